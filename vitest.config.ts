@@ -1,0 +1,17 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+// This condition sends imports of workspace packages to their source. Programs that a test starts run the build.
+const conditions = ["@iac-interop/source"];
+
+export default defineConfig({
+  resolve: { conditions },
+  ssr: { resolve: { conditions } },
+  test: {
+    include: ["**/test/**/*.test.ts"],
+    setupFiles: [fileURLToPath(new URL("scripts/seed-properties.mjs", import.meta.url))],
+    // Real engines on a busy two-core machine. No test measures time.
+    testTimeout: 600_000,
+    hookTimeout: 900_000,
+  },
+});
