@@ -1,1 +1,3 @@
-export {};
+export type * from "./syntax/ast.ts";
+export type * from "./config/model.ts";
+export { HclError, HclErrors } from "./syntax/error.ts";
