@@ -1,0 +1,135 @@
+import { ValueError } from "./error.ts";
+import { fromJs } from "./from-js.ts";
+import {
+  boolType,
+  collectionType,
+  dynamicType,
+  numberType,
+  objectType,
+  plainType,
+  stringType,
+  tupleType,
+  typeEquals,
+  type Type,
+} from "./type.ts";
+import type { Value } from "./value.ts";
+
+/** Whether a field must be given, may be left out and is then null, or may be left out and then has its default. */
+export type Presence = "required" | "optional" | "defaulted";
+
+export type Fields = Readonly<Record<string, Builder>>;
+
+/** How a field is written in Terraform, where that is more than its type. */
+export type Layout =
+  | { readonly form: "attribute" }
+  | { readonly form: "object" | "block" | "blocks"; readonly fields: Fields }
+  | { readonly form: "variants"; readonly by: string; readonly variants: Readonly<Record<string, Fields>> };
+
+interface Modifiers<Read, Written, P extends Presence> {
+  readonly presence: P;
+  readonly defaultValue: Value | undefined;
+  readonly layout: Layout;
+  /** For inference only. Nothing is here at run time. */
+  readonly inferred?: { read: Read; written: Written };
+  optional(): Builder<Read, Written, "optional">;
+  default(value: Written): Builder<Read, Written, "defaulted">;
+  secret(): Builder<Read, Written, P>;
+}
+
+/** A type constraint that also knows its TypeScript type. It goes wherever a `Type` does. */
+export type Builder<Read = unknown, Written = Read, P extends Presence = Presence> = Type & Modifiers<Read, Written, P>;
+type Required<Read, Written = Read> = Builder<Read, Written, "required">;
+
+/** What a program reads for a builder: defaults are filled in, and an optional field may be null. */
+export type Infer<B extends Builder> =
+  NonNullable<B["inferred"]>["read"] | (B["presence"] extends "optional" ? null : never);
+
+/** What a program may write for a builder. */
+export type InferInput<B extends Builder> =
+  NonNullable<B["inferred"]>["written"] | (B["presence"] extends "required" ? never : null);
+
+type Flat<T> = { [K in keyof T]: T[K] } & {};
+export type InferFields<F extends Fields> = { -readonly [K in keyof F]: Infer<F[K]> } & {};
+export type InferInputFields<F extends Fields> = Flat<
+  { -readonly [K in keyof F as F[K]["presence"] extends "required" ? K : never]: InferInput<F[K]> } & {
+    -readonly [K in keyof F as F[K]["presence"] extends "required" ? never : K]?: InferInput<F[K]>;
+  }
+>;
+
+const ATTRIBUTE: Layout = { form: "attribute" };
+
+function builder<R, W, P extends Presence>(
+  type: Type,
+  layout: Layout,
+  presence: P,
+  defaultValue?: Value,
+): Builder<R, W, P> {
+  return {
+    ...type,
+    presence,
+    defaultValue,
+    layout,
+    optional: () => builder(type, layout, "optional"),
+    default: (value: W) => builder(type, layout, "defaulted", fromJs(value, type)),
+    secret: () => builder({ ...type, plain: false, marksSecret: true }, layout, presence, defaultValue),
+  };
+}
+
+/** A builder is never plain, so a value made with one holds a bare type and not the builder. */
+function start<R, W = R>(type: Type, layout: Layout = ATTRIBUTE): Required<R, W> {
+  return builder({ ...type, plain: false }, layout, "required");
+}
+
+function fieldsType(fields: Fields): Type {
+  const entries = Object.entries(fields);
+  const optional = entries.filter(([, field]) => field.presence !== "required").map(([name]) => name);
+  const defaults = entries.flatMap(([name, { defaultValue }]) => (defaultValue ? [[name, defaultValue] as const] : []));
+  return objectType(entries, optional, new Map(defaults));
+}
+
+/** Every variant's fields, all optional. A field that two variants share is secret if either says so. */
+export function variantFields(variants: Readonly<Record<string, Fields>>): Fields {
+  const merged = new Map<string, Builder>();
+  for (const [name, field] of Object.values(variants).flatMap((fields) => Object.entries(fields))) {
+    const earlier = merged.get(name);
+    if (earlier && (!typeEquals(plainType(earlier), plainType(field)) || earlier.layout.form !== field.layout.form)) {
+      throw new ValueError("type", "variants that share a field must give it one type; rename one of them", [name]);
+    }
+    merged.set(name, (earlier?.marksSecret ? field.secret() : field).optional());
+  }
+  return Object.fromEntries(merged);
+}
+
+/** Builders of types and schemas. `Infer<typeof builder>` is the matching TypeScript type. */
+export const t = {
+  string: (): Required<string> => start(stringType),
+  /** At run time, a number that a double cannot hold is a bigint or an ExactNumber. */
+  number: (): Required<number, number | bigint> => start(numberType),
+  bool: (): Required<boolean> => start(boolType),
+  dynamic: (): Required<unknown> => start(dynamicType),
+  list: <E extends Builder>(element: E): Required<Infer<E>[], readonly InferInput<E>[]> =>
+    start(collectionType("list", element)),
+  set: <E extends Builder>(element: E): Required<Infer<E>[], readonly InferInput<E>[]> =>
+    start(collectionType("set", element)),
+  map: <E extends Builder>(element: E): Required<Record<string, Infer<E>>, Readonly<Record<string, InferInput<E>>>> =>
+    start(collectionType("map", element)),
+  /** Takes its elements as one array. */
+  tuple: <const E extends readonly Builder[]>(
+    elements: E,
+  ): Required<{ -readonly [I in keyof E]: Infer<E[I]> }, { readonly [I in keyof E]: InferInput<E[I]> }> =>
+    start(tupleType(elements)),
+  object: <F extends Fields>(fields: F): Required<InferFields<F>, InferInputFields<F>> =>
+    start(fieldsType(fields), { form: "object", fields }),
+  /** One nested block. Unlike in an object, Terraform rejects a misspelt name in it. */
+  block: <F extends Fields>(fields: F): Required<InferFields<F>, InferInputFields<F>> =>
+    start(fieldsType(fields), { form: "block", fields }),
+  /** A nested block that repeats, in order. */
+  blocks: <F extends Fields>(fields: F): Required<InferFields<F>[], readonly InferInputFields<F>[]> =>
+    start(collectionType("list", fieldsType(fields)), { form: "blocks", fields }),
+  /** A block whose fields depend on the value of the sibling named `by`. */
+  variants: <V extends Readonly<Record<string, Fields>>>(
+    by: string,
+    variants: V,
+  ): Required<{ [K in keyof V]: InferFields<V[K]> }[keyof V], { [K in keyof V]: InferInputFields<V[K]> }[keyof V]> =>
+    start(fieldsType(variantFields(variants)), { form: "variants", by, variants }),
+};

@@ -1,0 +1,131 @@
+import { MAX_DEPTH, ValueError } from "./error.ts";
+
+/** A JSON number as it was written. `parseNumber` gives its value. */
+export class JsonNumber {
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+}
+
+/** JSON with nothing lost: numbers keep their text, and objects keep their order and every key. */
+export type Json = null | boolean | string | JsonNumber | Json[] | Map<string, Json>;
+
+const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+const WORDS = [
+  ["true", true],
+  ["false", false],
+  ["null", null],
+] as const;
+
+/** Reads JSON, which `JSON.parse` would round. A later duplicate key wins. An error gives a place, and no contents. */
+export function parseJson(text: string): Json {
+  let at = 0;
+
+  function fail(expected: string): never {
+    const before = text.slice(0, at);
+    const place = `line ${before.split("\n").length}, column ${at - before.lastIndexOf("\n")}`;
+    const problem = at >= text.length ? `it ends early, at ${place}` : `expected ${expected} at ${place}`;
+    throw new ValueError("syntax", `not valid JSON: ${problem}`);
+  }
+
+  function peek(): number {
+    let code = text.charCodeAt(at);
+    while (code === 0x20 || code === 0x0a || code === 0x0d || code === 0x09) code = text.charCodeAt(++at);
+    return code;
+  }
+
+  function string(): string {
+    const start = at++;
+    let escaped = false;
+    for (let code; (code = text.charCodeAt(at)) !== 0x22; at++) {
+      if (!(code >= 0x20)) fail("a closing quote");
+      if (code === 0x5c) {
+        escaped = true;
+        at++;
+      }
+    }
+    at++;
+    if (!escaped) return text.slice(start + 1, at - 1);
+    try {
+      return JSON.parse(text.slice(start, at)) as string;
+    } catch {
+      at = start;
+      return fail("a string with valid escapes");
+    }
+  }
+
+  /** Steps over a comma or the closing bracket, and says whether more members follow. */
+  function more(close: number): boolean {
+    const code = peek();
+    if (code !== 0x2c && code !== close) fail(`"," or "${String.fromCharCode(close)}"`);
+    at++;
+    return code === 0x2c;
+  }
+
+  function opens(close: number, depth: number): boolean {
+    if (depth >= MAX_DEPTH) throw new ValueError("limit", `JSON may nest ${MAX_DEPTH} deep`);
+    at++;
+    return peek() !== close || more(close);
+  }
+
+  function value(depth: number): Json {
+    const code = peek();
+    if (code === 0x22) return string();
+    if (code === 0x5b) {
+      const items: Json[] = [];
+      for (let next = opens(0x5d, depth); next; next = more(0x5d)) items.push(value(depth + 1));
+      return items;
+    }
+    if (code === 0x7b) {
+      const members = new Map<string, Json>();
+      for (let next = opens(0x7d, depth); next; next = more(0x7d)) {
+        const key = peek() === 0x22 ? string() : fail("a key");
+        if (peek() !== 0x3a) fail('":"');
+        at++;
+        members.set(key, value(depth + 1));
+      }
+      return members;
+    }
+    for (const [word, meaning] of WORDS) {
+      if (code !== word.charCodeAt(0) || !text.startsWith(word, at)) continue;
+      at += word.length;
+      return meaning;
+    }
+    const start = (NUMBER.lastIndex = at);
+    if (!NUMBER.test(text)) fail("a value");
+    at = NUMBER.lastIndex;
+    return new JsonNumber(text.slice(start, at));
+  }
+
+  const result = value(0);
+  if (!Number.isNaN(peek())) fail("the end");
+  return result;
+}
+
+// eslint-disable-next-line no-control-regex -- JSON escapes control characters
+const NEEDS_CARE = /[\x00-\x1f"\\<>&\u2028\u2029\ud800-\udfff]/;
+
+/** A JSON string as Go writes it, and so as Terraform does: `<`, `>`, `&` and the line separators are escaped. */
+export function quoteJson(text: string): string {
+  if (!NEEDS_CARE.test(text)) return `"${text}"`;
+  if (!text.isWellFormed()) throw new ValueError("inexact", "this text has a lone surrogate, which UTF-8 cannot hold");
+  return JSON.stringify(text).replace(
+    /[<>&\u2028\u2029]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** Writes JSON on one line, or with this indent for each level. */
+export function stringifyJson(json: Json, indent = "", margin = "\n"): string {
+  if (typeof json === "string") return quoteJson(json);
+  if (json === null || typeof json === "boolean") return String(json);
+  if (!Array.isArray(json) && !(json instanceof Map)) return json.text;
+  const inner = margin + indent;
+  const parts = Array.isArray(json)
+    ? json.map((item) => stringifyJson(item, indent, inner))
+    : Array.from(json, ([key, item]) => `${quoteJson(key)}:${indent && " "}${stringifyJson(item, indent, inner)}`);
+  const body = indent && parts.length > 0 ? inner + parts.join(`,${inner}`) + margin : parts.join(",");
+  return Array.isArray(json) ? `[${body}]` : `{${body}}`;
+}
