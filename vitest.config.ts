@@ -9,6 +9,7 @@ export default defineConfig({
   ssr: { resolve: { conditions } },
   test: {
     include: ["**/test/**/*.test.ts"],
+    globalSetup: [fileURLToPath(new URL("scripts/temp-root.mjs", import.meta.url))],
     setupFiles: [fileURLToPath(new URL("scripts/seed-properties.mjs", import.meta.url))],
     // Real engines on a busy two-core machine. No test measures time.
     testTimeout: 600_000,

@@ -1,0 +1,54 @@
+import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { cliConfig, mirror, prefix, providerPath, quietEnv, versions, type ProviderName } from "./layout.ts";
+
+function installed(path: string): string {
+  if (existsSync(path)) return path;
+  throw new Error(`${path} is missing. Run \`npm run setup\` to install the engines.`);
+}
+
+export function providerBinary(name: ProviderName): string {
+  return installed(join(mirror, providerPath("registry.opentofu.org", name)));
+}
+
+let scratch: string | undefined;
+
+/** A new empty folder. It is removed when the process ends, unless KEEP_TEST_DIRS is set. */
+export function tempDir(name = "dir"): string {
+  if (!scratch) {
+    // A test runner's workers are killed, so the runner gives a folder that it removes itself.
+    const root = (scratch = mkdtempSync(join(process.env.TESTBED_TMP ?? realpathSync(tmpdir()), "testbed-")));
+    if (!process.env.KEEP_TEST_DIRS) process.once("exit", () => rmSync(root, { recursive: true, force: true }));
+  }
+  return mkdtempSync(join(scratch, `${name}-`));
+}
+
+/**
+ * A whole environment for child processes: `tofu`, `terraform` and `pulumi` on PATH, providers from the local mirror,
+ * a private Pulumi home with a passphrase, and none of the developer's own cloud or engine settings.
+ */
+export function engineEnv(): Record<string, string> {
+  const inherited = Object.entries(process.env).filter(
+    (entry): entry is [string, string] => entry[1] !== undefined && !/^(AWS_|TF_|TOFU_|PULUMI_)/.test(entry[0]),
+  );
+  const bins = (["opentofu", "terraform"] as const).map((name) => installed(join(prefix(name, versions[name]), "bin")));
+  const pulumiHome = tempDir("pulumi-home");
+  return {
+    ...Object.fromEntries(inherited),
+    ...quietEnv,
+    PATH: [...bins, join(prefix("pulumi", versions.pulumi), "bin"), process.env.PATH].join(delimiter),
+    TF_CLI_CONFIG_FILE: installed(cliConfig),
+    TF_IN_AUTOMATION: "1",
+    PULUMI_HOME: pulumiHome,
+    PULUMI_CONFIG_PASSPHRASE: "a passphrase for tests",
+    AWS_CONFIG_FILE: join(pulumiHome, "no-aws-config"),
+    AWS_SHARED_CREDENTIALS_FILE: join(pulumiHome, "no-aws-credentials"),
+  };
+}
+
+const corpus = process.env.CORPUS_DIR ?? fileURLToPath(new URL("../../../../shared/corpus", import.meta.url));
+
+/** Real state and plan files from other projects, which are not ours to commit. Undefined where there are none. */
+export const corpusDir: string | undefined = existsSync(corpus) ? corpus : undefined;

@@ -1,0 +1,50 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+
+export const versions = {
+  opentofu: "1.11.5",
+  terraform: "1.15.5",
+  pulumi: "3.280.0",
+  localstack: "4.14.0",
+} as const;
+
+/** All are in the `hashicorp` namespace, which is where conda-forge puts them. restapi speaks protocol 6. */
+export const providerVersions = {
+  aws: "6.46.0",
+  random: "3.9.0",
+  tls: "4.3.0",
+  time: "0.14.0",
+  local: "2.9.0",
+  null: "3.3.0",
+  archive: "2.8.0",
+  restapi: "3.0.0",
+} as const;
+export type ProviderName = keyof typeof providerVersions;
+
+/** Outside the checkout, so that a second clone and CI find the engines installed. */
+export const home = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "iac-interop-testbed");
+
+/** One folder for each tool and version. */
+export const prefix = (name: string, version: string): string => join(home, `${name}-${version}`);
+
+export const mirror = join(home, "mirror");
+export const cliConfig = join(home, "mirror.tfrc");
+export const registryHosts = ["registry.opentofu.org", "registry.terraform.io"];
+
+const platform = `${process.platform}_${process.arch === "x64" ? "amd64" : process.arch}`;
+
+/** Where a provider's binary is, below a mirror's root. */
+export function providerPath(host: string, name: ProviderName): string {
+  const version = providerVersions[name];
+  return join(host, "hashicorp", name, version, platform, `terraform-provider-${name}_v${version}`);
+}
+
+/** Nothing that the tests start may phone home or look for cloud credentials. */
+export const quietEnv = {
+  CHECKPOINT_DISABLE: "1",
+  AWS_EC2_METADATA_DISABLED: "true",
+  PULUMI_SKIP_UPDATE_CHECK: "true",
+  PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+  NX_NO_CLOUD: "true",
+  npm_config_update_notifier: "false",
+};
