@@ -1,1 +1,2 @@
-export {};
+export { fromInput, known, resolveInput, type ResolvedInput } from "./inputs.ts";
+export { toOutput } from "./outputs.ts";

@@ -1,0 +1,151 @@
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { execa } from "execa";
+import { type Checkpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
+import { type Preview, previewErrors, readPreview, readSavedPlan, type SavedPlan } from "./preview.ts";
+
+/** The first release with `config set --raw`, without which a secret loses its last newline. */
+const OLDEST = { major: 3, minor: 247 };
+
+export type PulumiErrorCode = "missing" | "too-old" | "passphrase" | "no-stack" | "stack-exists" | "failed";
+
+export class PulumiError extends Error {
+  override readonly name = "PulumiError";
+  readonly code: PulumiErrorCode;
+
+  constructor(code: PulumiErrorCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export interface PulumiOptions {
+  /** The project's folder. */
+  readonly cwd: string;
+  /** Added to this process's environment. */
+  readonly env?: Readonly<Record<string, string | undefined>> | undefined;
+  /** Interrupts the running command, which then rejects with the signal's reason. */
+  readonly signal?: AbortSignal | undefined;
+  /** `pulumi` on PATH by default. */
+  readonly binary?: string | undefined;
+}
+
+/** Secrets go in on stdin and come out on stdout: none is ever an argument. */
+export interface PulumiCli {
+  readonly version: string;
+  /** Runs any command, and gives its stdout. */
+  run(args: readonly string[], stdin?: string): Promise<string>;
+  initStack(stack: string, options?: { secretsProvider?: string | undefined }): Promise<void>;
+  /** Forgets a stack and its state. No resource is deleted. */
+  removeStack(stack: string): Promise<void>;
+  setConfig(stack: string, key: string, value: string, options?: { secret?: boolean }): Promise<void>;
+  /** With secrets in clear. */
+  exportStack(stack: string): Promise<Checkpoint>;
+  /** Replaces the stack's whole state. The checkpoint needs the `secrets_providers` of the stack's own export. */
+  importStack(stack: string, checkpoint: Checkpoint): Promise<void>;
+  /** A dry run that lists unchanged resources too. Secrets are in clear in the plan, and hidden in the preview. */
+  preview(stack: string, options?: { refresh?: boolean }): Promise<{ preview: Preview; plan: SavedPlan }>;
+}
+
+const causes: readonly (readonly [RegExp, PulumiErrorCode, string])[] = [
+  [
+    /incorrect passphrase/,
+    "passphrase",
+    "The passphrase does not open this stack's secrets. Set PULUMI_CONFIG_PASSPHRASE to the one it was made with.",
+  ],
+  [
+    /passphrase must be set/,
+    "passphrase",
+    "Pulumi needs a passphrase to encrypt the stack's secrets. Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE.",
+  ],
+  [/no stack named/, "no-stack", "The stack does not exist in this backend. `pulumi stack ls` lists those that do."],
+  [/stack '.*' already exists/, "stack-exists", "The stack already exists. Choose another name, or remove it."],
+];
+
+function failure(args: readonly string[], said: string): PulumiError {
+  const command = ["pulumi", ...args.filter((arg) => !arg.startsWith("-")).slice(0, 2)].join(" ");
+  const text = stripVTControlCharacters(said).trim();
+  const [, code, advice] = causes.find(([pattern]) => pattern.test(text)) ?? [];
+  return new PulumiError(code ?? "failed", [advice, `\`${command}\` failed: ${text}`].filter(Boolean).join("\n"));
+}
+
+async function execute(
+  { cwd, env, signal, binary = "pulumi" }: PulumiOptions,
+  args: readonly string[],
+  stdin = "",
+): Promise<{ failed: boolean; stdout: string; stderr: string }> {
+  signal?.throwIfAborted();
+  const result = await execa(binary, ["--non-interactive", "--color=never", ...args], {
+    cwd,
+    env: { PULUMI_SKIP_UPDATE_CHECK: "true", ...env },
+    input: stdin,
+    reject: false,
+    maxBuffer: 2 ** 29 - 24,
+    // On SIGINT the engine ends its plugins; on SIGTERM it only dies.
+    ...(signal && { cancelSignal: signal }),
+    killSignal: "SIGINT",
+    forceKillAfterDelay: 10_000,
+  });
+  signal?.throwIfAborted();
+  if (result.code === "ENOENT") {
+    const install = "Install it from https://www.pulumi.com/docs/install/ and put it on PATH.";
+    throw new PulumiError("missing", `The Pulumi CLI (${binary}) could not be started in ${cwd}. ${install}`);
+  }
+  // Not `result.message`, which quotes stdout: an export has secrets there.
+  const stderr = result.stderr || (result.failed ? (result.shortMessage ?? "") : "");
+  return { failed: result.failed, stdout: result.stdout, stderr };
+}
+
+async function preview(options: PulumiOptions, stack: string, refresh: boolean): ReturnType<PulumiCli["preview"]> {
+  const dir = await mkdtemp(join(tmpdir(), "iac-interop-plan-"));
+  try {
+    const file = join(dir, "plan.json");
+    // Pulumi keeps the mode of a file that exists.
+    await writeFile(file, "", { mode: 0o600 });
+    const flags = ["--json", "--show-sames", "--show-secrets", `--save-plan=${file}`, `--refresh=${refresh}`];
+    const args = ["preview", `--stack=${stack}`, ...flags];
+    const { failed, stdout, stderr } = await execute(options, args);
+    if (failed) throw failure(args, previewErrors(stdout) || stderr);
+    return { preview: readPreview(stdout), plan: readSavedPlan(await readFile(file, "utf8")) };
+  } finally {
+    await rm(dir, { recursive: true, force: true });
+  }
+}
+
+/** Finds the Pulumi CLI and checks that it is recent enough. */
+export async function openPulumi(options: PulumiOptions): Promise<PulumiCli> {
+  async function run(args: readonly string[], stdin?: string): Promise<string> {
+    const { failed, stdout, stderr } = await execute(options, args, stdin);
+    if (failed) throw failure(args, stderr);
+    return stdout;
+  }
+
+  const version = (await run(["version"])).trim().replace(/^v/, "");
+  const [major = 0, minor = 0] = version.split(".").map(Number);
+  if (!(major > OLDEST.major || (major === OLDEST.major && minor >= OLDEST.minor))) {
+    const needed = `${OLDEST.major}.${OLDEST.minor} or later is needed`;
+    throw new PulumiError("too-old", `The Pulumi CLI is version ${version}, and ${needed}. Upgrade it.`);
+  }
+
+  return {
+    version,
+    run,
+    async initStack(stack, { secretsProvider } = {}) {
+      const flags = secretsProvider ? [`--secrets-provider=${secretsProvider}`] : [];
+      await run(["stack", "init", `--stack=${stack}`, ...flags]);
+    },
+    async removeStack(stack) {
+      await run(["stack", "rm", `--stack=${stack}`, "--force", "--yes"]);
+    },
+    async setConfig(stack, key, value, { secret = false } = {}) {
+      await run(["config", "set", `--stack=${stack}`, "--raw", secret ? "--secret" : "--plaintext", "--", key], value);
+    },
+    exportStack: async (stack) => readCheckpoint(await run(["stack", "export", `--stack=${stack}`, "--show-secrets"])),
+    async importStack(stack, checkpoint) {
+      await run(["stack", "import", `--stack=${stack}`], writeCheckpoint(checkpoint));
+    },
+    preview: (stack, { refresh = true } = {}) => preview(options, stack, refresh),
+  };
+}

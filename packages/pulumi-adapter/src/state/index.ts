@@ -1,0 +1,19 @@
+// Nothing here loads Pulumi's SDK.
+
+// Names.
+export { blockMapping, providerMapping, resourceMapping } from "./mapping.ts";
+export type { FieldMapping, FieldOverride, Mapping, Overrides } from "./mapping.ts";
+export { propertyPath } from "./property-path.ts";
+export { mappingOfShape, shapeOf, type Shape } from "./shape.ts";
+export { camelCase, dataSourceToken, providerToken, resourceToken, typesByToken } from "./tokens.ts";
+
+// Values.
+export { fromProperties, fromWire } from "../wire/decode.ts";
+export { toProperties, toWire } from "../wire/encode.ts";
+export type { Wire, WireObject } from "../wire/wire.ts";
+
+// Files and the CLI.
+export { readCheckpoint, writeCheckpoint, type Checkpoint, type CheckpointResource } from "./checkpoint.ts";
+export { openPulumi, PulumiError, type PulumiCli, type PulumiErrorCode, type PulumiOptions } from "./cli.ts";
+export { readPreview, readSavedPlan } from "./preview.ts";
+export type { PlannedGoal, PlannedResource, Preview, PreviewDiagnostic, PreviewStep, SavedPlan } from "./preview.ts";
