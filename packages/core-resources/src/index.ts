@@ -1,1 +1,17 @@
-export {};
+export { configAddress, formatAddress, formatKey, formatModule, formatProviderAddress } from "./address.ts";
+export { parseAddress, parseModule, parseProviderAddress } from "./address.ts";
+export type { Address, InstanceKey, ModuleStep, ProviderAddress } from "./address.ts";
+export type { Instance, Native, ResourceObject, Snapshot } from "./snapshot.ts";
+
+export { formatDiagnostic, hasErrors, ProviderError, type Diagnosed, type Diagnostic } from "./diagnostics.ts";
+export type * from "./provider.ts";
+export { TERRAFORM_PROVIDER_SOURCE, terraformProvider } from "./terraform-data.ts";
+
+// The life cycle of a resource, by Terraform's rules.
+export { applyChange, destroyObject, type Applied, type ObjectRequest } from "./lifecycle/apply.ts";
+export { configureProvider, validateProviderConfig, validateResource } from "./lifecycle/configure.ts";
+export { confirmChange, planChange, type Change, type ChangeRequest } from "./lifecycle/plan.ts";
+export { importObject, readData, refreshObject, upgradeObject, type Found } from "./lifecycle/read.ts";
+export { conformConfig } from "./rules/config.ts";
+export type { IgnoreChanges } from "./rules/ignore-changes.ts";
+export { isMoreSecret, markBySchema, redactText, secretTexts } from "./rules/secrecy.ts";
