@@ -1,0 +1,4 @@
+import { gzipSync } from "node:zlib";
+export function gzip(data: Buffer): Buffer {
+  return gzipSync(data);
+}
