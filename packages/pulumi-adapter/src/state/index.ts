@@ -3,14 +3,19 @@
 // Names.
 export { blockMapping, providerMapping, resourceMapping } from "./mapping.ts";
 export type { FieldMapping, FieldOverride, Mapping, Overrides } from "./mapping.ts";
+export { packageLayout, type PackageLayout, type TypeLayout, type TypeLayouts } from "./layout.ts";
 export { propertyPath } from "./property-path.ts";
 export { mappingOfShape, shapeOf, type Shape } from "./shape.ts";
-export { camelCase, dataSourceToken, providerToken, resourceToken, typesByToken } from "./tokens.ts";
+export { camelCase, dataSourceToken, providerToken, resourceToken } from "./tokens.ts";
 
 // Values.
 export { fromProperties, fromWire } from "../wire/decode.ts";
 export { toProperties, toWire } from "../wire/encode.ts";
 export type { Wire, WireObject } from "../wire/wire.ts";
+
+// Resources.
+export { migratedInputs } from "./inputs.ts";
+export { objectFromOutputs, objectToOutputs } from "./object.ts";
 
 // Files and the CLI.
 export { readCheckpoint, writeCheckpoint, type Checkpoint, type CheckpointResource } from "./checkpoint.ts";

@@ -29,8 +29,3 @@ export function dataSourceToken(pkg: string, type: string): string {
 export function providerToken(pkg: string): string {
   return `pulumi:providers:${pkg}`;
 }
-
-/** Tokens cannot be turned back into Terraform types, so they are looked up among the provider's. */
-export function typesByToken(types: Iterable<string>, token: (type: string) => string): Map<string, string> {
-  return new Map(Array.from(types, (type) => [token(type), type]));
-}

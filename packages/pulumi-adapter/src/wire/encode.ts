@@ -35,7 +35,7 @@ function withType(value: Value): WireObject {
   return { [TYPE_KEY]: hasSecret(value) ? wireSecret(type) : type, value: toWire(value, value.type) };
 }
 
-function memberType(type: Type, key: string | number): Type {
+export function memberType(type: Type, key: string | number): Type {
   if (isCollectionType(type)) return type.element;
   if (type.kind === "tuple") return type.elements[key as number]!;
   return type.kind === "object" ? type.attributes.get(key as string)! : dynamicType;

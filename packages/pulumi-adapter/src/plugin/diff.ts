@@ -1,0 +1,93 @@
+import type { Change } from "@iac-interop/core-resources";
+import { child, children, equals, formatPath, isKnown, type Path, stepKey, type Value } from "@iac-interop/core-values";
+import { MIGRATED } from "../state/inputs.ts";
+import type { Mapping } from "../state/mapping.ts";
+import { propertyPath } from "../state/property-path.ts";
+import { holdsSecret, type WireObject } from "../wire/wire.ts";
+
+export interface PropertyChange {
+  /** The top-level property, and the whole path in Pulumi's notation. */
+  readonly property: string;
+  readonly path: string;
+  readonly kind: "add" | "delete" | "update";
+  readonly replace: boolean;
+}
+
+export interface Diff {
+  readonly action: "same" | "update" | "replace";
+  readonly changes: readonly PropertyChange[];
+}
+
+export const SAME: Diff = { action: "same", changes: [] };
+
+type Difference = readonly [path: Path, kind: PropertyChange["kind"]];
+
+/** Whether two values can be told apart member by member. A secret's keys are secret, and a set has no positions. */
+function comparable(before: Value, after: Value): boolean {
+  if (before.secret || after.secret || before.type.kind !== after.type.kind || after.type.kind === "set") return false;
+  if (before.data instanceof Map) return after.data instanceof Map;
+  return Array.isArray(before.data) && Array.isArray(after.data) && before.data.length === after.data.length;
+}
+
+/** What the provider chose is left out, where `config` does not set it: Pulumi shows a change by its new input. */
+function differences(
+  before: Value | undefined,
+  after: Value | undefined,
+  config: Value | undefined,
+  path: Path,
+): Difference[] {
+  if (before && after && isKnown(after) && equals(before, after)) return [];
+  if (!after || after.isNull) return before && !before.isNull ? [[path, "delete"]] : [];
+  if (!config || config.isNull) return [];
+  if (!before || before.isNull) return [[path, "add"]];
+  if (!comparable(before, after)) return [[path, "update"]];
+  const steps = new Map([...children(before), ...children(after)].map(([step]) => [stepKey(step), step]));
+  return [...steps.values()].flatMap((step) =>
+    differences(child(before, step), child(after, step), child(config, step), [...path, step]),
+  );
+}
+
+const overlap = (a: Path, b: Path): boolean => formatPath(a.slice(0, b.length)) === formatPath(b.slice(0, a.length));
+
+export function diffOf({ action, prior, planned, config, replacePaths }: Change, mapping: Mapping): Diff {
+  const before = prior!.value;
+  if (action !== "replace" && equals(planned, before) && isKnown(planned)) return SAME;
+  const found = children(before).flatMap(([name, item]) => {
+    const [after, given] = [child(planned, name), child(config, name)];
+    const inside = differences(item, after, given, [name]);
+    // The input of a dynamic attribute may be wrapped with its type, and paths inside it would not be found.
+    const whole = inside.length > 0 && mapping.fields.get(name as string)!.type.kind === "dynamic";
+    return whole && inside[0]![0].length > 1 ? [[[name], "update"] as const] : inside;
+  });
+  // The cause of a change is always named, even if it is one that the provider made.
+  const causes =
+    replacePaths.length > 0 || found.length > 0 ? replacePaths : changedByProvider(before, planned, action);
+  const unnamed = causes.filter((cause) => !found.some(([path]) => overlap(path, cause)));
+  const changes = [...found, ...unnamed.map((cause): Difference => [cause.slice(0, 1), "update"])].map(
+    ([path, kind]) => ({
+      property: propertyPath(path.slice(0, 1), mapping),
+      path: propertyPath(path, mapping),
+      kind,
+      replace: replacePaths.some((cause) => overlap(path, cause)),
+    }),
+  );
+  return { action: action === "replace" ? action : "update", changes };
+}
+
+function changedByProvider(before: Value, planned: Value, action: Change["action"]): Path[] {
+  const changed = children(planned).filter(([name, item]) => !equals(item, child(before, name)!));
+  return action === "replace" ? [] : changed.map(([name]) => [name]);
+}
+
+/** An input that has become secret makes an update, as in Terraform, so that its output is encrypted at once. */
+export function secrecyDiff(oldInputs: WireObject, inputs: WireObject, outputs: WireObject): Diff {
+  const hidden = (name: string): boolean =>
+    holdsSecret(inputs[name]) && !holdsSecret(oldInputs[name]) && !holdsSecret(outputs[name]);
+  const changes = (MIGRATED in oldInputs ? [] : Object.keys(inputs).filter(hidden)).map((property): PropertyChange => ({
+    property,
+    path: property,
+    kind: "update",
+    replace: false,
+  }));
+  return changes.length > 0 ? { action: "update", changes } : SAME;
+}

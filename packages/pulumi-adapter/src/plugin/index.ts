@@ -1,0 +1,2 @@
+// This loads the SDK's gRPC stubs, and not the SDK.
+export { servePulumi, type Parameterize, type PulumiPackage } from "./serve.ts";

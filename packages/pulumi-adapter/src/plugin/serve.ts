@@ -1,0 +1,95 @@
+import { promisify } from "node:util";
+import * as grpc from "@grpc/grpc-js";
+import type { Provider } from "@iac-interop/core-resources";
+import engineRpc from "@pulumi/pulumi/proto/engine_grpc_pb.js";
+import engineProto from "@pulumi/pulumi/proto/engine_pb.js";
+import providerRpc from "@pulumi/pulumi/proto/provider_grpc_pb.js";
+import { packageLayout } from "../state/layout.ts";
+import type { Warn } from "./report.ts";
+import { resources } from "./resources.ts";
+import { type Served, service } from "./service.ts";
+
+/** A provider under the name and version that Pulumi knows it by. */
+export interface PulumiPackage {
+  readonly name: string;
+  readonly version: string;
+  readonly provider: Provider;
+}
+
+/** Gives the package that a program's parameter names. */
+export type Parameterize = (parameter: Uint8Array) => Promise<PulumiPackage>;
+
+/** The engine's own limit. */
+const MAX_MESSAGE = 400 * 1024 * 1024;
+
+/** Each warning is shown once, though a resource is planned several times. */
+function warnings(engineAddress: () => string): Warn {
+  const shown = new Set<string>();
+  let client: engineRpc.EngineClient | undefined;
+  return async (message, urn) => {
+    if (shown.has(urn + message)) return;
+    shown.add(urn + message);
+    client ??= new engineRpc.EngineClient(engineAddress(), grpc.credentials.createInsecure(), {
+      "grpc.enable_http_proxy": 0,
+    });
+    const request = new engineProto.LogRequest()
+      .setSeverity(engineProto.LogSeverity.WARNING)
+      .setMessage(message)
+      .setUrn(urn);
+    // A warning that cannot be shown must not lose the result that it came with.
+    await new Promise((resolve) => client!.log(request, resolve));
+  };
+}
+
+/**
+ * Makes this process a Pulumi resource plugin, for one provider or for whichever a parameter names. Call it from an
+ * executable named `pulumi-resource-<name>`, before anything is printed. The process ends when the engine does.
+ */
+export function servePulumi(provider: Provider, plugin: { name: string; version: string }): Promise<void>;
+export function servePulumi(parameterize: Parameterize, plugin: { version: string }): Promise<void>;
+export async function servePulumi(
+  source: Provider | Parameterize,
+  plugin: { name?: string; version: string },
+): Promise<void> {
+  let opened: Promise<PulumiPackage> | undefined;
+  if (typeof source !== "function")
+    opened = Promise.resolve({ name: plugin.name!, version: plugin.version, provider: source });
+  let served: Promise<Served> | undefined;
+  let engineAddress = "";
+  const warn = warnings(() => engineAddress);
+  const running = async (): Promise<Provider | undefined> => (await opened?.catch(() => undefined))?.provider;
+
+  async function serve(): Promise<Served> {
+    if (!opened) throw new Error("This plugin needs a parameter. Use the `Provider` class of its package.");
+    const { name, version, provider } = await opened;
+    const layout = packageLayout(name, await provider.schemas());
+    return { provider, version, layout, resources: resources(provider, layout, warn) };
+  }
+
+  const server = new grpc.Server({ "grpc.max_receive_message_length": MAX_MESSAGE });
+  server.addService(
+    providerRpc.ResourceProviderService,
+    service({
+      version: plugin.version,
+      warn,
+      handshake: (request) => void (engineAddress = request.getEngineAddress()),
+      parameterize: (parameter) => (opened ??= (source as Parameterize)(parameter)),
+      served: () => (served ??= serve()),
+      // Calls in flight still answer, so what they made is not lost.
+      cancel: async () => (await running())?.stop(),
+    }) as grpc.UntypedServiceImplementation,
+  );
+
+  // A Terraform provider ignores SIGINT, and would outlive this process. Stdin ends if the engine is killed.
+  let ending: Promise<void> | undefined;
+  function end(): void {
+    ending ??= running()
+      .then((provider) => provider?.close())
+      .finally(() => process.exit());
+  }
+  process.on("SIGINT", end).on("SIGTERM", end).on("SIGHUP", end);
+  process.stdin.resume().on("end", end);
+
+  const port = await promisify(server.bindAsync.bind(server))("127.0.0.1:0", grpc.ServerCredentials.createInsecure());
+  process.stdout.write(`${port}\n`);
+}

@@ -1,0 +1,108 @@
+import { redactText, secretTexts } from "@iac-interop/core-resources";
+import { hasSecret, isKnown, objectValue, toJs, type Value } from "@iac-interop/core-values";
+import * as pulumi from "@pulumi/pulumi";
+import type { Mapping } from "../state/mapping.ts";
+import { readReserved, RESERVED } from "../state/reserved.ts";
+import { toTerraformForm } from "../wire/conform.ts";
+import { toProperties } from "../wire/encode.ts";
+import { escapeKey } from "../wire/wire.ts";
+import { resolveInput } from "./inputs.ts";
+import { makeOutput, type OutputParts, readOutput } from "./outputs.ts";
+import { decodeAttribute, explain, toPulumiForm } from "./properties.ts";
+import { ATTRIBUTES, type MappedType, once, PLANNED } from "./resource.ts";
+
+/** The resources in a `dependsOn`, which may be nested in arrays, Promises and Outputs. */
+async function listed(dependsOn: unknown): Promise<pulumi.Resource[]> {
+  if (pulumi.Resource.isInstance(dependsOn)) return [dependsOn];
+  if (Array.isArray(dependsOn)) return (await Promise.all(dependsOn.map(listed))).flat();
+  if (dependsOn instanceof Promise) return listed(await dependsOn);
+  if (!pulumi.Output.isInstance(dependsOn)) return [];
+  const { js, resources } = await readOutput(dependsOn);
+  return [...resources, ...(await listed(js))];
+}
+
+/** Waits for resources, and for those in components. It tells whether a preview has one of these changes planned. */
+async function pending(resources: Iterable<pulumi.Resource>, changes: readonly string[]): Promise<boolean> {
+  const answers = Array.from(resources, async (resource): Promise<boolean> => {
+    if (PLANNED in resource) return changes.includes(await (resource[PLANNED] as () => Promise<string>)());
+    if (!pulumi.ComponentResource.isInstance(resource)) return false;
+    await readOutput(resource.urn);
+    return pending((resource as { __childResources?: Set<pulumi.Resource> }).__childResources ?? [], changes);
+  });
+  return (await Promise.all(answers)).includes(true);
+}
+
+function decodeResult(properties: Record<string, unknown>, mapping: Mapping): object {
+  const reserved = readReserved(properties[RESERVED] as never);
+  const values = Array.from(mapping.fields.values(), (field) => {
+    return [
+      field,
+      decodeAttribute({ js: properties[escapeKey(field.name)], known: true, secret: false }, field, reserved),
+    ] as const;
+  });
+  const result = toJs(objectValue(values.map(([field, value]) => [field.name, toPulumiForm(value, field)]))) as object;
+  const attributes = once(() => toJs(objectValue(values.map(([field, value]) => [field.terraform, value]))));
+  return Object.defineProperty(result, ATTRIBUTES, { value: attributes });
+}
+
+async function read(
+  { token, mapping, packageRef }: MappedType,
+  args: object,
+  opts: pulumi.InvokeOutputOptions,
+): Promise<OutputParts> {
+  let config: Value;
+  let dependencies: ReadonlySet<pulumi.Resource>;
+  try {
+    const resolved = await resolveInput(args);
+    [config, dependencies] = [toTerraformForm(resolved.value, mapping), resolved.dependencies];
+  } catch (error) {
+    throw explain(error, token);
+  }
+  const explicit = await listed(opts.dependsOn);
+  const resources = [...dependencies, ...explicit];
+  const later = { js: undefined, known: false, secret: hasSecret(config), resources };
+  // As in Terraform, any change to what it is told to wait for puts off the read.
+  const waits = await Promise.all([pending(dependencies, ["create"]), pending(explicit, ["create", "update"])]);
+  if (waits.includes(true) || !isKnown(config)) return later;
+
+  const call = pulumi.runtime.invokeOutput(
+    token,
+    toProperties(config, mapping),
+    { ...opts, dependsOn: resources },
+    packageRef,
+  );
+  // The SDK sends no secret marks with a call, so the plugin cannot keep them out of its errors.
+  const { js, known, secret } = await readOutput(recovering(call, config));
+  const properties = (js ?? {}) as Record<string, unknown>;
+  // The engine gives an empty result while the provider's own settings are unknown.
+  if (!known || !(RESERVED in properties)) return later;
+  return { js: decodeResult(properties, mapping), known: true, secret, resources };
+}
+
+function recovering(call: pulumi.Output<unknown>, config: Value): pulumi.Output<unknown> {
+  return pulumi.recover(call, (error: unknown) => {
+    throw new Error(redactText(error instanceof Error ? error.message : String(error), secretTexts(config)));
+  });
+}
+
+/**
+ * Reads a data source once its arguments and `dependsOn` are ready. In a preview it is unknown while one of them is
+ * still to be created. It is secret if its arguments or its result hold a secret.
+ */
+export function readDataOutput<T>(
+  type: MappedType,
+  args: object,
+  opts: pulumi.InvokeOutputOptions = {},
+): pulumi.Output<T> {
+  return makeOutput(read(type, args, opts));
+}
+
+/** Reads a data source now. The result is plain, its secrets too. */
+export async function readDataNow<T>(type: MappedType, args: object, opts: pulumi.InvokeOptions = {}): Promise<T> {
+  const { js, known } = await read(type, args, opts);
+  if (!known)
+    throw new Error(
+      `${type.token} cannot be read yet: its arguments or its provider's are unknown. Use its Output form.`,
+    );
+  return js as T;
+}

@@ -1,0 +1,62 @@
+import { randomUUID } from "node:crypto";
+import { copyFile, link, mkdir, readdir, realpath, rename, rm, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { type Provider, TERRAFORM_PROVIDER_SOURCE, terraformProvider } from "@iac-interop/core-resources";
+import {
+  cacheDir,
+  findProvider,
+  type FoundProvider,
+  launchProvider,
+  LOCK_FILE,
+  packageHash,
+  PLATFORM,
+  readLockFile,
+} from "@iac-interop/tf-bridge";
+import type { HostedProviderId } from "../identity.ts";
+
+const providerCache = (env?: NodeJS.ProcessEnv): string => join(cacheDir(env), "providers");
+
+/** The lock file alone decides the version, as in Terraform: a newer provider must be able to take over old state. */
+export async function openProvider(source: string, projectDir: string): Promise<Provider> {
+  if (source === TERRAFORM_PROVIDER_SOURCE) return terraformProvider;
+  const locked = (await readLockFile(projectDir)).find((each) => each.source === source);
+  if (!locked) {
+    throw new Error(
+      `${join(projectDir, LOCK_FILE)} does not list the provider ${source}. Restore the file from version control.`,
+    );
+  }
+  const { binary, hash } = await findProvider(locked, { projectDir, searchDirs: [providerCache()] });
+  return launchProvider(binary, { cwd: projectDir, hash });
+}
+
+/**
+ * Keeps a provider in the host's cache, so that a project runs after its source's `.terraform` is gone. Files are
+ * hard-linked where they can be, and copied otherwise. It gives the folder.
+ */
+export async function cacheProvider(
+  { source, version }: HostedProviderId,
+  found: FoundProvider,
+  env?: NodeJS.ProcessEnv,
+): Promise<string> {
+  const target = join(providerCache(env), source, version, PLATFORM);
+  const isThere = async (): Promise<boolean> => (await packageHash(target, env).catch(() => undefined)) === found.hash;
+  if (await isThere()) return target;
+
+  const draft = `${target}.${randomUUID()}`;
+  try {
+    for (const entry of await readdir(found.dir, { recursive: true })) {
+      const [from, to] = [await realpath(join(found.dir, entry)), join(draft, entry)];
+      if (!(await stat(from)).isFile()) continue;
+      await mkdir(dirname(to), { recursive: true });
+      await link(from, to).catch(() => copyFile(from, to));
+    }
+    // Another migration may be adding the same provider.
+    if (!(await isThere())) await rm(target, { recursive: true, force: true });
+    await rename(draft, target).catch(async (error: unknown) => {
+      if (!(await isThere())) throw error;
+    });
+    return target;
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
+}

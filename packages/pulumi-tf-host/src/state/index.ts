@@ -1,0 +1,7 @@
+// For migrations. Nothing here loads Pulumi's SDK.
+export { packageName, PLUGIN_NAME, type HostedProviderId } from "../identity.ts";
+export { cacheProvider } from "../plugin/binaries.ts";
+export { fromCheckpointResources, type HostedStack } from "./from-checkpoint.ts";
+export { MODULE_TYPE, moduleUrn, parseUrn, providerUrn, resourceUrn } from "./names.ts";
+export type { ParsedUrn, ProviderName, StackName } from "./names.ts";
+export { toCheckpointResources, type ProviderEntry, type ResourceEntry, type StackContents } from "./to-checkpoint.ts";
