@@ -11,3 +11,5 @@ export { binaryOperation, conditional, conditionalType, unaryOperation } from ".
 export { callFunction } from "./functions/call.ts";
 export type { FunctionContext, Parameter, Signature } from "./functions/define.ts";
 export { functionSignatures } from "./functions/table.ts";
+export { loadConfiguration, type LoadOptions } from "./config/load.ts";
+export { resolveVariables, type VariableSources } from "./config/variables.ts";

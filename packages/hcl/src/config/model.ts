@@ -7,7 +7,10 @@ export interface Configuration {
   readonly modules: readonly Module[];
 }
 
-/** One source folder, with its override files merged in. Every map is in source order. */
+/**
+ * One source folder, with its override files merged in. Every map is in source order. Downloaded copies of a module
+ * that never uses `path.module` are one Module, whose `dir` is that of the first.
+ */
 export interface Module {
   /** As `path.module` gives it: relative to the root module's folder, with forward slashes. The root is ".". */
   readonly dir: string;
@@ -35,7 +38,7 @@ export interface Module {
   readonly removed: readonly Removed[];
 }
 
-/** A file that is not an override file. Files are in the order that Terraform reads them: by name. */
+/** An override file is here only if it declares something of its own. Files are in the order that Terraform reads them: by name. */
 export interface SourceFile {
   readonly name: string;
   /** Relative to the root module's folder. The `file` of every range in it. */
