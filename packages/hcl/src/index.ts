@@ -13,3 +13,6 @@ export type { FunctionContext, Parameter, Signature } from "./functions/define.t
 export { functionSignatures } from "./functions/table.ts";
 export { loadConfiguration, type LoadOptions } from "./config/load.ts";
 export { resolveVariables, type VariableSources } from "./config/variables.ts";
+export { evaluateConfiguration } from "./deployed/evaluate-configuration.ts";
+export { bodyReferences, dependencyGraph, type ResourceDependencies } from "./deployed/graph.ts";
+export type * from "./deployed/model.ts";
