@@ -1,1 +1,26 @@
-export {};
+// Values on Terraform's wire and in its files.
+export { decodeJson } from "./codec/json-decode.ts";
+export { encodeJson } from "./codec/json-encode.ts";
+export { decodeMsgpack } from "./codec/msgpack-decode.ts";
+export { encodeMsgpack } from "./codec/msgpack-encode.ts";
+export { typeFromJson, typeToJson, type TypeJson } from "./codec/type-json.ts";
+
+// State.
+export { readState, StateError, type SchemaLookup } from "./state/read.ts";
+export { writeState } from "./state/write.ts";
+
+// Provider binaries.
+export { cacheDir } from "./install/cache.ts";
+export {
+  findProvider,
+  PLATFORM,
+  ProviderNotFoundError,
+  type FindOptions,
+  type FoundProvider,
+} from "./install/find-provider.ts";
+export { LOCK_FILE, parseLockFile, readLockFile, type LockedProvider } from "./install/lock-file.ts";
+export { packageHash } from "./install/package-hash.ts";
+export { launchProvider, type LaunchOptions } from "./plugin/launch.ts";
+
+// A project, through its own CLI.
+export { readModuleManifest, type InstalledModule } from "./install/module-manifest.ts";

@@ -1,0 +1,24 @@
+import type { Block, Body, Expression } from "@iac-interop/hcl";
+
+// The lock file and the CLI's configuration are HCL with nothing to evaluate.
+
+export function blocksOf(body: Body, type: string): Block[] {
+  return body.items.filter((item): item is Block => item.kind === "block" && item.type === type);
+}
+
+function expressionOf(body: Body, name: string): Expression | undefined {
+  for (const item of body.items) if (item.kind === "attribute" && item.name === name) return item.value;
+  return undefined;
+}
+
+export function stringOf(body: Body, name: string): string | undefined {
+  const value = expressionOf(body, name);
+  return value?.kind === "string" ? value.value : undefined;
+}
+
+export function stringsOf(body: Body, name: string): string[] {
+  const list = expressionOf(body, name);
+  return list?.kind === "tuple"
+    ? list.items.flatMap(({ value }) => (value.kind === "string" ? [value.value] : []))
+    : [];
+}

@@ -1,0 +1,131 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { MAGIC_COOKIE, parseHandshake, type Handshake } from "./handshake.ts";
+
+export interface ProcessOptions {
+  /** The whole environment. The default is this process's. */
+  readonly env?: NodeJS.ProcessEnv | undefined;
+  readonly cwd?: string | undefined;
+  /** How long to wait for the handshake. The default is a minute, as in Terraform. */
+  readonly startTimeoutMs?: number | undefined;
+}
+
+export interface PluginProcess {
+  readonly handshake: Handshake;
+  /** Resolves when the process has ended, with how it ended, in words that hold no secret. */
+  readonly ended: Promise<string>;
+  kill(): void;
+}
+
+// By default a provider logs its HTTP traffic, secrets included, and spends time on doing so.
+const logsOff = Object.fromEntries(
+  ["SDK", "SDK_PROTO", "SDK_FRAMEWORK", "SDK_MUX", "SDK_HELPER_SCHEMA", "PROVIDER_AWS", "AWS_BASE"].map((name) => [
+    `TF_LOG_${name}`,
+    "off",
+  ]),
+);
+
+const STDERR_KEPT = 64 * 1024;
+
+function makeSocketDir(): string {
+  // A socket's path has room for about 104 bytes. Given a longer one, a provider exits with status 0 and says nothing.
+  const fits = process.platform === "win32" || Buffer.byteLength(tmpdir()) <= 64;
+  return mkdtempSync(join(fits ? tmpdir() : "/tmp", "iac-plugin-"));
+}
+
+/**
+ * A provider ignores SIGINT and outlives a host that is killed. The guard's input ends when this process does, however
+ * it ends. Windows needs none: Node's children there end with their parent.
+ */
+function startGuard(pid: number, socketDir: string): ChildProcess | undefined {
+  if (process.platform === "win32") return undefined;
+  const script = `trap '' INT TERM HUP; read _; kill -9 "$1"; rm -rf "$2"`;
+  const guard = spawn("/bin/sh", ["-c", script, "guard", String(pid), socketDir], {
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  // An image with no shell runs without a guard.
+  return guard.on("error", () => {});
+}
+
+/** Of a Go panic, only the runtime's own message and the source lines: the rest of stderr may hold secrets. */
+function crashSite(stderr: string): string {
+  const start = stderr.search(/^(panic|fatal error): /m);
+  if (start < 0) return "";
+  const trace = stderr.slice(start);
+  const reason = /^(?:panic: runtime error|fatal error): .*/.exec(trace)?.[0] ?? "panic";
+  const lines = [...trace.matchAll(/^\t(\S+\.go:\d+)/gm)].slice(0, 6).map((match) => `\n  at ${match[1]}`);
+  return ` (${reason})${lines.join("")}`;
+}
+
+export async function startProcess(
+  binary: string,
+  certificate: string,
+  options: ProcessOptions,
+): Promise<PluginProcess> {
+  const socketDir = makeSocketDir();
+  const child = spawn(binary, [], {
+    cwd: options.cwd,
+    stdio: ["ignore", "pipe", "pipe"],
+    windowsHide: true,
+    env: {
+      ...(options.env ?? process.env),
+      ...logsOff,
+      TF_PLUGIN_MAGIC_COOKIE: MAGIC_COOKIE,
+      PLUGIN_PROTOCOL_VERSIONS: "5,6",
+      PLUGIN_CLIENT_CERT: certificate,
+      PLUGIN_UNIX_SOCKET_DIR: socketDir,
+      PLUGIN_MIN_PORT: "10000",
+      PLUGIN_MAX_PORT: "25000",
+    },
+  });
+  const guard = child.pid === undefined ? undefined : startGuard(child.pid, socketDir);
+  const kill = (): void => void child.kill("SIGKILL");
+
+  // A provider blocks if either stream is left unread.
+  let stderr = "";
+  child.stderr.setEncoding("utf8").on("data", (text: string) => (stderr = (stderr + text).slice(-STDERR_KEPT)));
+
+  const ended = new Promise<string>((resolve) => {
+    child.once("error", (error: NodeJS.ErrnoException) => resolve(`it cannot be run (${error.code})`));
+    child.once("exit", (status, signal) => {
+      guard?.kill("SIGKILL");
+      const finish = (): void => {
+        clearTimeout(timer);
+        child.stdout.destroy();
+        child.stderr.destroy();
+        resolve(`it ${signal ? `was ended by ${signal}` : `exited with status ${status}`}${crashSite(stderr)}`);
+      };
+      // A program that the provider started can hold the streams open.
+      const timer = setTimeout(finish, 500);
+      child.once("close", finish);
+    });
+  }).finally(() => rmSync(socketDir, { recursive: true, force: true }));
+
+  let timer: NodeJS.Timeout | undefined;
+  const firstLine = new Promise<string>((resolve, reject) => {
+    let text = "";
+    child.stdout.setEncoding("utf8").on("data", function collect(more: string) {
+      text += more;
+      if (!text.includes("\n") && text.length < STDERR_KEPT) return;
+      child.stdout.off("data", collect).resume();
+      resolve(text.split("\n", 1)[0]!);
+    });
+    timer = setTimeout(() => reject(new Error("it did not answer in time")), options.startTimeoutMs ?? 60_000);
+    void ended.then((how) => reject(new Error(how)));
+  });
+
+  try {
+    return { handshake: parseHandshake(await firstLine), ended, kill };
+  } catch (cause) {
+    kill();
+    await ended;
+    const advice = `Check that ${binary} is a Terraform provider built for this system.`;
+    throw new Error(`The provider ${basename(binary)} did not start: ${(cause as Error).message}. ${advice}`, {
+      cause,
+    });
+  } finally {
+    clearTimeout(timer);
+  }
+}
