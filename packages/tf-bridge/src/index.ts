@@ -24,3 +24,6 @@ export { launchProvider, type LaunchOptions } from "./plugin/launch.ts";
 
 // A project, through its own CLI.
 export { readModuleManifest, type InstalledModule } from "./install/module-manifest.ts";
+export { TerraformError, type Engine, type EngineName } from "./cli/engine.ts";
+export { readPlan, type Plan, type PlannedAction, type PlannedChange } from "./cli/plan.ts";
+export { openProject, type PlanOptions, type ProjectOptions, type TerraformProject } from "./cli/project.ts";

@@ -1,0 +1,98 @@
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { LOCK_FILE } from "../install/lock-file.ts";
+import { readOptional } from "../install/optional-file.ts";
+
+export type EngineName = "tofu" | "terraform";
+
+export interface Engine {
+  readonly name: EngineName;
+  readonly version: string;
+  /** The host of a provider whose source names none. */
+  readonly registry: string;
+}
+
+export interface RunOptions {
+  readonly cwd: string;
+  /** The whole environment. */
+  readonly env: NodeJS.ProcessEnv;
+  /** Interrupts the command, which then rejects with the signal's reason. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export class TerraformError extends Error {
+  override readonly name = "TerraformError";
+}
+
+const engines = {
+  tofu: { title: "OpenTofu", registry: "registry.opentofu.org", oldest: [1, 6] },
+  terraform: { title: "Terraform", registry: "registry.terraform.io", oldest: [1, 0] },
+} as const;
+
+export interface Ran {
+  /** Undefined if it could not be started, or a signal ended it. */
+  readonly status: number | undefined;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+export async function run(name: EngineName, args: readonly string[], { cwd, env, signal }: RunOptions): Promise<Ran> {
+  signal?.throwIfAborted();
+  // Loaded here, so that a host that only runs providers starts faster.
+  const { execa } = await import("execa");
+  const result = await execa(name, args, {
+    cwd,
+    env: { CHECKPOINT_DISABLE: "1", ...env },
+    extendEnv: false,
+    stdin: "ignore",
+    reject: false,
+    maxBuffer: 2 ** 29 - 24,
+    ...(signal && { cancelSignal: signal }),
+    // On SIGINT the engine ends its providers before it exits.
+    killSignal: "SIGINT",
+    forceKillAfterDelay: 30_000,
+  });
+  signal?.throwIfAborted();
+  const stderr = stripVTControlCharacters(result.stderr ?? "").replace(/^[╷│╵] ?/gm, "");
+  return { status: result.exitCode, stdout: result.stdout ?? "", stderr: stderr.trim() };
+}
+
+async function probe(name: EngineName, options: RunOptions): Promise<Engine | undefined> {
+  const { status, stdout } = await run(name, ["version"], options);
+  const version = status === 0 ? /\bv(\d+\.\d+\S*)/.exec(stdout)?.[1] : undefined;
+  return version === undefined ? undefined : { name, version, registry: engines[name].registry };
+}
+
+/** The engine that a project's files point to, if they do. */
+async function engineOfFiles(dir: string): Promise<EngineName | undefined> {
+  if ((await readdir(dir)).some((file) => /\.tofu(\.json)?$/.test(file))) return "tofu";
+  const lock = (await readOptional(join(dir, LOCK_FILE))) ?? "";
+  const signed = /"(tofu|terraform) init"/.exec(lock)?.[1] as EngineName | undefined;
+  return signed ?? (Object.keys(engines) as EngineName[]).find((name) => lock.includes(`"${engines[name].registry}/`));
+}
+
+/** Finds the CLI that a project uses, and checks that it is recent enough. `IAC_INTEROP_ENGINE` overrides the choice. */
+export async function findEngine(options: RunOptions): Promise<Engine> {
+  const chosen = options.env.IAC_INTEROP_ENGINE || (await engineOfFiles(options.cwd));
+  if (chosen !== undefined && chosen !== "tofu" && chosen !== "terraform") {
+    throw new TerraformError('IAC_INTEROP_ENGINE must be "tofu" or "terraform".');
+  }
+  const engine = chosen
+    ? await probe(chosen, options)
+    : ((await probe("tofu", options)) ?? (await probe("terraform", options)));
+  if (!engine) {
+    const problem = chosen
+      ? `This project uses ${engines[chosen].title}, and \`${chosen}\` is not`
+      : "Neither `tofu` nor `terraform` is";
+    throw new TerraformError(`${problem} on PATH. Install it, and try again.`);
+  }
+  const { title, oldest } = engines[engine.name];
+  const [major = 0, minor = 0] = engine.version.split(".").map((part) => parseInt(part));
+  if (major < oldest[0] || (major === oldest[0] && minor < oldest[1])) {
+    throw new TerraformError(
+      `${title} is version ${engine.version}, and ${oldest.join(".")} or later is needed. Upgrade it.`,
+    );
+  }
+  return engine;
+}
