@@ -7,11 +7,13 @@ import {
   MAX_DEPTH,
   memberTypes,
   objectValue,
+  orderSet,
   plainType,
   quoteJson,
   setValue,
   tupleValue,
   ValueError,
+  type ObjectType,
   type Type,
   type Value,
 } from "@iac-interop/core-values";
@@ -31,7 +33,11 @@ export interface Layout {
   readonly kind: Type["kind"];
   /** With no dynamic part, so that each of its values has this very type. */
   readonly fixed: boolean;
+  /** Values are immutable, so all nulls and all empty arrays of a type can be one. Decoding is mostly allocation. */
   readonly null: Value;
+  readonly empty: Value;
+  /** The type of the last object that had a dynamic part. The next one mostly has the same. */
+  lastType: ObjectType | undefined;
   /** A collection's element, or a tuple's elements. */
   readonly members: readonly Layout[];
   readonly fields: readonly Field[];
@@ -50,6 +56,8 @@ export function layoutOf(constraint: Type): Layout {
       kind: type.kind,
       fixed: type.kind !== "dynamic" && members.every((member) => member.fixed),
       null: makeValue(type, null),
+      empty: makeValue(type, Object.freeze([])),
+      lastType: undefined,
       members,
       fields: names.map((name, i) => ({
         name,
@@ -80,16 +88,17 @@ export function checkDepth(depth: number): void {
 function withNeighboursType(items: readonly Value[]): readonly Value[] {
   const whole = items.find(({ type }) => !hasDynamicType(type));
   return whole
-    ? items.map((item) => (item !== whole && hasDynamicType(item.type) ? convert(item, whole.type) : item))
+    ? items.map((item) => (item.type !== whole.type && hasDynamicType(item.type) ? convert(item, whole.type) : item))
     : items;
 }
 
 /** A list, set or tuple from its decoded elements. */
 export function sequenceOf(layout: Layout, items: readonly Value[]): Value {
   const { type, kind, fixed } = layout;
-  if (items.length === 0 || (fixed && (kind !== "set" || items.length === 1))) return makeValue(type, items);
+  if (items.length === 0) return layout.empty;
+  if (fixed) return makeValue(type, kind === "set" ? orderSet(items) : items);
   if (kind === "tuple") return tupleValue(items);
-  return (kind === "set" ? setValue : listValue)(fixed ? items : withNeighboursType(items), layout.members[0]!.type);
+  return (kind === "set" ? setValue : listValue)(withNeighboursType(items), layout.members[0]!.type);
 }
 
 /** A map from its decoded entries, in any order. */
@@ -105,7 +114,14 @@ export function mapOf(layout: Layout, entries: Map<string, Value>): Value {
 
 /** An object from all its attributes, in the order of its fields. */
 export function objectOf(layout: Layout, attributes: Map<string, Value>): Value {
-  return layout.fixed ? makeValue(layout.type, attributes) : objectValue(attributes);
+  const { fixed, fields, lastType } = layout;
+  if (fixed) return makeValue(layout.type, attributes);
+  const same = ({ name, layout }: Field): boolean =>
+    layout.fixed || attributes.get(name)!.type === lastType!.attributes.get(name);
+  if (lastType && fields.every(same)) return makeValue(lastType, attributes);
+  const value = objectValue(attributes);
+  layout.lastType = value.type as ObjectType;
+  return value;
 }
 
 /** The value to write under a layout. Like go-cty it converts one of another type, but it drops no attribute. */

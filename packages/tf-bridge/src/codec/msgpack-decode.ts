@@ -1,4 +1,13 @@
-import { boolValue, makeValue, parseJson, ValueError, within, type Type, type Value } from "@iac-interop/core-values";
+import {
+  boolValue,
+  makeValue,
+  parseJson,
+  ValueError,
+  within,
+  type Num,
+  type Type,
+  type Value,
+} from "@iac-interop/core-values";
 import { checkDepth, layoutOf, mapOf, objectOf, sequenceOf, type Layout } from "./layout.ts";
 import { readNumber } from "./msgpack-number.ts";
 import { isExtension, Reader } from "./msgpack-reader.ts";
@@ -8,6 +17,14 @@ import { typeFromJson } from "./type-json.ts";
 class Source extends Reader {
   /** The types of the dynamic values so far, by their JSON. Most documents repeat a few. */
   readonly headers = new Map<string, Layout>();
+  /** Short primitives that were read lately, by a hash. A large document repeats many, and sharing them halves the garbage. */
+  readonly #recent = new Array<Value | undefined>(this.bytes.length < 4096 ? 1 : 1024);
+
+  shared(type: Type, data: string | Num, hash: number): Value {
+    const slot = hash & (this.#recent.length - 1);
+    const last = this.#recent[slot];
+    return last !== undefined && Object.is(last.data, data) ? last : (this.#recent[slot] = makeValue(type, data));
+  }
 }
 
 /** Reads a value in the msgpack form of Terraform's plugin protocol. */
@@ -23,10 +40,18 @@ function read(source: Source, layout: Layout, depth: number): Value {
   }
   if (isExtension(code)) return readUnknown(source, layout.type);
   switch (layout.kind) {
-    case "string":
-      return makeValue(layout.type, source.string());
-    case "number":
-      return makeValue(layout.type, readNumber(source));
+    case "string": {
+      const text = source.string();
+      return source.shared(
+        layout.type,
+        text,
+        text.length * 31 + text.charCodeAt(0) * 7 + text.charCodeAt(text.length >> 1),
+      );
+    }
+    case "number": {
+      const n = readNumber(source);
+      return source.shared(layout.type, n, typeof n === "number" ? n : 0);
+    }
     case "bool":
       return boolValue(source.bool());
     case "object":
