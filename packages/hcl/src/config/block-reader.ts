@@ -104,7 +104,9 @@ export class BlockReader {
   blocks<T>(type: string, labels: number, decode: (reader: BlockReader) => T): T[] {
     const found = this.#items.filter((item): item is Block => item.kind === "block" && item.type === type);
     this.#items = this.#items.filter((item) => item.kind !== "block" || item.type !== type);
-    return found.flatMap((block) => readBlock(block, labels, this.problems, decode) ?? []);
+    return found
+      .map((block) => readBlock(block, labels, this.problems, decode))
+      .filter((result) => result !== undefined);
   }
 
   single<T>(type: string, labels: number, decode: (reader: BlockReader) => T): T | undefined {

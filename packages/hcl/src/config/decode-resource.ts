@@ -1,6 +1,7 @@
 import type { Body, Expression, Range, Step } from "../syntax/ast.ts";
 import { HclError, type Problems } from "../syntax/error.ts";
 import { asReference } from "../syntax/references.ts";
+import { isIdentifier } from "../syntax/scanner.ts";
 import { listItems, readBlock, staticReference, unquoted, type BlockReader } from "./block-reader.ts";
 import type {
   Condition,
@@ -14,7 +15,7 @@ import type {
 } from "./model.ts";
 
 export function declared({ block }: BlockReader): { name: string; range: Range; comments: Resource["comments"] } {
-  if (!block.labels.every((label) => /^[\p{ID_Start}_][\p{ID_Continue}-]*$/u.test(label))) {
+  if (!block.labels.every(isIdentifier)) {
     throw new HclError(
       "a name must start with a letter or underscore, and hold only letters, digits, underscores and dashes",
       block.range,

@@ -51,12 +51,8 @@ export function evaluate(expression: ast.Expression, scope: Scope = {}): Value {
   const evaluation = new Evaluation(scope);
   const value = evaluation.value(expression, undefined);
   const [failure] = evaluation.failures;
-  if (failure) throw located(failure);
+  if (failure) throw new HclError(failure.error.message, failure.range, { cause: failure.error });
   return value;
-}
-
-function located({ error, range }: Failure): HclError {
-  return new HclError(error.message, range, { cause: error });
 }
 
 function bind(outer: Binding | undefined, node: ast.For | ast.TemplateFor, key: Value, value: Value): Binding {
@@ -92,8 +88,7 @@ class Evaluation {
 
   #fail(error: unknown, range: ast.Range, type: Type): Value {
     if (!(error instanceof ValueError)) throw error;
-    // Terraform would have gone on past a limit of ours, so `try` must not take it for a failure.
-    if (error.code === "limit") throw located({ error, range });
+
     this.failures.push({ error, range });
     return unknown(type);
   }
@@ -315,17 +310,24 @@ class Evaluation {
     }
     if (name === "try") return this.#try(thunks);
     if (name === "can" && thunks.length === 1) {
-      const [value, failures] = this.#apart(thunks[0]!);
-      return failures.length > 0 ? boolValue(false) : callFunction(name, [value]);
+      const [value, failure] = this.#attempt(thunks[0]!);
+      return failure ? boolValue(false) : callFunction(name, [value]);
     }
     const args = thunks.map((thunk) => thunk());
     return this.failures.length > before ? unknown() : callFunction(name, args, this.#scope);
   }
 
+  /** Terraform would have gone on past a limit of ours, so `try` and `can` must not take that for a failure. */
+  #attempt(thunk: () => Value): [Value, Failure | undefined] {
+    const [value, [failure]] = this.#apart(thunk);
+    if (failure?.error.code === "limit") throw failure.error;
+    return [value, failure];
+  }
+
   #try(thunks: readonly (() => Value)[]): Value {
     let reason = "it has no arguments";
     for (const thunk of thunks) {
-      const [value, [failure]] = this.#apart(thunk);
+      const [value, failure] = this.#attempt(thunk);
       // What is still unknown may yet fail, and then a later argument would be the result.
       if (!failure) return isKnown(value) ? value : markSecret(unknown(), value.secret);
       reason = `the last failed because ${failure.error.message}`;

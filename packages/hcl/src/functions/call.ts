@@ -16,7 +16,8 @@ export function callFunction(name: string, args: readonly Value[], context: Func
     return call(definition, args, context);
   } catch (error) {
     if (!(error instanceof ValueError) || error.message.startsWith(`${name}(): `)) throw error;
-    throw new ValueError(error.code, `${name}(): ${error.message}`);
+    // A path inside a secret names its keys.
+    throw new ValueError(error.code, `${name}(): ${args.some(hasSecret) ? error.reason : error.message}`);
   }
 }
 

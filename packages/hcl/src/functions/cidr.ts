@@ -8,7 +8,7 @@ import {
   stringType,
   stringValue,
 } from "@iac-interop/core-values";
-import { bigInteger, fail, integer, param, textFunction, type Definitions } from "./define.ts";
+import { bigInteger, fail, integer, param, refuse, textFunction, type Definitions } from "./define.ts";
 import { library } from "./lazy.ts";
 
 /** An address, or the first of a network. `size` is 32 or 128. */
@@ -106,8 +106,8 @@ export const cidrFunctions: Definitions = {
       const bits = integer(bitsValue!, "newbits");
       const subnet = extend(parseNetwork(asString(text!)), bits);
       const index = bigInteger(number!, "netnum");
-      if (bits < 0 || index < 0n) fail("newbits and netnum cannot be negative");
-      if (index >> BigInt(bits) > 0n) fail("netnum does not fit in newbits");
+      if (index < 0n) refuse("netnum is negative, and Terraform gives a meaningless prefix for that");
+      if (subnet.length < 0 || index >> BigInt(Math.max(bits, 0)) > 0n) fail("netnum does not fit in newbits");
       return stringValue(formatNetwork({ ...subnet, address: subnet.address + index * span(subnet) }));
     },
   },

@@ -25,7 +25,7 @@ import {
   type Type,
   type Value,
 } from "@iac-interop/core-values";
-import { isMapping } from "../eval/access.ts";
+import { isMapping, iterate } from "../eval/access.ts";
 import { fail, param, type Definitions } from "./define.ts";
 import { elementType, requireOrdered } from "./sequences.ts";
 
@@ -38,9 +38,9 @@ function requireMapping({ type }: Value): void {
 
 /** The type that all arguments of `merge` have, if there is one. */
 function sharedType(args: readonly Value[]): Type | undefined {
-  // Terraform checks types only up to the first untyped null, and past it skips a null of any type.
+  // Terraform checks types only up to the first untyped null. Past it, anything with string keys will do, even [].
   const untyped = args.findIndex((arg) => arg.type.kind === "dynamic");
-  args.filter((arg, i) => untyped < 0 || i < untyped || !arg.isNull).forEach(requireMapping);
+  (untyped < 0 ? args : args.slice(0, untyped)).forEach(requireMapping);
   return args.every((arg) => typeEquals(arg.type, args[0]!.type)) ? args[0]?.type : undefined;
 }
 
@@ -102,13 +102,15 @@ export const mapFunctions: Definitions = {
     variadic: param("maps", dynamicType, { nullable: true, keepsMarks }),
     returns: dynamicType,
     infer(...args) {
-      const keysKnown = args.every((arg) => arg.known || arg.type.kind === "object");
+      const keysKnown = args.every(
+        (arg) => arg.isNull || arg.type.kind === "object" || (arg.known && arg.type.kind === "map"),
+      );
       return sharedType(args) ?? (keysKnown ? objectType(args.flatMap(attributeTypes)) : dynamicType);
     },
     run(args) {
       const type = sharedType(args);
       const present = args.filter((arg) => !arg.isNull);
-      const entries = present.flatMap((arg) => [...asEntries(arg)]);
+      const entries = present.flatMap((arg) => iterate(arg)!.map(([key, item]) => [asString(key), item] as const));
       return markSecret(
         type?.kind === "map" ? mapValue(entries, type.element) : objectValue(entries),
         present.some((arg) => arg.secret),

@@ -14,7 +14,7 @@ import {
 } from "@iac-interop/core-values";
 import type { RE2JS } from "re2js";
 import { textValue } from "../eval/access.ts";
-import { fail, param, textFunction, type Definitions } from "./define.ts";
+import { fail, param, refuse, textFunction, type Definitions } from "./define.ts";
 import { library } from "./lazy.ts";
 
 interface Pattern {
@@ -38,6 +38,7 @@ function compile(source: string): Pattern {
     pattern = { engine, groups: engine.groupCount(), names: new Map(Object.entries(engine.namedGroups())) };
   } catch (error) {
     if (!(error instanceof RE2JSSyntaxException)) throw error;
+    if (/duplicate/.test(error.getDescription())) refuse("two groups of the pattern have the same name");
     fail(`the pattern is not valid: ${error.getDescription()}`);
   }
   if (cache.size >= CACHE_SIZE) cache.clear();

@@ -14,6 +14,7 @@ import {
   numberValue,
   unify,
   unknown,
+  ValueError,
   type Type,
   type Value,
 } from "@iac-interop/core-values";
@@ -29,6 +30,16 @@ const listAndValue = [param("list", dynamicType), param("value", dynamicType)];
 
 function commonType(args: readonly Value[]): Type {
   return unify(args.map((arg) => arg.type)) ?? fail("the arguments must convert to one type");
+}
+
+/** Terraform's `coalesce` passes over an argument that does not convert after all. */
+function converted(value: Value, type: Type): Value | undefined {
+  try {
+    return convert(value, type);
+  } catch (error) {
+    if (error instanceof ValueError && error.code !== "limit") return undefined;
+    throw error;
+  }
 }
 
 function length(value: Value): Value {
@@ -65,7 +76,8 @@ export const searchFunctions: Definitions = {
       const type = commonType(args);
       for (const arg of args) {
         if (!arg.known) return unknown(type);
-        if (!arg.isNull && !(type.kind === "string" && arg.data === "")) return convert(arg, type);
+        const value = arg.isNull ? undefined : converted(arg, type);
+        if (value && value.data !== "") return value;
       }
       return fail("every argument is null or empty");
     },

@@ -19,7 +19,7 @@ import { fail, param, type Definition, type Definitions } from "./define.ts";
 import { decodeYaml } from "./yaml/decode.ts";
 import { encodeYaml } from "./yaml/encode.ts";
 
-function decoder(decode: (text: string) => Value): Definition {
+export function decoder(decode: (text: string) => Value): Definition {
   return {
     parameters: [param("str", stringType)],
     returns: dynamicType,
@@ -28,7 +28,7 @@ function decoder(decode: (text: string) => Value): Definition {
   };
 }
 
-function encoder(encode: (value: Value) => string): Definition {
+export function encoder(encode: (value: Value) => string): Definition {
   return {
     parameters: [param("value", dynamicType, { nullable: true })],
     returns: stringType,

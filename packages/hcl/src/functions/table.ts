@@ -1,3 +1,4 @@
+import { builtinProviderFunctions } from "./builtin-provider.ts";
 import { cidrFunctions } from "./cidr.ts";
 import { conversionFunctions } from "./conversion.ts";
 import { cryptoFunctions } from "./crypto.ts";
@@ -22,6 +23,7 @@ let table: ReadonlyMap<string, Definition> | undefined;
 export function definitions(): ReadonlyMap<string, Definition> {
   return (table ??= new Map(
     Object.entries({
+      ...builtinProviderFunctions,
       ...cidrFunctions,
       ...conversionFunctions,
       ...cryptoFunctions,

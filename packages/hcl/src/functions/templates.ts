@@ -12,20 +12,29 @@ import { limits } from "../limits.ts";
 import { HclError } from "../syntax/error.ts";
 import { parseTemplate } from "../syntax/parse.ts";
 import { references } from "../syntax/references.ts";
+import { isIdentifier } from "../syntax/scanner.ts";
 import { fromUtf8 } from "./bytes.ts";
 import { fail, param, refuse, type Definitions, type FunctionContext } from "./define.ts";
 import { describePath, pathParameter, readFile } from "./files.ts";
 
 let depth = 0;
 
+// The unused side of a conditional is evaluated too, so sound recursion reaches the depth limit and comes back.
+// A template that includes itself twice would do that without end.
+const MAX_OVERFLOWS = 1000;
+let overflows = 0;
+
 /** `source` is what the template came from. When it is secret, a message holds nothing from the template. */
 function render(text: string, file: string, source: Value, vars: Value, context: FunctionContext): Value {
   const variables = asEntries(vars);
-  if (![...variables.keys()].every((name) => /^[\p{ID_Start}_][\p{ID_Continue}-]*$/u.test(name))) {
+  if (![...variables.keys()].every(isIdentifier)) {
     fail("a variable's name must start with a letter, and hold only letters, digits, underscores and dashes");
   }
-  if (depth >= limits.templateDepth)
+  if (depth === 0) overflows = 0;
+  if (depth >= limits.templateDepth || overflows >= MAX_OVERFLOWS) {
+    overflows++;
     refuse(`templates include each other past the limit of ${limits.templateDepth} levels`);
+  }
   depth++;
   try {
     const template = parseTemplate(text, file);

@@ -5,6 +5,11 @@ import { limits } from "../limits.ts";
 const IDENTIFIER = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
 const NO_LINES: readonly never[] = Object.freeze([]);
 
+export function isIdentifier(text: string): boolean {
+  IDENTIFIER.lastIndex = 0;
+  return IDENTIFIER.exec(text)?.[0] === text;
+}
+
 /** The comments and blank lines between two items. */
 export type Gap = Omit<Comments, "trailing">;
 

@@ -12,7 +12,7 @@ import {
   tupleValue,
   type Value,
 } from "@iac-interop/core-values";
-import type { Scalar } from "yaml";
+import type { Document, Scalar, YAMLError } from "yaml";
 import { textValue } from "../../eval/access.ts";
 import { required } from "../../eval/operators.ts";
 import { limits } from "../../limits.ts";
@@ -21,10 +21,12 @@ import { fail, refuse } from "../define.ts";
 import { library } from "../lazy.ts";
 import { formatTime, matchTime } from "../time.ts";
 
+const MAX_REPAIRS = 1000;
+const DEEP_INDENT = " ".repeat(100);
 const TAG_PREFIX = "tag:yaml.org,2002:";
 const TRUE = /^(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$/;
 const FALSE = /^(n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$/;
-const NUMBER = /^([-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?|0o[0-7]+|0x[\da-fA-F]+)$/;
+const NUMBER = /^(\.\d+[pP][-+]?\d+|[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?|0o[0-7]+|0x[\da-fA-F]+)$/;
 const TIMESTAMPS = [
   /^(\d{4})-(\d\d?)-(\d\d?)[Tt](\d\d?):(\d\d?):(\d\d?)(?:[.,](\d+))?(Z|[+-]\d\d:\d\d)$/,
   /^(\d{4})-(\d\d?)-(\d\d?)(?: +(\d\d?):(\d\d?):(\d\d?)(?:[.,](\d+))?)?$/,
@@ -33,19 +35,7 @@ const TIMESTAMPS = [
 /** The library reads the structure. What a scalar means follows Terraform, which mixes YAML 1.1 and 1.2. */
 export function decodeYaml(text: string): Value {
   const yaml = library("yaml");
-  const [document, second] = yaml.parseAllDocuments(text, {
-    schema: "failsafe",
-    uniqueKeys: false,
-    resolveKnownTags: false,
-  });
-  if (!document || second) fail("the text must hold exactly one document");
-  // The library's own message quotes the text, which may be secret.
-  const [error] = document.errors;
-  if (error)
-    fail(
-      `the text is not valid YAML: ${error.code.toLowerCase().replaceAll("_", " ")} on line ${error.linePos?.[0].line}`,
-    );
-
+  const document = parseDocument(text);
   const anchors = new Map<string, { value: Value; size: number }>();
   let size = 0;
   const read = (node: unknown, depth: number): Value => {
@@ -75,6 +65,31 @@ export function decodeYaml(text: string): Value {
     return [[asString(required(scalar(key), stringType, "a key")), value]];
   };
   return read(document.contents, 0);
+}
+
+function parseDocument(source: string): Document {
+  const options = { schema: "failsafe", uniqueKeys: false, resolveKnownTags: false };
+  for (let text = source, repairs = 0; ; repairs++) {
+    const [document, second] = library("yaml").parseAllDocuments(text, options);
+    const error = document?.errors[0];
+    if (!error) return document && !second ? document : fail("the text must hold exactly one document");
+    if (repairs >= MAX_REPAIRS) refuse(`more than ${MAX_REPAIRS} lines inside brackets or quotes lack their indent`);
+    // The library's own message quotes the text, which may be secret.
+    const reason = `${error.code.toLowerCase().replaceAll("_", " ")} on line ${error.linePos?.[0].line}`;
+    text = addMissingSpace(text, error) ?? fail(`the text is not valid YAML: ${reason}`);
+  }
+}
+
+/** Terraform needs no indent inside brackets or quotes, and no space before a comment that follows them. YAML 1.2 does. */
+function addMissingSpace(text: string, { message, pos: [at] }: YAMLError): string | undefined {
+  if (message.startsWith("Comments must be separated")) return `${text.slice(0, at)} ${text.slice(at)}`;
+  if (!/^(Flow \w+ in block collection must be sufficiently indented|Missing closing .quote)/.test(message))
+    return undefined;
+  const next = at + text.slice(at).search(/\S|$/);
+  const lineStart = text.lastIndexOf("\n", next) + 1;
+  const indent = text.slice(lineStart, next);
+  if (next === text.length || indent.trim() !== "" || indent.length >= DEEP_INDENT.length) return undefined;
+  return text.slice(0, lineStart) + DEEP_INDENT + text.slice(lineStart);
 }
 
 function scalar({ source = "", type, tag: fullTag }: Scalar): Value {

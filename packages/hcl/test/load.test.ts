@@ -1,0 +1,200 @@
+import { formatType, reveal } from "@iac-interop/core-values";
+import { describe, expect, test } from "vitest";
+import { evaluate, loadConfiguration, nodeFileSystem as fs, resolveVariables } from "../src/index.ts";
+import { faults, load, project, tofu, type Files } from "./project.ts";
+
+describe("loadConfiguration", () => {
+  test("takes meta-arguments out of a resource", () => {
+    const { root } = load({
+      "main.tf": `
+        resource "aws_instance" "web" {
+          provider   = "aws.west"
+          count      = 2
+          depends_on = [module.a, "aws_vpc.b"]
+          ami        = "x"
+          _ { count = 1 }
+          lifecycle {
+            prevent_destroy = true
+            ignore_changes  = [tags["a.b"], disk[0].size, "ami"]
+          }
+          provisioner "local-exec" {
+            when    = destroy
+            command = "true"
+          }
+        }`,
+    });
+    expect(root.resources.get("aws_instance.web")).toMatchObject({
+      provider: { name: "aws", alias: "west" },
+      count: { text: "2" },
+      dependsOn: [
+        { root: "module", steps: ["a"] },
+        { root: "aws_vpc", steps: ["b"] },
+      ],
+      body: { items: [{ name: "ami" }, { name: "count" }] },
+      lifecycle: { preventDestroy: true, ignoreChanges: [["tags", "a.b"], ["disk", 0, "size"], ["ami"]] },
+      provisioners: [
+        { type: "local-exec", when: "destroy", onFailure: "fail", body: { items: [{ name: "command" }] } },
+      ],
+    });
+    expect(root.requiredProviders.get("aws")?.source).toEqual({ host: undefined, namespace: "hashicorp", type: "aws" });
+  });
+
+  test("reads settings, types with defaults, and a file's heading", () => {
+    const { root } = load({
+      "main.tf": `# Heading
+        terraform {
+          backend "s3" {}
+          encryption {}
+          required_providers {
+            c = { source = "Example.com/Acme/cloud", configuration_aliases = [c.east] }
+          }
+        }
+
+        variable "v" {
+          type    = list(object({ a = optional(object({ b = optional(number, "5") }), {}) }))
+          default = [{}]
+        }`,
+    });
+    const variable = root.variables.get("v")!;
+    expect(formatType(variable.type)).toBe("list(object({ a = optional(object({ b = optional(number) })) }))");
+    expect(String(variable.default)).toBe('[{"a" = {"b" = 5}}]');
+    expect(variable.comments.detached).toEqual([["Heading"]]);
+    expect([root.backend?.type, root.encryption?.line]).toEqual(["s3", 4]);
+    expect(root.requiredProviders.get("c")).toMatchObject({
+      source: { host: "example.com", namespace: "acme", type: "cloud" },
+      configurationAliases: ["east"],
+    });
+  });
+
+  test("merges override files, and lets a .tofu file hide its twin", () => {
+    const files = {
+      "a.tf":
+        'locals {\n a = 1\n b = 2\n}\nresource "x_y" "z" {\n p = 1\n rule {}\n rule {}\n lifecycle { prevent_destroy = true }\n}',
+      "b.tf": "locals { c = 1 }",
+      "b.tofu": "locals { c = 2 }",
+      ".hidden.tf": "not HCL",
+      "a_override.tf":
+        'locals { b = 3 }\nresource "x_y" "z" {\n rule { q = 1 }\n lifecycle { ignore_changes = all }\n}',
+      "override.tf": 'locals { b = 4 }\nterraform {\n backend "local" {}\n}',
+    };
+    const locals = (options) =>
+      [...load(files, options).root.locals.values()].map(({ value }) => String(evaluate(value)));
+    expect([locals({}), locals({ engine: "terraform" })]).toEqual([
+      ["1", "4", "2"],
+      ["1", "4", "1"],
+    ]);
+    expect(load(files).root.backend?.type).toBe("local");
+    expect(load(files).root.resources.get("x_y.z")).toMatchObject({
+      body: { items: [{ name: "p" }, { type: "rule", body: { items: [{ name: "q" }] } }] },
+      lifecycle: { preventDestroy: true, ignoreChanges: "all" },
+    });
+  });
+
+  test("shares a module among its calls, unless path.module tells downloaded copies apart", () => {
+    const calls = Object.entries({ a: "./m", b: "./m/../m/", c: "x/y/z", d: "x/y/z", e: "x/w/z", f: "x/w/z" });
+    const files: Files = {
+      "main.tf": calls.map(([name, source]) => `module "${name}" { source = "${source}" }`).join("\n"),
+    };
+    for (const dir of ["m", "got/c", "got/d"]) files[`${dir}/main.tf`] = "locals { a = 1 }";
+    for (const dir of ["got/e", "got/f"]) files[`${dir}/main.tf`] = "locals { a = path.module }";
+    const { root, modules } = load(files, { installed: (key) => `got/${key}` });
+    expect(modules.map(({ dir }) => dir)).toEqual([".", "m", "got/c", "got/e", "got/f"]);
+    expect([...root.calls.values()].map(({ module }) => modules.indexOf(module))).toEqual([1, 1, 2, 2, 3, 4]);
+  });
+
+  test("lists every fault at once", () => {
+    const found = faults(() =>
+      load({
+        "main.tf": [
+          'variable "a" { type = "string" }',
+          'variable "a" { defualt = 1 }',
+          'module "far" { source = "x/y/z" }',
+          'module "loop" { source = "./" }',
+          'module "needs" { source = "./needs" }',
+          'module "broken" { source = "./broken" }',
+          'resorce "x" "y" {}',
+        ].join("\n"),
+        "needs/main.tf": 'variable "v" {}',
+        "broken/a.tf": "locals {\n  a = 'x'\n}",
+        "broken/b.tf.json": "{}",
+        "broken/c.tf": Buffer.from("\uFEFFlocals {}", "utf16le"),
+      }),
+    );
+    expect(found.sort()).toEqual([
+      "broken/a.tf:2:7: Expected an expression, but found the quote ' (strings take straight double quotes).",
+      "broken/b.tf.json:1:1: configuration in JSON syntax is not supported yet; write this file in native syntax",
+      "broken/c.tf:1:1: the file is not UTF-8 text; save it as UTF-8",
+      "main.tf:1:23: this is not a type; write it without quotes",
+      'main.tf:2:16: a variable block has no argument "defualt"',
+      'main.tf:2:1: the variable "a" is already declared at main.tf:1',
+      'main.tf:3:25: module "far" is not installed; run "tofu init"',
+      "main.tf:4:26: the module in . calls itself",
+      'main.tf:5:1: module "needs" needs a value for its variable "v"',
+      'main.tf:7:1: a block of the type "resorce" is not supported',
+    ]);
+    expect(() => load({ "README.md": "" })).toThrow("holds no .tf file");
+  });
+});
+
+describe("resolveVariables", () => {
+  const resolve = (dir, sources = {}) => resolveVariables(loadConfiguration({ fs, dir }).root, { fs, dir, ...sources });
+
+  test("agrees with OpenTofu on precedence, parsing and conversion, in files from Windows too", () => {
+    const declared = {
+      ...{ a: "", b: "", c: "", d: "", e: "", f: "", g: "", text: "" },
+      untyped: "",
+      any: "type = any",
+      big: "type = number",
+      mixed: "type = map(any)",
+      firm: 'nullable = false\n default = "fallback"',
+      loose: 'default = "fallback"',
+      hidden: "sensitive = true",
+    };
+    const names = Object.keys(declared);
+    const dir = project({
+      "main.tf": `\uFEFF${Object.entries(declared)
+        .map(([name, body]) => `variable "${name}" {\r\n ${body}\r\n}\r\n`)
+        .join("")}`,
+      "out.tf": `output "all" {\n sensitive = true\n value = { ${names.map((name) => `${name} = var.${name}`)} }\n}`,
+      "terraform.tfvars":
+        "\uFEFFb = 2\r\nc = 2\r\nfirm = null\r\nloose = null\r\nundeclared = 1\r\ntext = <<-E\r\n  x\r\n  E\r\n",
+      "terraform.tfvars.json": '{"c": 3, "d": 3, "mixed": {"x": true, "y": "no"}}',
+      "a.auto.tfvars.json": '{"d": 4, "e": 4}',
+      "b.auto.tfvars": "e = 5\nf = 5",
+      "extra.tfvars": "f = 7\ng = 7",
+    });
+    const env = {
+      TF_VAR_a: "1",
+      TF_VAR_b: "1",
+      TF_VAR_untyped: "[1]",
+      TF_VAR_any: "[1]",
+      TF_VAR_big: "1e3",
+      TF_VAR_hidden: "h",
+    };
+    const values = resolve(dir, { env, flags: [{ var: "f=6" }, { varFile: "extra.tfvars" }, { var: "g=a=b" }] });
+    tofu(dir, ["apply", "-auto-approve", "-var=f=6", "-var-file=extra.tfvars", "-var=g=a=b"], env);
+    const ours = JSON.stringify(Object.fromEntries([...values].map(([name, value]) => [name, reveal(value)])));
+    expect(JSON.parse(ours)).toEqual(JSON.parse(tofu(dir, ["output", "-json", "all"])));
+    expect(names.filter((name) => values.get(name)!.secret)).toEqual(["hidden"]);
+  });
+
+  test("names what is missing or wrong, and shows nothing of a secret", () => {
+    const secret = (name) => `variable "${name}" {\n type = map(number)\n sensitive = true\n}\n`;
+    const dir = project({
+      "main.tf": `variable "a" {}\n${secret("b")}${secret("c")}`,
+      "terraform.tfvars": 'b = { hunter2 = "hunter2" }',
+    });
+    expect(faults(() => resolve(dir, { env: { TF_VAR_c: "hunter2" } }))).toEqual([
+      'main.tf:1:1: variable "a" has no value; set it with --var, --var-file or TF_VAR_a',
+      'terraform.tfvars:1:5: the value of variable "b" does not fit its type: a number is needed, and this string is not one',
+      'TF_VAR_c:1:1: the value of variable "c" must be a constant; if this is text, put it in double quotes',
+    ]);
+    expect(
+      faults(() => resolve(dir, { flags: [{ var: "hunter2" }, { var: "z=1" }, { varFile: "gone.tfvars" }] })),
+    ).toEqual([
+      "--var:1:1: write this as NAME=VALUE",
+      '--var:1:1: the root module has no variable "z"',
+      "gone.tfvars:1:1: there is no such file",
+    ]);
+  });
+});
