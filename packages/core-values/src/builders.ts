@@ -25,7 +25,7 @@ export type Layout =
   | { readonly form: "object" | "block" | "blocks"; readonly fields: Fields }
   | { readonly form: "variants"; readonly by: string; readonly variants: Readonly<Record<string, Fields>> };
 
-interface Modifiers<Read, Written, P extends Presence> {
+export interface Modifiers<Read, Written, P extends Presence> {
   readonly presence: P;
   readonly defaultValue: Value | undefined;
   readonly layout: Layout;

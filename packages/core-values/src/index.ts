@@ -1,6 +1,6 @@
 // For everyone.
 export { t } from "./builders.ts";
-export type { Builder, Fields, Infer, InferFields, InferInput, InferInputFields } from "./builders.ts";
+export type { Builder, Fields, Infer, InferFields, InferInput, InferInputFields, Modifiers } from "./builders.ts";
 export { reveal } from "./collection.ts";
 export { convert } from "./convert.ts";
 export { equals } from "./equals.ts";

@@ -31,6 +31,13 @@ export class ExactNumber implements Binary {
     return (this.#text ??= (this.mantissa < 0n ? "-" : "") + positional(shortestDigits(this)));
   }
 
+  /** For `<` and `>`: the nearest double that is on the same side of every small whole number. */
+  valueOf(): number {
+    const nearest = toDouble(this);
+    if (isWhole(this) || !Number.isSafeInteger(nearest)) return nearest;
+    return nearest + compareNumbers(this, nearest) * (Math.abs(nearest) * Number.EPSILON || Number.MIN_VALUE);
+  }
+
   toJSON(): string {
     return this.toString();
   }

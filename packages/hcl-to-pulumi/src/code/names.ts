@@ -1,0 +1,91 @@
+const RESERVED = new Set(
+  `abstract any arguments as async await boolean break case catch class const constructor continue debugger declare default
+  delete do else enum eval export exports extends false finally for function if implements import in instanceof interface
+  let new null number of package private protected public require return static string super switch symbol this throw true
+  try typeof undefined var void while with yield Array Infinity NaN Object Promise Record ReturnType Awaited Module
+  pulumi t tf`.split(/\s+/),
+);
+
+const RESERVED_KEYS = new Set([...Object.getOwnPropertyNames(Object.prototype), "then"]);
+
+const capital = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
+
+/** Joins the words of a Terraform name. Letters that a plain identifier cannot hold lose their accents, or are left out. */
+export function camel(...names: string[]): string {
+  const words = names
+    .flatMap((name) =>
+      name
+        .normalize("NFKD")
+        .replace(/\p{M}/gu, "")
+        .split(/[^A-Za-z0-9]+/),
+    )
+    .filter(Boolean);
+  const lowered = words.map((word) => (word === word.toUpperCase() ? word.toLowerCase() : word));
+  const text = lowered
+    .map((word, i) => (i === 0 ? word.charAt(0).toLowerCase() + word.slice(1) : capital(word)))
+    .join("");
+  return /^[a-z]/.test(text) ? text : `_${text}`;
+}
+
+export const pascal = (name: string): string => capital(camel(name));
+
+export function plural(name: string): string {
+  if (/[^aeiou]y$/.test(name)) return `${name.slice(0, -1)}ies`;
+  if (/(ss|as|us|x|ch|sh)$/.test(name)) return `${name}es`;
+  return /(s|[dD]ata)$/.test(name) ? name : `${name}s`;
+}
+
+export function singular(name: string): string {
+  if (name.endsWith("ies")) return `${name.slice(0, -3)}y`;
+  if (/(ss|x|ch|sh|ias)es$/.test(name)) return name.slice(0, -2);
+  return /[^su]s$/.test(name) ? name.slice(0, -1) : name;
+}
+
+/** Gives out identifiers, each once. */
+export class Names {
+  readonly #taken = new Set<string>();
+  readonly #byOwner = new Map<string, string>();
+  readonly #outer: Names | undefined;
+
+  readonly #reserved: ReadonlySet<string>;
+
+  /** Names in an inner set never hide those of the outer one. The keys of an object need not avoid keywords. */
+  constructor(outer?: Names, areVariables = true) {
+    this.#reserved = areVariables ? RESERVED : RESERVED_KEYS;
+    this.#outer = outer;
+  }
+
+  has(name: string): boolean {
+    return this.#reserved.has(name) || this.#taken.has(name) || (this.#outer?.has(name) ?? false);
+  }
+
+  /** The first candidate that is free, or else the last with a number. An owner always gets the name it got first. */
+  take(owner: string, ...candidates: string[]): string {
+    let name = this.#byOwner.get(owner) ?? candidates.find((candidate) => !this.has(candidate));
+    for (let n = 2; name === undefined; n++)
+      if (!this.has(`${candidates.at(-1)}${n}`)) name = `${candidates.at(-1)}${n}`;
+    this.#taken.add(name);
+    this.#byOwner.set(owner, name);
+    return name;
+  }
+}
+
+/** First words of resource types that name a service, and that people leave out of a variable's name. */
+const SERVICE =
+  /^(s3|iam|sns|sqs|kms|ssm|ec2|ecs|ecr|eks|rds|acm|cloudwatch|cloudfront|route53|secretsmanager|lambda|dynamodb|compute|storage|container)$/;
+const SAYS_NOTHING = /^(this|current|default)$/;
+
+/** Names for a resource's constant, shortest first: `aws_s3_bucket.logs` is `logsBucket`, then `logsS3Bucket`. */
+export function resourceNames(type: string, name: string, many: boolean): string[] {
+  const [provider, ...words] = type.split("_");
+  const short = words.length > 1 && SERVICE.test(words[0]!) ? words.slice(1) : words;
+  const own = name.split(/[_-]/);
+  const joined = (noun: readonly string[]): string => {
+    if (noun.every((word) => own.includes(word))) return camel(name);
+    return camel(name, ...(own.at(-1) === noun[0] ? noun.slice(1) : noun));
+  };
+  const bare = SAYS_NOTHING.test(name) && short.length > 0 ? [camel(...short)] : [];
+  return [...bare, joined(short), joined(words), camel(name, provider!, ...words)].map((each) =>
+    many ? plural(each) : each,
+  );
+}

@@ -1,0 +1,115 @@
+import type { Configuration } from "@iac-interop/hcl";
+import { format } from "prettier/standalone";
+import * as babel from "prettier/plugins/babel";
+import * as estree from "prettier/plugins/estree";
+import { quote } from "./code/text.ts";
+import { Compilation } from "./compilation.ts";
+import { neededProviders, providerType } from "./declaration/provider.ts";
+import { configOf } from "./declaration/root-variable.ts";
+import { WORKSPACE } from "./expression/reference.ts";
+import { CompileError, formatRemark, type CompileOptions, type Program, type Remark } from "./program.ts";
+import { firmEdges } from "./project/edges.ts";
+import { importsFor, WORKSPACE_FILE } from "./project/imports.ts";
+import { MOUNTS_FILE, placeFiles } from "./project/paths.ts";
+import { compileRoot } from "./project/root-files.ts";
+import { generateSdk } from "./sdk/index.ts";
+
+/** A configuration as the files of a Pulumi program. It reads and writes nothing, and throws a CompileError. */
+export async function compileProgram(options: CompileOptions): Promise<Program> {
+  const { configuration } = options;
+  const compilation = new Compilation(options);
+  const { copies, mounts } = placeFiles(configuration, options.reads);
+
+  let root;
+  do {
+    for (const face of compilation.interfaces.values()) face.forget();
+    compilation.changed = false;
+    root = compileRoot(compilation, mounts !== undefined);
+  } while (compilation.changed);
+
+  const modules = [...compilation.interfaces.values()].map((face) => ({ path: face.path, ...face.compiled() }));
+  const units = [root.unit, ...modules.map(({ unit }) => unit)];
+  const refusals = distinct([...unsupported(configuration), ...units.flatMap((unit) => unit.refusals)]);
+  if (refusals.length > 0) throw new CompileError(refusals);
+
+  const sources = new Map([...root.files, ...modules.map(({ path, text }) => [path, text] as const)]);
+  const config = [...configuration.root.variables.values()].flatMap((variable) => configOf(variable, options));
+  config.push(...Array.from(compilation.secrets, ([value, key]) => ({ key, value, secret: true })));
+  if (mounts) sources.set(MOUNTS_FILE, `${importsFor(compilation, MOUNTS_FILE, mounts)}\n${mounts}`);
+  if (compilation.usesWorkspace) {
+    const key = compilation.configKey("terraform_workspace");
+    config.push({ key, value: options.workspace, secret: false });
+    sources.set(WORKSPACE_FILE, workspaceFile(key));
+  }
+
+  const files = new Map(sdks(options));
+  for (const [path, text] of sources)
+    files.set(path, await format(text, { parser: "babel-ts", plugins: [babel, estree as never], printWidth: 120 }));
+  const impliedProviders = [...neededProviders(configuration.root)];
+  return {
+    files,
+    copies,
+    config,
+    impliedProviders,
+    firmEdges: firmEdges(configuration.root),
+    notes: distinct(units.flatMap((unit) => unit.notes)),
+  };
+}
+
+function distinct(remarks: readonly Remark[]): Remark[] {
+  const place = ({ range }: Remark): string => range?.file ?? "";
+  const unique = new Map(remarks.map((remark) => [formatRemark(remark), remark]));
+  return [...unique.values()].sort(
+    (a, b) => place(a).localeCompare(place(b), "en") || (a.range?.line ?? 0) - (b.range?.line ?? 0),
+  );
+}
+
+function workspaceFile(key: string): string {
+  return `import * as pulumi from "@pulumi/pulumi";
+
+/** What \`terraform.workspace\` was. The migrated stack has it in its config, and a new stack uses its own name. */
+export const ${WORKSPACE} = new pulumi.Config().get(${quote(key)}) ?? pulumi.getStack();
+`;
+}
+
+/** What is refused about whole modules. */
+function unsupported({ modules }: Configuration): Remark[] {
+  const owners = new Map<string, string>();
+  return modules.flatMap((module) =>
+    [...module.requiredProviders.values()].flatMap(({ name, source: { namespace, type } }) => {
+      const other = owners.get(type) ?? namespace;
+      owners.set(type, other);
+      if (other.toLowerCase() === namespace.toLowerCase()) return [];
+      const user = [...module.resources.values()].find((resource) => resource.provider.name === name);
+      return user
+        ? [
+            {
+              message: `${other}/${type} and ${namespace}/${type} would both be the Pulumi package ${type}. Use one of them.`,
+              range: user.range,
+            },
+          ]
+        : [];
+    }),
+  );
+}
+
+function sdks({ configuration: { modules }, providers }: CompileOptions): [string, string][] {
+  return [...providers].flatMap(([type, { address, version, schemas }]) => {
+    const used = modules.flatMap((module) =>
+      [...module.resources.values()].filter((resource) => providerType(module, resource.provider.name) === type),
+    );
+    const configured = modules.some((module) =>
+      [...module.providers.values()].some((block) => providerType(module, block.name) === type),
+    );
+    const typesOf = (mode: string): string[] =>
+      used.filter((resource) => resource.mode === mode).map((resource) => resource.type);
+    return used.length > 0 || configured
+      ? [
+          ...generateSdk(
+            { source: address, version, resources: typesOf("managed"), dataSources: typesOf("data") },
+            schemas,
+          ),
+        ]
+      : [];
+  });
+}

@@ -1,0 +1,241 @@
+import {
+  dynamicType,
+  hasDynamicType,
+  isCollectionType,
+  objectType,
+  tupleType,
+  type Attribute,
+  type Block,
+  type Type,
+} from "@iac-interop/core-values";
+import type { ConfigBody, DynamicBlock, Expression, NestedBlock } from "@iac-interop/hcl";
+import type { FieldMapping, Mapping } from "@iac-interop/pulumi-adapter/state";
+import { cast, operand, type Code } from "../code/code.ts";
+import { camel } from "../code/names.ts";
+import { property } from "../code/text.ts";
+import { builderText, numberCode } from "../code/value.ts";
+import { compileCondition } from "../expression/conditional.ts";
+import { passAs } from "../expression/conversion.ts";
+import { compile, compileData } from "../expression/expression.ts";
+import { lift, shallowCall } from "../expression/late.ts";
+import { compileTuple } from "../expression/literal.ts";
+import { iterate } from "../expression/loop.ts";
+import { assuming } from "../expression/narrowing.ts";
+import { bind, refuse, type Scope } from "../scope.ts";
+import {
+  ANY,
+  holdsOutputs,
+  isContainer,
+  members,
+  NEVER,
+  recordOf,
+  someShape,
+  timed,
+  type Shape,
+} from "../shape/shape.ts";
+import { typeOfShape } from "../shape/terraform-type.ts";
+import { pairOf } from "./pair.ts";
+
+// The body of a resource, data source or provider, as the object of arguments that its generated class takes.
+
+/** Nothing reads an object of arguments, so its shape says only whether there are Outputs in it. */
+function argumentsCode(text: string, parts: readonly Code[]): Code {
+  return {
+    text,
+    shape: recordOf("object", parts.some((part) => holdsOutputs(part.shape)) ? timed(NEVER, "maybe") : NEVER),
+  };
+}
+
+export type IsSecret = (name: string, attribute: Attribute) => boolean;
+const bySchema: IsSecret = (_, { sensitive, writeOnly }) => Boolean(sensitive || writeOnly);
+
+export function compileArguments(
+  scope: Scope,
+  body: ConfigBody,
+  block: Block | undefined,
+  mapping: Mapping,
+  isSecret = bySchema,
+): Code {
+  const { comments } = scope.unit.compilation;
+  const parts: Code[] = [];
+  const written = new Set<string>();
+  let text = "";
+  for (const item of body.items) {
+    const name = item.kind === "attribute" ? item.name : item.type;
+    if (written.has(name)) continue;
+    written.add(name);
+    const field = mapping.fields.get(name);
+    const attribute = block?.attributes.get(name);
+    const inner = { ...scope, label: `${scope.label}_${name}`, secret: attribute && isSecret(name, attribute) };
+    let code: Code;
+    if (!field || (item.kind !== "attribute" && !field.nested))
+      code = refuse(
+        scope,
+        item.range,
+        `The provider's schema has no ${item.kind === "attribute" ? "argument" : "block"} named ${name} here.`,
+      );
+    else if (item.kind === "attribute") code = compileAttribute(inner, item.value, field.type, field.nested);
+    else {
+      const blocks = body.items.filter(
+        (other): other is NestedBlock | DynamicBlock => other.kind !== "attribute" && other.type === name,
+      );
+      code = compileBlocks(inner, blocks, field, (content, within) =>
+        compileArguments(within, content, block?.blocks.get(name)?.block, field.nested!, isSecret),
+      );
+    }
+    parts.push(code);
+    text += comments.around(item.comments, `${property(field?.name ?? name, code.text)},`);
+  }
+  text = text.trimStart() + comments.lines(body.closingComments);
+  return argumentsCode(text ? `{\n${text}}` : "{}", parts);
+}
+
+function compileAttribute(scope: Scope, expression: Expression, type: Type, mapping: Mapping | undefined): Code {
+  if (mapping) return compileObjects(scope, expression, type, mapping);
+  const code = compileData(scope, expression);
+  if (hasDynamicType(type)) return withExactType(scope, type.kind === "dynamic" ? code : passAs(code, type));
+  // The class converts as Terraform does, so only TypeScript's doubts need a conversion written out.
+  return someShape(code.shape, (node) => node.kind === "any") && alike(code.shape, type) ? code : passAs(code, type);
+}
+
+function alike(shape: Shape, type: Type): boolean {
+  if (shape.kind === "any") return true;
+  return (
+    isCollectionType(type) &&
+    shape.kind === (type.kind === "map" ? "record" : "array") &&
+    members(shape).every((member) => member.kind === type.element.kind || alike(member, type.element))
+  );
+}
+
+/** An attribute that holds objects. Those that are written out get Pulumi's names, and the class takes Terraform's too. */
+function compileObjects(scope: Scope, expression: Expression, type: Type, mapping: Mapping): Code {
+  if (expression.kind === "tuple" && (type.kind === "list" || type.kind === "set")) {
+    return compileTuple(scope, expression, (inner, item) => compileObjects(inner, item, type.element, mapping));
+  }
+  if (
+    expression.kind === "object" &&
+    type.kind === "object" &&
+    expression.items.every(({ key }) => key.kind === "string" && mapping.fields.has(key.value))
+  ) {
+    const items = expression.items.map(({ key, value, comments }) => ({
+      kind: "attribute" as const,
+      name: (key as { value: string }).value,
+      value,
+      comments,
+      range: key.range,
+    }));
+    return compileArguments(scope, { ...expression, items }, undefined, mapping);
+  }
+  const code = compileData(scope, expression);
+  return code.shape.kind === "any" || code.shape.kind === "never" ? code : { ...cast(code, ANY), shape: code.shape };
+}
+
+/** A dynamic attribute keeps its value's type in state, down to the type of each null. */
+function withExactType(scope: Scope, code: Code): Code {
+  const isOpen = (shape: Shape): boolean =>
+    shape.kind === "any" || (isContainer(shape) && !(shape.kind === "array" ? shape.items : shape.fields));
+  if (someShape(code.shape, isOpen)) scope.unit.compilation.requireExact(scope.unit.module, scope.declaration);
+  const type = typeOfNulls(code.shape);
+  return type ? { text: `tf.typed(${code.text}, ${builderText(type)})`, shape: code.shape } : code;
+}
+
+/** A type that names the types of the nulls that a value can hold, if it can hold any. Collections carry their own. */
+function typeOfNulls(shape: Shape): Type | undefined {
+  if (shape.kind === "any" || shape.kind === "never") return undefined;
+  if (shape.nullable) return typeOfShape(shape);
+  const inner = members(shape).map(typeOfNulls);
+  if (inner.every((type) => !type)) return undefined;
+  if (shape.kind === "array" && shape.items) return tupleType(inner.map((type) => type ?? dynamicType));
+  return shape.kind === "record" && shape.fields
+    ? objectType([...shape.fields.keys()].map((key, i) => [key, inner[i] ?? dynamicType]))
+    : undefined;
+}
+
+type Content = (body: ConfigBody, scope: Scope) => Code;
+
+function compileBlocks(
+  scope: Scope,
+  blocks: readonly (NestedBlock | DynamicBlock)[],
+  field: FieldMapping,
+  content: Content,
+): Code {
+  const { comments } = scope.unit.compilation;
+  const [first] = blocks;
+  if (field.type.kind === "map") {
+    const parts = blocks.map((block) =>
+      block.kind === "block"
+        ? content(block.body, scope)
+        : refuse(scope, block.range, "A dynamic block with labels cannot be migrated yet. Write its blocks out."),
+    );
+    return argumentsCode(
+      `{\n${blocks.map((block, i) => property(block.kind === "block" ? block.labels[0]! : "", parts[i]!.text)).join(",\n")}}`,
+      parts,
+    );
+  }
+  const single = field.flattened || !isCollectionType(field.type);
+  if (single && blocks.length === 1) {
+    const only =
+      first!.kind === "block"
+        ? content(first!.body, scope)
+        : optionalBlock(scope, first!, content, (text) => text, "null");
+    if (only) return only;
+  }
+  const parts = blocks.map((block) =>
+    block.kind === "block" ? content(block.body, scope) : dynamicBlocks(scope, block, content),
+  );
+  let list: Code;
+  if (blocks.length === 1 && first!.kind === "dynamic") list = parts[0]!;
+  else if (parts.every((part) => part.shape.timing === "now")) {
+    const lines = blocks.map((block, i) => {
+      const text = `${block.kind === "block" ? parts[i]!.text : `...${operand(parts[i]!)}`},`;
+      return i === 0 ? `${text}\n` : comments.around(block.comments, text);
+    });
+    list = argumentsCode(`[${lines.join("")}]`, parts);
+  } else {
+    list = shallowCall(
+      "blocks",
+      parts.map((part, i) => (blocks[i]!.kind === "block" ? { ...part, text: `[${part.text}]` } : part)),
+      argumentsCode("", parts).shape,
+    );
+  }
+  return single ? shallowCall("single", [list], list.shape) : list;
+}
+
+function dynamicBlocks(scope: Scope, block: DynamicBlock, content: Content): Code {
+  const optional = optionalBlock(scope, block, content, (text) => `[${text}]`, "[]");
+  if (optional) return optional;
+  const take = (...words: string[]): string =>
+    scope.names.take(`block ${scope.label} ${words.join()}`, camel(...words), camel(...words, "item"));
+  const names = { value: take(block.iterator), key: take(block.iterator, "key") };
+  const plain = { ...scope, secret: false };
+  return iterate(plain, compile(plain, block.forEach), names, (key, value) => ({
+    value: content(block.body, bind(scope, block.iterator, pairOf({ key, value }))),
+  }));
+}
+
+/** The idiom for a block that is there or not: `for_each = condition ? [x] : []`. */
+function optionalBlock(
+  scope: Scope,
+  block: DynamicBlock,
+  content: Content,
+  present: (text: string) => string,
+  absent: string,
+): Code | undefined {
+  const { forEach } = block;
+  if (forEach.kind !== "conditional" || forEach.whenTrue.kind !== "tuple" || forEach.whenFalse.kind !== "tuple")
+    return undefined;
+  const [whenTrue, whenFalse] = [forEach.whenTrue.items, forEach.whenFalse.items];
+  if (whenTrue.length + whenFalse.length !== 1) return undefined;
+  const holds = whenTrue.length === 1;
+  const inner = assuming({ ...scope, secret: false }, forEach.condition, holds);
+  const item = (whenTrue[0] ?? whenFalse[0])!.value;
+  const value = compile(inner, item);
+  // The item's code is repeated wherever the block uses it, so it has to be short.
+  if (value.text.length > 40) return undefined;
+  const body = content(block.body, bind(inner, block.iterator, pairOf({ key: numberCode(0), value })));
+  const arms = holds ? [present(body.text), absent] : [absent, present(body.text)];
+  return lift(scope, [compileCondition(scope, forEach.condition)], (condition) => ({
+    text: `${operand(condition)} ? ${arms[0]} : ${arms[1]}`,
+    shape: body.shape,
+  }));
+}

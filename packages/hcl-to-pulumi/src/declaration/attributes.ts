@@ -1,0 +1,142 @@
+import { isCollectionType, type Block } from "@iac-interop/core-values";
+import type { FieldMapping, Mapping } from "@iac-interop/pulumi-adapter/state";
+import { operand, type Code } from "../code/code.ts";
+import { quote } from "../code/text.ts";
+import { numberCode } from "../code/value.ts";
+import { lookUp, nativeMember } from "../expression/access.ts";
+import { stringCode } from "../expression/conversion.ts";
+import { lift } from "../expression/late.ts";
+import { objectCode } from "../expression/literal.ts";
+import type { Scope } from "../scope.ts";
+import {
+  ANY,
+  arrayOf,
+  instanceOf,
+  objectOf,
+  orNull,
+  recordOf,
+  timed,
+  type Instance,
+  type Shape,
+} from "../shape/shape.ts";
+import { shapeOfType } from "../shape/terraform-type.ts";
+
+// Reading the attributes of a resource or a data source. The program has Pulumi's names for them, and a block that
+// can appear only once is not in a list. `tf.attributes` gives Terraform's form where a value is passed on whole.
+
+/** An Output's own members, which hide those of its value. */
+const OUTPUT_MEMBERS = new Set([
+  "apply",
+  "get",
+  "resources",
+  "allResources",
+  "isKnown",
+  "isSecret",
+  "promise",
+  "then",
+  "toJSON",
+  "length",
+]);
+
+function plainShape(scope: Scope, field: FieldMapping, block: Block | undefined): Shape {
+  const attribute = block?.attributes.get(field.terraform);
+  // A provider may leave a computed attribute null too. Terraform would then fail, which only a `try` can observe.
+  const surelySet = attribute?.required || field.terraform === "id" || (attribute?.computed && !scope.guard);
+  return orNull(shapeOfType(field.type), !surelySet);
+}
+
+/** `isResource` tells an object of Outputs from a data source's result, which is plain or is one Output. */
+export function attributesOf(typeName: string, block: Block, mapping: Mapping, isResource: boolean): Instance {
+  const asData = recordOf("object", isResource ? timed(ANY, "output") : ANY);
+  const whole = (from: Code): Code => ({
+    text: `tf.attributes(${from.text})`,
+    shape: timed(asData, from.shape.timing),
+    total: from.total,
+  });
+
+  function read(scope: Scope, from: Code, name: string, shape: Shape): Code {
+    if (from.shape.timing === "output" && !OUTPUT_MEMBERS.has(name) && !from.applied)
+      return nativeMember(from, name, timed(shape, "output"));
+    return lift(scope, [from], (plain) => nativeMember(plain, name, isResource ? timed(shape, "output") : shape));
+  }
+
+  return {
+    typeName,
+    asData,
+    whole,
+    member(from, name, scope) {
+      const field = mapping.fields.get(name);
+      if (!field) return undefined;
+      const own = isResource && name === "id" && field.type.kind === "string" ? "id" : field.name;
+      if (!field.nested) return read(scope, from, own, plainShape(scope, field, block));
+      const rows = rowsOf(
+        `${isResource ? `pulumi.Unwrap<${typeName}[${quote(own)}]>` : `${typeName}[${quote(own)}]`}[number]`,
+        field,
+      );
+      if (rows) return read(scope, from, own, rows);
+      const data = lift(scope, [from], (plain) => {
+        const source = plain.shape.nullable ? { ...plain, text: `${operand(plain)}!` } : plain;
+        return nativeMember({ ...whole(source), total: plain.total && !plain.shape.nullable }, name, asData.element);
+      });
+      return descending(scope, data, read(scope, from, own, recordOf("object", ANY)), field, innerBlock(block, name));
+    },
+  };
+}
+
+const innerBlock = (block: Block | undefined, name: string): Block | undefined =>
+  (block?.blocks.get(name) ?? block?.attributes.get(name)?.nested)?.block;
+
+/** Nested blocks as data, with a typed way down for a path that ends at a plain attribute. */
+function descending(
+  scope: Scope,
+  data: Code,
+  typed: Code,
+  field: FieldMapping,
+  block: Block | undefined,
+  inList = isCollectionType(field.type),
+): Code {
+  const step = (key: string | number, shape: Shape): Code =>
+    lift(scope, [typed], (plain) => nativeMember({ ...plain, total: false, optional: undefined }, key, shape));
+  const descend = (key: string | number): Code | undefined => {
+    const next = lookUp(data, typeof key === "number" ? numberCode(key) : stringCode(key));
+    if (inList) {
+      if (field.type.kind !== "list" || typeof key !== "number" || (field.flattened && key !== 0)) return undefined;
+      return descending(
+        scope,
+        next,
+        field.flattened ? typed : step(key, timed(typed.shape, "now")),
+        field,
+        block,
+        false,
+      );
+    }
+    const inner = field.nested?.fields.get(key as string);
+    if (!inner) return undefined;
+    if (!inner.nested) return step(inner.name, plainShape(scope, inner, block));
+    return descending(
+      scope,
+      next,
+      step(inner.name, recordOf("object", ANY)),
+      inner,
+      innerBlock(block, inner.terraform),
+    );
+  };
+  return { ...data, descend };
+}
+
+/** A list or set of small flat objects, such as a certificate's validation records, which loops read by name. */
+function rowsOf(typeName: string, { type, nested, flattened }: FieldMapping): Shape | undefined {
+  const fields = [...nested!.fields.values()];
+  if (flattened || (type.kind !== "list" && type.kind !== "set") || type.element.kind !== "object") return undefined;
+  if (fields.length > 8 || fields.some((field) => field.nested)) return undefined;
+  const shapeOf = (field: FieldMapping): Shape => orNull(shapeOfType(field.type));
+  const member = (from: Code, field: FieldMapping, scope: Scope): Code =>
+    lift(scope, [from], (plain) => nativeMember(plain, field.name, shapeOf(field)));
+  const row: Instance = {
+    typeName,
+    asData: objectOf(new Map(fields.map((field) => [field.terraform, shapeOf(field)]))),
+    member: (from, name, scope) => nested!.fields.get(name) && member(from, nested!.fields.get(name)!, scope),
+    whole: (from, scope) => objectCode(new Map(fields.map((field) => [field.terraform, member(from, field, scope)]))),
+  };
+  return arrayOf(type.kind, instanceOf(row));
+}

@@ -1,0 +1,110 @@
+import type { Attribute, ModuleCall } from "@iac-interop/hcl";
+import type { Code } from "../code/code.ts";
+import { camel } from "../code/names.ts";
+import { property, quote } from "../code/text.ts";
+import { passAs } from "../expression/conversion.ts";
+import { compileData } from "../expression/expression.ts";
+import { refuse, type Scope, type Unit } from "../scope.ts";
+import { ANY, instanceOf, orNull, timed, type Shape } from "../shape/shape.ts";
+import { accepted, shapeOfType } from "../shape/terraform-type.ts";
+import { typeText } from "../shape/typescript-type.ts";
+import { dependencyList } from "./depends-on.ts";
+import { declare, expand } from "./expansion.ts";
+import { optionEntry, passedProviders, providerBlock, providerKey, providerName, typeOfKey } from "./provider.ts";
+import { deployedBehind } from "./references.ts";
+
+/** `deferred` are the arguments that depend on the call's own outputs. */
+export function compileModuleCall(scope: Scope, call: ModuleCall, deferred: ReadonlySet<Attribute>): string {
+  const { unit } = scope;
+  const callee = unit.compilation.interfaces.get(call.module)!;
+  for (const { child, parent } of call.providers ?? []) {
+    if (parent.key)
+      refuse(
+        scope,
+        parent.range,
+        "A provider with for_each cannot be migrated yet. Give each configuration a block with its own alias.",
+      );
+    if (providerBlock(call.module, providerKey(call.module, child))) {
+      refuse(
+        scope,
+        child.range,
+        "This module has its own block for the provider that is passed to it. Replace that block with configuration_aliases.",
+      );
+    }
+  }
+  const promises = [...deferred].map((argument) => {
+    const { output, resolve, shape } = deferredNames(unit, call, argument);
+    return `const [${output}, ${resolve}] = tf.deferred<${typeText(shape)}>();`;
+  });
+
+  const made = expand(scope, call, (inner, name) => {
+    const lines = call.arguments.map((argument) => {
+      const code = deferred.has(argument) ? deferredCode(unit, call, argument) : compileArgument(inner, call, argument);
+      callee.accept(argument.name, code.shape);
+      return unit.compilation.comments.around(
+        argument.comments,
+        `${property(callee.keyOf(argument.name), code.text)},`,
+      );
+    });
+    const passed = [...passedProviders(unit.module, call)];
+    const aliased = passed
+      .filter(([key]) => key.includes("."))
+      .map(([key, own]) => `${property(callee.providerKeyOf(key), providerObject(unit, own))},\n`);
+    const defaults = passed.filter(([key]) => !key.includes(".")).flatMap(([, own]) => providerName(unit, own) ?? []);
+    const dependsOn = dependencyList(inner, deployedBehind(unit.module, call.dependsOn));
+    if (dependsOn || unit.compilation.interfaces.get(unit.module)?.waits) callee.makeWait();
+    const options = [
+      ...(unit.isRoot ? [] : [optionEntry("parent", unit.symbols.get("parent")!.text)]),
+      ...(defaults.length > 0 ? [`providers: [${defaults.join(", ")}]`] : []),
+      ...(dependsOn ? [`dependsOn: ${dependsOn}`] : []),
+    ];
+    const body = [...lines, ...aliased].join("").trimStart();
+    const compiled = callee.compiled();
+    const text = `${callee.name}(${name}, {${body && "\n"}${body}}${options.length > 0 ? `, { ${options.join(", ")} }` : ""})`;
+    return { text, shape: instanceOf(compiled.outputs), promised: compiled.unit.awaits };
+  });
+  return declare(scope, `module.${call.name}`, { ...made, before: promises });
+}
+
+function providerObject(unit: Unit, key: string): string {
+  const type = typeOfKey(key);
+  return (
+    providerName(unit, key) ??
+    `${unit.symbols.get("parent")?.text}.getProvider(${quote(`${type}:index:Provider`)}) as ${unit.compilation.sdk(type)}.Provider`
+  );
+}
+
+function compileArgument(scope: Scope, call: ModuleCall, { name, value, range }: Attribute): Code {
+  const variable = call.module.variables.get(name);
+  if (!variable) return refuse(scope, range, `The module ${call.name} has no variable named ${name}.`);
+  return passAs(
+    compileData({ ...scope, label: `${call.name}_${name}`, secret: variable.sensitive }, value),
+    variable.type,
+  );
+}
+
+export function deferredNames(
+  unit: Unit,
+  call: ModuleCall,
+  { name }: Attribute,
+): { output: string; resolve: string; shape: Shape } {
+  const type = call.module.variables.get(name)!.type;
+  const owner = `deferred ${call.name}.${name}`;
+  // The value is not compiled yet, so its type is the widest that the variable allows, once all in it is known.
+  const shape = type.kind === "dynamic" ? ANY : orNull(accepted(shapeOfType(type, true), type));
+  return {
+    output: unit.names.take(owner, camel(call.name, name)),
+    resolve: unit.names.take(`resolve ${owner}`, camel("resolve", call.name, name)),
+    shape,
+  };
+}
+
+function deferredCode(unit: Unit, call: ModuleCall, argument: Attribute): Code {
+  const { output, shape } = deferredNames(unit, call, argument);
+  return { text: output, shape: timed(shape, "output") };
+}
+
+/** Gives a deferred argument its value, now that all it refers to exists. */
+export function resolveArgument(scope: Scope, call: ModuleCall, argument: Attribute): string {
+  return `${deferredNames(scope.unit, call, argument).resolve}(${compileArgument(scope, call, argument).text});`;
+}

@@ -1,0 +1,79 @@
+import { dynamicType, hasDynamicType, isCollectionType, isPrimitiveType, type Type } from "@iac-interop/core-values";
+import type { Variable } from "@iac-interop/hcl";
+import { constant, either, named, operand, type Code } from "../code/code.ts";
+import { property } from "../code/text.ts";
+import { convertTo, passAs } from "../expression/conversion.ts";
+import { compileData } from "../expression/expression.ts";
+import { callText, lift } from "../expression/late.ts";
+import { isExact, type Scope } from "../scope.ts";
+import { holdsOutputs, isPrimitive, join, mapMembers, NEVER, notNull, timed, type Shape } from "../shape/shape.ts";
+import { accepted, converted, needsFinishing } from "../shape/terraform-type.ts";
+import { typeText } from "../shape/typescript-type.ts";
+
+/** A module's variable, as a member of its function's arguments. */
+export interface Parameter {
+  /** Its line in the arguments' interface. */
+  readonly member: string;
+  readonly name: string;
+  /** Its entry in the pattern that takes the arguments apart, or else the statement that gives its value. */
+  readonly pattern?: string;
+  readonly statement?: string;
+}
+
+/** What the source declares as `any` stays so, unless every call passes the same kind of primitive. */
+function asDeclared(shape: Shape, type: Type): Shape {
+  if (type.kind === "dynamic")
+    return isPrimitive(shape)
+      ? shape
+      : { kind: "any", nullable: true, timing: shape.timing, deep: holdsOutputs(timed(shape, "now")) };
+  if (isCollectionType(type)) return mapMembers(shape, (member) => asDeclared(member, type.element));
+  const types =
+    type.kind === "object" ? [...type.attributes.values()] : type.kind === "tuple" ? [...type.elements] : [];
+  return mapMembers(shape, (member) => asDeclared(member, types.shift() ?? dynamicType));
+}
+
+/** A parameter takes a plain value too, even if every call so far passes an Output, and any value of its kind. */
+function general(shape: Shape): Shape {
+  const inner = mapMembers(shape, general);
+  const timing = shape.timing === "output" ? "maybe" : shape.timing;
+  return isPrimitive(inner) ? { kind: inner.kind, nullable: inner.nullable, timing } : timed(inner, timing);
+}
+
+/** `passed` covers what every call passes for it. */
+export function compileParameter(scope: Scope, variable: Variable, key: string, passed: Shape = NEVER): Parameter {
+  const { unit } = scope;
+  const { type, defaultExpression, sensitive } = variable;
+  const fallback = defaultExpression && passAs(compileData({ ...scope, secret: sensitive }, defaultExpression), type);
+  const shape = general(
+    asDeclared(accepted(join(accepted(passed, type), accepted(fallback?.shape ?? NEVER, type)), type), type),
+  );
+  const member = `${unit.compilation.comments.doc(variable.description)}${key}${fallback ? "?" : ""}: ${typeText(shape, type)};`;
+  const name = unit.names.take(`var.${variable.name}`, "_");
+  const finishes = needsFinishing(type) || (isExact(scope) && !isPrimitiveType(type) && type.kind !== "dynamic");
+  const nullMeansDefault = fallback && !variable.nullable && shape.nullable;
+
+  if (!finishes && !sensitive && !nullMeansDefault) {
+    unit.symbols.set(`var.${variable.name}`, named(name, shape));
+    return { member, name, pattern: property(key, name) + (fallback ? ` = ${fallback.text}` : "") };
+  }
+  const argument = `${unit.symbols.get("args")!.text}.${key}`;
+  let code: Code = { text: argument, shape, hint: name };
+  if (fallback && shape.nullable && fallback.literal !== null && variable.nullable) {
+    code = { ...code, text: `${argument} === undefined ? ${operand(fallback)} : ${argument}`, vague: fallback.vague };
+  } else if (fallback) {
+    code = { ...code, text: `${argument} ?? ${operand(fallback)}`, vague: fallback.vague };
+    if (nullMeansDefault && shape.timing === "now") code = { ...code, shape: notNull(shape) };
+    else if (nullMeansDefault)
+      code = lift(scope, [code], (given) =>
+        either(`${given.text} ?? ${operand(fallback)}`, join(notNull(given.shape), fallback.shape), [given, fallback]),
+      );
+  }
+  if (finishes)
+    code = {
+      ...convertTo(code, type),
+      shape: hasDynamicType(type) ? asDeclared(converted(code.shape, type), type) : converted(code.shape, type),
+    };
+  if (sensitive) code = { text: callText("sensitive", [code]), shape: timed(code.shape, "output"), vague: code.vague };
+  unit.symbols.set(`var.${variable.name}`, named(name, code.shape));
+  return { member, name, statement: constant(name, code) };
+}

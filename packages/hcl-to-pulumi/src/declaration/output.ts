@@ -1,0 +1,26 @@
+import type { Output } from "@iac-interop/hcl";
+import type { Code } from "../code/code.ts";
+import { compileData } from "../expression/expression.ts";
+import { callText } from "../expression/late.ts";
+import type { Scope } from "../scope.ts";
+import { isInteger, someShape, timed, type Shape } from "../shape/shape.ts";
+import { dependencyList } from "./depends-on.ts";
+import { deployedBehind } from "./references.ts";
+
+/** Whether Pulumi's SDK could change it on the way to state: it loses big numbers, and a key such as `__proto__`. */
+function isFragile(shape: Shape): boolean {
+  if (shape.kind === "record")
+    return !shape.fields || [...shape.fields.keys()].some((key) => !/^[a-z]\w*$/i.test(key) || key in Object.prototype);
+  return shape.kind === "any" || (shape.kind === "number" && !isInteger(shape));
+}
+
+export function compileOutput(scope: Scope, output: Output): Code {
+  const { unit } = scope;
+  let code = compileData({ ...scope, secret: output.sensitive }, output.value);
+  const wrap = (text: string): Code => ({ text, shape: timed(code.shape, "output"), vague: code.vague });
+  // Nothing waits for a stack's outputs, so only a module's have an order to keep.
+  const dependsOn = unit.isRoot ? undefined : dependencyList(scope, deployedBehind(unit.module, output.dependsOn));
+  if (dependsOn) code = wrap(`tf.after(${dependsOn}, ${code.text})`);
+  if (output.sensitive) code = wrap(callText("sensitive", [code]));
+  return unit.isRoot && someShape(code.shape, isFragile) ? { ...wrap(callText("output", [code])), vague: false } : code;
+}

@@ -1,0 +1,89 @@
+import {
+  bodyReferences,
+  references,
+  type Condition,
+  type Declaration,
+  type Expression,
+  type Module,
+  type Reference,
+} from "@iac-interop/hcl";
+import { addressOf } from "../expression/reference.ts";
+
+/** The address by which expressions name a declaration. Providers, outputs and checks get one too. */
+export function addressOfDeclaration(declaration: Declaration): string {
+  if (declaration.kind === "resource") return declaration.address;
+  if (declaration.kind === "provider")
+    return ["provider", declaration.name, ...(declaration.alias ? [declaration.alias] : [])].join(".");
+  return `${{ variable: "var", local: "local", call: "module", output: "output", check: "check" }[declaration.kind]}.${declaration.name}`;
+}
+
+export function declarationOf(module: Module, reference: Reference): Declaration | undefined {
+  const name = String(reference.steps[0]);
+  if (reference.root === "var") return module.variables.get(name);
+  if (reference.root === "local") return module.locals.get(name);
+  return reference.root === "module" ? module.calls.get(name) : module.resources.get(addressOf(reference));
+}
+
+export function within(...expressions: (Expression | undefined)[]): Reference[] {
+  return expressions.flatMap((expression) => (expression ? references(expression) : []));
+}
+
+export function inConditions(conditions: readonly Condition[]): Reference[] {
+  return conditions.flatMap(({ condition, errorMessage }) => within(condition, errorMessage));
+}
+
+/** All that a declaration refers to, but for a variable's validations, which are compiled apart from it. */
+export function referencesOf(declaration: Declaration): Reference[] {
+  switch (declaration.kind) {
+    case "variable":
+      return [];
+    case "local":
+      return within(declaration.value);
+    case "output":
+      return [...within(declaration.value), ...declaration.dependsOn, ...inConditions(declaration.preconditions)];
+    case "provider":
+      return bodyReferences(declaration.body);
+    case "check":
+      return inConditions(declaration.asserts);
+    case "call": {
+      const { count, forEach, enabled, dependsOn } = declaration;
+      return [...within(count, forEach, enabled, ...declaration.arguments.map(({ value }) => value)), ...dependsOn];
+    }
+    case "resource": {
+      const { count, forEach, enabled, dependsOn, body, lifecycle } = declaration;
+      const conditions = inConditions([...lifecycle.preconditions, ...lifecycle.postconditions]);
+      return [
+        ...within(count, forEach, enabled, ...lifecycle.replaceTriggeredBy),
+        ...bodyReferences(body),
+        ...dependsOn,
+        ...conditions,
+      ];
+    }
+  }
+}
+
+/** The declarations that these references reach, looking through those that `passes` accepts. */
+export function reached(
+  module: Module,
+  from: readonly Reference[],
+  passes: (declaration: Declaration) => boolean,
+): Set<Declaration> {
+  const found = new Set<Declaration>();
+  const visit = (reference: Reference): void => {
+    const declaration = declarationOf(module, reference);
+    if (!declaration || found.has(declaration)) return;
+    found.add(declaration);
+    if (passes(declaration)) referencesOf(declaration).forEach(visit);
+  };
+  from.forEach(visit);
+  return found;
+}
+
+export const isManaged = (declaration: Declaration): boolean =>
+  declaration.kind === "resource" && declaration.mode === "managed";
+
+/** The resources and module calls that these references lead to, through locals and data sources. */
+export function deployedBehind(module: Module, from: readonly Reference[]): Declaration[] {
+  const deploys = (declaration: Declaration): boolean => isManaged(declaration) || declaration.kind === "call";
+  return [...reached(module, from, (declaration) => !deploys(declaration))].filter(deploys);
+}

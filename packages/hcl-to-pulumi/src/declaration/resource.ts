@@ -1,0 +1,172 @@
+import type { Block } from "@iac-interop/core-values";
+import type { Declaration, Resource } from "@iac-interop/hcl";
+import { blockMapping, propertyPath, resourceMapping, type Mapping } from "@iac-interop/pulumi-adapter/state";
+import { quote } from "../code/text.ts";
+import { firmDeclarations } from "../project/edges.ts";
+import { bind, note, refuse, type Scope } from "../scope.ts";
+import { dataSourceNames, resourceNames } from "../sdk/index.ts";
+import { ANY, holdsOutputs, instanceOf } from "../shape/shape.ts";
+import { compileArguments } from "./arguments.ts";
+import { attributesOf } from "./attributes.ts";
+import { compileConditions } from "./conditions.ts";
+import { dependencyList } from "./depends-on.ts";
+import { declare, expand, type Made } from "./expansion.ts";
+import { installedProvider, optionEntry, providerKey, providerName, providerType } from "./provider.ts";
+import { deployedBehind, isManaged, referencesOf, within } from "./references.ts";
+
+/** A resource or a data source. */
+export function compileResource(scope: Scope, resource: Resource): string {
+  const block = schemaOf(scope, resource);
+  if (!block) return declare(scope, resource.address, { text: "null", shape: ANY });
+  const { preconditions, postconditions } = resource.lifecycle;
+  const made = expand(scope, resource, (inner, name) => ({
+    ...(resource.mode === "managed" ? construct(inner, resource, block, name) : read(inner, resource, block)),
+    before: compileConditions(inner, preconditions),
+    after:
+      postconditions.length > 0 ? (self) => compileConditions(bind(inner, "self", self), postconditions) : undefined,
+  }));
+  return declare(scope, resource.address, made);
+}
+
+/** The schema, unless something about the block is refused outright. */
+function schemaOf(scope: Scope, resource: Resource): Block | undefined {
+  const { mode, type, range, provisioners, lifecycle, provider } = resource;
+  for (const provisioner of provisioners) {
+    const yet = provisioner.type === "local-exec" ? " yet" : "";
+    refuse(
+      scope,
+      provisioner.range,
+      `The ${provisioner.type} provisioner cannot be migrated${yet}. Remove it, which changes nothing that is deployed, and run its step from your pipeline.`,
+    );
+  }
+  for (const trigger of lifecycle.replaceTriggeredBy) {
+    refuse(
+      scope,
+      trigger.range,
+      "replace_triggered_by cannot be migrated yet. Remove it, and set replacementTrigger in the new program.",
+    );
+  }
+  if (provider.key)
+    refuse(
+      scope,
+      provider.range,
+      "A provider with for_each cannot be migrated yet. Give each configuration a block with its own alias.",
+    );
+  if (mode === "ephemeral" || type === "terraform_remote_state") {
+    const [what, instead] =
+      mode === "ephemeral" ? ["An ephemeral resource", "a sensitive variable"] : [type, "variables"];
+    refuse(scope, range, `${what} cannot be migrated yet. Pass its values in as ${instead}.`);
+    return undefined;
+  }
+  const installed = installedProvider(scope, providerType(scope.unit.module, provider.name), range);
+  const schema = installed?.schemas[mode === "managed" ? "resources" : "dataSources"].get(type);
+  if (installed && !schema)
+    refuse(
+      scope,
+      range,
+      `${installed.address} ${installed.version} has no ${mode === "managed" ? "resource type" : "data source"} ${type}.`,
+    );
+  return schema?.block;
+}
+
+function placement({ unit }: Scope, resource: Resource): string[] {
+  const provider = providerName(unit, providerKey(unit.module, resource.provider));
+  return [
+    ...(unit.isRoot ? [] : [optionEntry("parent", unit.symbols.get("parent")!.text)]),
+    ...(provider ? [optionEntry("provider", provider)] : []),
+  ];
+}
+
+function construct(scope: Scope, resource: Resource, block: Block, name: string): Made {
+  const { compilation, module } = scope.unit;
+  const pkg = providerType(module, resource.provider.name);
+  const typeName = `${compilation.sdk(pkg)}.${resourceNames(pkg, resource.type).class}`;
+  const mapping = resourceMapping(pkg, resource.type, block);
+  for (const item of resource.body.items) {
+    if (item.kind !== "attribute" || !block.attributes.get(item.name)?.writeOnly || item.value.kind === "null")
+      continue;
+    note(
+      scope,
+      item.range,
+      `${item.name} is write-only, and Terraform did not store it. Pulumi stores it, as a secret input.`,
+    );
+  }
+  const args = compileArguments(scope, resource.body, block, mapping);
+  const dependsOn = dependencyList(scope, dependencies(scope, resource));
+  const options = [
+    ...placement(scope, resource),
+    ...(dependsOn ? [`dependsOn: ${dependsOn}`] : []),
+    ...lifecycleOptions(scope, resource, mapping),
+  ];
+  return {
+    text: `new ${typeName}(${name}, ${args.text}, { ${options.join(", ")} })`,
+    shape: instanceOf(attributesOf(typeName, block, mapping, true)),
+  };
+}
+
+/** What `depends_on` names, and the resources that decide the instances without any value of theirs being passed. */
+function dependencies({ unit: { module } }: Scope, resource: Resource): Declaration[] {
+  const carried = firmDeclarations(module, resource);
+  const deciding = deployedBehind(module, within(resource.count, resource.forEach, resource.enabled));
+  return [
+    ...deployedBehind(module, resource.dependsOn),
+    ...deciding.filter((other) => isManaged(other) && !carried.has(other)),
+  ];
+}
+
+function lifecycleOptions(scope: Scope, resource: Resource, mapping: Mapping): string[] {
+  const { preventDestroy, ignoreChanges } = resource.lifecycle;
+  const ignored = ignoreChanges === "all" ? ["*"] : ignoreChanges.map((path) => propertyPath(path, mapping));
+  const orders = scope.unit.compilation.createsFirst.get(resource) ?? [];
+  if (orders.includes(true) && orders.includes(false)) {
+    refuse(
+      scope,
+      resource.range,
+      `${resource.address} is made create_before_destroy by what depends on it in one call of this module, and not in another. Set create_before_destroy on it, and apply.`,
+    );
+  }
+  return [
+    ...(preventDestroy ? ["protect: true"] : []),
+    ...(ignored.length > 0 ? [`ignoreChanges: [${ignored.map(quote).join(", ")}]`] : []),
+    ...(orders.includes(true) ? ["deleteBeforeReplace: false"] : []),
+  ];
+}
+
+function hasSensitive({ attributes, blocks }: Block): boolean {
+  const nested = [...blocks.values(), ...[...attributes.values()].flatMap((attribute) => attribute.nested ?? [])];
+  return (
+    [...attributes.values()].some((attribute) => attribute.sensitive) || nested.some(({ block }) => hasSensitive(block))
+  );
+}
+
+/** A data source that waits for nothing and holds no secret is awaited, and its result is plain. */
+function read(scope: Scope, resource: Resource, block: Block): Made {
+  const { compilation, module } = scope.unit;
+  const pkg = providerType(module, resource.provider.name);
+  const sdk = compilation.sdk(pkg);
+  const names = dataSourceNames(pkg, resource.type);
+  const mapping = blockMapping(block);
+  const args = compileArguments(scope, resource.body, block, mapping);
+  const dependsOn = dependencyList(scope, deployedBehind(module, resource.dependsOn));
+  const late =
+    holdsOutputs(args.shape) ||
+    dependsOn !== undefined ||
+    hasSensitive(block) ||
+    compilation.interfaces.get(module)?.waits ||
+    isConfiguredLate(scope, pkg);
+  const options = [...placement(scope, resource), ...(dependsOn ? [`dependsOn: ${dependsOn}`] : [])];
+  return {
+    text: `${sdk}.${late ? names.readOutput : names.read}(${args.text}, { ${options.join(", ")} })`,
+    shape: instanceOf(attributesOf(`${sdk}.${names.result}`, block, mapping, false), late ? "output" : "now"),
+    promised: !late,
+  };
+}
+
+/** Whether any configuration of a provider takes a value from a resource. */
+function isConfiguredLate({ unit }: Scope, type: string): boolean {
+  return unit.compilation.options.configuration.modules.some((module) =>
+    [...module.providers.values()].some(
+      (block) => providerType(module, block.name) === type && deployedBehind(module, referencesOf(block)).length > 0,
+    ),
+  );
+}

@@ -1,0 +1,116 @@
+import { isCollectionType, isPrimitiveType, fromJs, unknown, ValueError, type Type } from "@iac-interop/core-values";
+import { callFunction, functionSignatures, type Call, type Signature } from "@iac-interop/hcl";
+import { cast, operand, opened, receiver, type Code } from "../code/code.ts";
+import { note, refuse, type Scope } from "../scope.ts";
+import { ANY, elementOf, isPrimitive, members, orNull, resolved, type Shape } from "../shape/shape.ts";
+import { shapeOfType, typeOfShape } from "../shape/terraform-type.ts";
+import { compileCan, compileTry } from "./attempt.ts";
+import { asData, stringCode } from "./conversion.ts";
+import { compile } from "./expression.ts";
+import { lift, strictCall } from "./late.ts";
+import { nativeCall } from "./native-call.ts";
+import { shapeRules } from "./shape-rules.ts";
+
+export function compileCall(outer: Scope, call: Call): Code {
+  const name = call.name.replace(/^core::/, "");
+  const scope = { ...outer, secret: name === "sensitive" || (outer.secret && /^(json|yaml|base64)encode$/.test(name)) };
+  if (name.startsWith("provider::") && !functionSignatures().has(name))
+    return refuse(
+      scope,
+      call.range,
+      `The provider function ${name} cannot be migrated yet. Compute its result with built-in functions.`,
+    );
+  if (name === "try" || name === "can") {
+    const counted = name === "try" ? call.args.length > 0 : call.args.length === 1;
+    if (!counted || call.expandFinal) return refuse(scope, call.range, `${name} cannot take these arguments.`);
+    return name === "try" ? compileTry(outer, call.args) : compileCan(scope, call.args[0]!);
+  }
+  const signature = functionSignatures().get(name);
+  if (!signature) return refuse(scope, call.range, `There is no function named ${name}.`);
+  const { parameters, variadic } = signature;
+  if (
+    !call.expandFinal &&
+    (call.args.length < parameters.length || (call.args.length > parameters.length && !variadic))
+  ) {
+    return refuse(scope, call.range, `${name} takes ${variadic ? "at least " : ""}${parameters.length} argument(s).`);
+  }
+  if (signature.impure)
+    note(scope, call.range, `${name}() gives a new result on every run, in Pulumi as in Terraform.`);
+
+  const given = call.args.map((arg) => compile(scope, arg));
+  if (name === "abspath") {
+    note(scope, call.range, "abspath() starts from the source's folder, because state holds that text.");
+    return strictCall(
+      "abspathFrom",
+      [stringCode(scope.unit.compilation.options.sourceDir), ...given],
+      shapeOfType(signature.returns),
+    );
+  }
+  if (!call.expandFinal)
+    return (
+      nativeCall(scope, name, given) ??
+      runtimeCall(
+        name,
+        signature,
+        given.map((arg) => asData(scope, arg)),
+        false,
+      )
+    );
+
+  const fixed = given.slice(0, -1).map((arg) => asData(scope, arg));
+  return lift(scope, [asData(scope, given.at(-1)!)], (rest) => {
+    const text = rest.shape.kind === "array" ? receiver(opened(rest)) : `tf.sequence(${rest.text})`;
+    return runtimeCall(name, signature, [...fixed, { text: `...${text}`, shape: elementOf(rest.shape) }], true);
+  });
+}
+
+/** Whether TypeScript lets a value pass for a parameter. The function does Terraform's conversions itself. */
+function passes(shape: Shape, type: Type): boolean {
+  if (type.kind === "dynamic" || shape.kind === "any" || shape.kind === "never") return true;
+  if (isPrimitiveType(type)) return isPrimitive(shape);
+  return (
+    isCollectionType(type) &&
+    shape.kind === (type.kind === "map" ? "record" : "array") &&
+    members(shape).every((member) => passes(member, type.element))
+  );
+}
+
+function runtimeCall(name: string, signature: Signature, args: readonly Code[], spread: boolean): Code {
+  const rule = shapeRules.get(name);
+  // A spread stands for any number of arguments, and two show how they unify.
+  const shapes = [...args, ...(spread ? args.slice(-1) : [])].map((arg) => arg.shape);
+  const result = rule?.(shapes, spread) ?? { shape: inferred(name, signature, args, spread), strict: true };
+  const typed = args.every((arg, i) =>
+    passes(arg.shape, (signature.parameters[i] ?? signature.variadic)?.type ?? signature.returns),
+  );
+  const spreadFits = !spread || (signature.variadic !== undefined && args.length > signature.parameters.length);
+  const code = strictCall(name, args, result.shape);
+  const helper: Code = { text: `tf.${name.replace(/^.*::/, "")}`, shape: ANY };
+  const callee = operand(typed && spreadFits && !result.untyped ? helper : cast(helper, ANY));
+  const monomorphic = !rule && typed && spreadFits && !isOpen(signature.returns);
+  return {
+    text: `${callee}(${args.map((arg) => arg.text).join(", ")})`,
+    shape: result.strict ? code.shape : result.shape,
+    vague: !monomorphic && !result.precise,
+  };
+}
+
+const isOpen = (type: Type): boolean => type.kind === "dynamic" || (isCollectionType(type) && isOpen(type.element));
+
+/** The result's type, as the function itself gives it for unknown arguments. */
+function inferred(name: string, signature: Signature, args: readonly Code[], spread: boolean): Shape {
+  let type = signature.returns;
+  if (isOpen(type) && !spread && !signature.readsFiles) {
+    const values = args.map(({ literal, shape }) =>
+      literal === undefined ? unknown(typeOfShape(resolved(shape))) : fromJs(literal),
+    );
+    try {
+      type = callFunction(name, values).type;
+    } catch (error) {
+      // The call will fail when it runs, which a `try` around it may be there to catch.
+      if (!(error instanceof ValueError)) throw error;
+    }
+  }
+  const shape = shapeOfType(type, isOpen(signature.returns));
+  return orNull(shape, signature.mayReturnNull === true && shape.kind !== "any");
+}

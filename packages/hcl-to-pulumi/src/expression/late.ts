@@ -1,0 +1,60 @@
+import { cast, named, operand, type Code } from "../code/code.ts";
+import type { Scope } from "../scope.ts";
+import { holdsOutputs, lateIf, timed, type Shape } from "../shape/shape.ts";
+
+/**
+ * Builds code from the plain values of operands that may be Outputs, inside one `apply`. An operand that is itself an
+ * `apply` gives up its inputs, so that a chain of operators needs only one.
+ */
+export function lift(scope: Scope, operands: readonly Code[], build: (...plain: Code[]) => Code): Code {
+  const inputs = new Map<string, Code>();
+  const plain = operands.map((code) => {
+    if (code.shape.timing === "now") return code;
+    const inner = code.applied?.body.shape.timing === "now" ? code.applied : undefined;
+    for (const input of inner?.inputs ?? [code]) inputs.set(input.text, input);
+    return inner?.body ?? parameter(scope, code);
+  });
+  const body = build(...plain);
+  return inputs.size === 0 ? body : apply(scope, [...inputs.values()], body);
+}
+
+function parameter(scope: Scope, { text, hint = "value", shape }: Code): Code {
+  return named(scope.names.take(`late ${text}`, hint, `${hint}Value`), timed(shape, "now"));
+}
+
+function apply(scope: Scope, inputs: readonly Code[], body: Code): Code {
+  const sources = inputs.map((input) => (input.vague ? cast(input, input.shape) : input));
+  const callback = `(${inputs.map((input) => parameter(scope, input).text).join(", ")}) => (${body.text})`;
+  const first = sources[0]!;
+  const result = { vague: body.vague, applied: { inputs, body }, hint: body.hint };
+  // The method cannot hand a failure to `try`, and TypeScript misreads it if the callback only may return an Output.
+  const native = !scope.guard && sources.length === 1 && first.shape.timing === "output" && first.shape.kind !== "any";
+  if (native && body.shape.timing !== "maybe" && body.shape.kind !== "any") {
+    return { ...result, text: `${operand(first)}.apply(${callback})`, shape: timed(body.shape, "output") };
+  }
+  const text =
+    sources.length === 1
+      ? `tf.apply(${first.text}, ${callback})`
+      : `tf.all([${sources.map(({ text }) => text).join(", ")}], ${callback})`;
+  return { ...result, text, shape: timed(body.shape, "maybe") };
+}
+
+export const callText = (name: string, args: readonly Code[]): string =>
+  `tf.${name}(${args.map(({ text }) => text).join(", ")})`;
+
+/** A call of a helper that waits for every Output in its arguments, at any depth. */
+export function strictCall(name: string, args: readonly Code[], shape: Shape): Code {
+  return {
+    text: callText(name, args),
+    shape: lateIf(
+      shape,
+      args.some((arg) => holdsOutputs(arg.shape)),
+    ),
+  };
+}
+
+/** A call of a helper that waits only for the arguments themselves, and passes on the Outputs inside them. */
+export function shallowCall(name: string, args: readonly Code[], shape: Shape): Code {
+  const late = args.some((arg) => arg.shape.timing !== "now");
+  return { text: callText(name, args), shape: late ? timed(shape, "maybe") : shape, vague: true };
+}

@@ -1,0 +1,89 @@
+import type { ObjectConstructor, Tuple } from "@iac-interop/hcl";
+import type { Code } from "../code/code.ts";
+import { property } from "../code/text.ts";
+import type { Scope } from "../scope.ts";
+import { isContainer, joinAll, objectOf, recordOf, tupleOf, type Shape } from "../shape/shape.ts";
+import { hasMixedMembers } from "../shape/typescript-type.ts";
+import { need, stringCode } from "./conversion.ts";
+import { compileData } from "./expression.ts";
+import { lift } from "./late.ts";
+
+/** A string of the source. One that is secret goes into stack config, and the code reads it from there. */
+export function compileText(scope: Scope, text: string): Code {
+  const { compilation } = scope.unit;
+  const secret = text !== "" && (scope.secret || compilation.options.holdsSecret(text));
+  return secret ? compilation.liftSecret(text, scope.label) : stringCode(text.normalize("NFC"));
+}
+
+export function arrayCode(items: readonly Code[], text = items.map((item) => `${item.text},`).join("")): Code {
+  const shape = tupleOf(items.map((item) => item.shape));
+  const vague =
+    items.length === 0 || hasMixedMembers(shape) || items.some((item) => item.vague || isContainer(item.shape));
+  return {
+    text: `[${text}]`,
+    members: text,
+    shape,
+    vague: vague && (items.length !== 1 || items[0]!.vague),
+    total: items.every((item) => item.total),
+  };
+}
+
+export function objectCode(
+  fields: ReadonlyMap<string, Code>,
+  text = [...fields].map(([key, code]) => `${property(key, code.text)},`).join(""),
+): Code {
+  const codes = [...fields.values()];
+  const shape = objectOf(new Map([...fields].map(([key, code]) => [key, widened(code.shape)])));
+  return {
+    text: `{${text}}`,
+    members: text,
+    shape,
+    vague: codes.length === 0 || codes.some((code) => code.vague),
+    total: codes.every((code) => code.total),
+  };
+}
+
+/** TypeScript gives a literal its general type once it is a member. */
+const widened = (shape: Shape): Shape => ("literal" in shape ? { ...shape, literal: false } : shape);
+
+export function compileTuple(scope: Scope, { items, closingComments }: Tuple, compileItem = compileData): Code {
+  const { comments } = scope.unit.compilation;
+  const codes = items.map((item) => compileItem(scope, item.value));
+  const lines = items.map((item, i) => comments.around(item.comments, `${codes[i]!.text},`));
+  return arrayCode(codes, `\n${lines.join("")}${comments.lines(closingComments)}`);
+}
+
+export function compileObject(scope: Scope, { items, closingComments, range }: ObjectConstructor): Code {
+  const { comments } = scope.unit.compilation;
+  const keys = items.map(({ key }) =>
+    key.kind === "string"
+      ? stringCode(key.value.normalize("NFC"))
+      : need(scope, compileData({ ...scope, secret: false }, key), "string"),
+  );
+  const values = items.map((item, i) =>
+    compileData(
+      typeof keys[i]!.literal === "string" && scope.secret
+        ? { ...scope, label: `${scope.label}_${keys[i]!.literal}` }
+        : scope,
+      item.value,
+    ),
+  );
+  const opening = items.some((item) => item.key.range.line > range.line) ? "\n" : "";
+
+  return lift(scope, keys, (...plain) => {
+    // The last of two equal keys wins in both languages, but TypeScript refuses to see both.
+    const wins = (i: number): boolean =>
+      plain[i]!.literal === undefined || plain.findLastIndex((key) => key.literal === plain[i]!.literal) === i;
+    const lines = items.map((item, i) => {
+      const { literal, text } = plain[i]!;
+      const member =
+        literal === undefined ? `[${text}]: ${values[i]!.text}` : property(literal as string, values[i]!.text);
+      return wins(i) ? comments.around(item.comments, `${member},`) : "";
+    });
+    const text = opening + lines.join("").trimStart() + comments.lines(closingComments);
+    if (plain.every((key) => key.literal !== undefined)) {
+      return objectCode(new Map(plain.map((key, i) => [key.literal as string, values[i]!])), text);
+    }
+    return { text: `{${text}}`, shape: recordOf("object", joinAll(values.map((value) => value.shape))), vague: true };
+  });
+}

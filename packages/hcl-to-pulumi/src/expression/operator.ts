@@ -1,0 +1,86 @@
+import { negate, parseNumber } from "@iac-interop/core-values";
+import type { Binary, Expression, Unary } from "@iac-interop/hcl";
+import { operand, type Code } from "../code/code.ts";
+import { numberCode } from "../code/value.ts";
+import type { Scope } from "../scope.ts";
+import { BOOL, INTEGER, isInteger, isPrimitive, join, NUMBER, type Shape } from "../shape/shape.ts";
+import { need } from "./conversion.ts";
+import { compileData } from "./expression.ts";
+import { callText, lift, strictCall } from "./late.ts";
+import { assuming } from "./narrowing.ts";
+
+const ARITHMETIC = { "+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "modulo" } as const;
+
+export function compileUnary(scope: Scope, { operator, operand: inner }: Unary): Code {
+  if (operator === "-" && inner.kind === "number")
+    return numberCode(negate(parseNumber(inner.text)!), `-${inner.text}`);
+  return lift(scope, [compileData(scope, inner)], (plain) => {
+    if (operator === "-") return { text: callText("negate", [plain]), shape: NUMBER };
+    const flag = need(scope, plain, "bool");
+    return lift(scope, [flag], (solid) => ({ text: `!${operand(solid)}`, shape: BOOL, total: solid.total }));
+  });
+}
+
+export function compileBinary(outer: Scope, expression: Binary): Code {
+  const scope = { ...outer, secret: false };
+  const { operator } = expression;
+  if (operator === "&&" || operator === "||") return logical(scope, expression, operator);
+  const operands = [compileData(scope, expression.left), compileData(scope, expression.right)];
+  if (operator === "==" || operator === "!=")
+    return lift(scope, operands, (a, b) => equality(scope, a!, b!, operator === "=="));
+  const numbers = operands.map((code) => need(scope, code, "number"));
+  return lift(scope, numbers, (a, b) => {
+    const native = { text: `${operand(a!)} ${operator} ${operand(b!)}`, total: a!.total && b!.total };
+    if (operator in ARITHMETIC) return arithmetic(operator as keyof typeof ARITHMETIC, a!, b!, native);
+    // Against a whole number, JavaScript compares a bigint or an ExactNumber rightly too.
+    if (isInteger(a!.shape) || isInteger(b!.shape)) return { ...native, shape: BOOL };
+    return { text: `${callText("compare", [a!, b!])} ${operator} 0`, shape: BOOL };
+  });
+}
+
+function arithmetic(operator: keyof typeof ARITHMETIC, a: Code, b: Code, native: Omit<Code, "shape">): Code {
+  const whole = isInteger(a.shape) && isInteger(b.shape);
+  const isSmall = ({ literal }: Code): boolean => typeof literal === "number" && literal > 0 && literal <= 1024;
+  const exact = { "+": true, "-": true, "*": isSmall(a) || isSmall(b), "/": false, "%": isSmall(b) }[operator];
+  if (whole && exact) return { ...native, shape: INTEGER };
+  return { text: callText(ARITHMETIC[operator], [a, b]), shape: whole && operator === "%" ? INTEGER : NUMBER };
+}
+
+/** As in OpenTofu, the right side is left alone once the left decides, and a null counts as false. */
+function logical(scope: Scope, { left, right }: Binary, operator: "&&" | "||"): Code {
+  const side = (inner: Scope, expression: Expression): Code => {
+    const code = compileData(inner, expression);
+    if (code.shape.kind !== "bool" || !code.shape.nullable) return need(inner, code, "bool");
+    return lift(inner, [code], (plain) => ({ text: `${operand(plain)} === true`, shape: BOOL, total: plain.total }));
+  };
+  const second = side(assuming(scope, left, operator === "&&"), right);
+  // Waiting for both at once reads best, but works out the right side even where the left has decided.
+  const together = (second.applied?.inputs ?? [second]).every((input) => input.total);
+  return lift(scope, [side(scope, left), ...(together ? [second] : [])], (a, b = second) => ({
+    text: `${operand(a!)} ${operator} ${operand(b)}`,
+    shape: join(BOOL, b.shape),
+    total: a!.total && b.total,
+  }));
+}
+
+/** Whether `===` gives what Terraform's `==` does, and TypeScript lets it be written. */
+function comparesNatively(a: Shape, b: Shape): boolean {
+  if (a.kind === "never") return true;
+  if (!isPrimitive(a) || (a.kind === "number" && !a.integer)) return false;
+  return b.kind === "any" || (b.kind === a.kind && !(a.literal && b.literal));
+}
+
+function equality(scope: Scope, a: Code, b: Code, equal: boolean): Code {
+  const total = a.total && b.total;
+  if (a.shape.kind === "bool" && !a.shape.nullable && typeof b.literal === "boolean") {
+    return { text: b.literal === equal ? a.text : `!${operand(a)}`, shape: BOOL, total };
+  }
+  if (comparesNatively(a.shape, b.shape) || comparesNatively(b.shape, a.shape)) {
+    return { text: `${operand(a)} ${equal ? "===" : "!=="} ${operand(b)}`, shape: BOOL, total };
+  }
+  // In Terraform a list never equals a tuple, so both sides must carry their exact types.
+  if (!isPrimitive(a.shape) && !isPrimitive(b.shape))
+    scope.unit.compilation.requireExact(scope.unit.module, scope.declaration);
+  const same = strictCall("equals", [a, b], BOOL);
+  return equal ? same : lift(scope, [same], (plain) => ({ text: `!${operand(plain)}`, shape: BOOL }));
+}

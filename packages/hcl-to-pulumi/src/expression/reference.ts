@@ -1,0 +1,44 @@
+import type { Range, Reference } from "@iac-interop/hcl";
+import { named, type Code } from "../code/code.ts";
+import { note, refuse, type Scope } from "../scope.ts";
+import { notNull, STRING } from "../shape/shape.ts";
+import { stringCode } from "./conversion.ts";
+
+/** How many steps after its root name a reference needs to name something. */
+export const stepsToName = (root: string): number => (root === "data" || root === "ephemeral" ? 2 : 1);
+
+/** The address of what a reference names: `var.name`, `data.aws_region.current`, `module.network`. */
+export function addressOf({ root, steps }: Reference): string {
+  if (root === "resource") return steps.slice(0, 2).join(".");
+  return [root, ...steps.slice(0, stepsToName(root))].join(".");
+}
+
+/** The name of the constant that holds `terraform.workspace`. */
+export const WORKSPACE = "terraformWorkspace";
+
+export function compileReference(scope: Scope, address: string, range: Range): Code {
+  const { module, symbols, compilation } = scope.unit;
+  const symbol = symbols.get(address);
+  if (symbol) return narrowed(scope, symbol);
+  switch (address) {
+    // State holds the text that these gave, so the program gives the same.
+    case "path.module":
+      return stringCode(module.dir);
+    case "path.root":
+      return stringCode(".");
+    case "path.cwd":
+      note(scope, range, "path.cwd stays the source's folder, because state holds that text.");
+      return stringCode(compilation.options.sourceDir);
+    case "terraform.workspace":
+    case "tofu.workspace":
+      compilation.usesWorkspace = true;
+      return named(WORKSPACE, STRING);
+    default:
+      return refuse(scope, range, `${address} is not declared in this module, or cannot be used here.`);
+  }
+}
+
+/** The name, as the conditions around it have narrowed it. */
+export function narrowed(scope: Scope, code: Code): Code {
+  return scope.nonNull.has(code.text) ? { ...code, shape: notNull(code.shape) } : code;
+}

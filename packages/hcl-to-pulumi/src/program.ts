@@ -1,0 +1,64 @@
+import type { ProviderSchemas } from "@iac-interop/core-resources";
+import type { Value } from "@iac-interop/core-values";
+import type { Configuration, Range } from "@iac-interop/hcl";
+
+export interface ProgramProvider {
+  /** Its full source address, such as `registry.opentofu.org/hashicorp/aws`. */
+  readonly address: string;
+  readonly version: string;
+  readonly schemas: ProviderSchemas;
+}
+
+export interface CompileOptions {
+  readonly configuration: Configuration;
+  /** By provider type, such as `aws`. `terraform` is the one that has `terraform_data`. */
+  readonly providers: ReadonlyMap<string, ProgramProvider>;
+  /** The deployed values of the root variables. They go into stack config, and never into code. */
+  readonly variables: ReadonlyMap<string, Value>;
+  /** Whether a text is, or holds, a known secret. Such a literal or variable becomes secret stack config. */
+  readonly holdsSecret: (text: string) => boolean;
+  readonly workspace: string;
+  /** The source's absolute path, which `path.cwd` and `abspath` gave. */
+  readonly sourceDir: string;
+  /** The files and folders that the deployment reads, relative to the source, with forward slashes. */
+  readonly reads: readonly string[];
+}
+
+/** Something in the source, and what there is to say about it. */
+export interface Remark {
+  readonly message: string;
+  readonly range: Range | undefined;
+}
+
+export interface Program {
+  /** By path in the new project: `index.ts`, the other sources, and `sdks/`. */
+  readonly files: ReadonlyMap<string, string>;
+  /** For each of `reads`, and each existing path that the source names, where the program looks for it. */
+  readonly copies: readonly { readonly from: string; readonly to: string }[];
+  /** The stack's config, in the project's namespace. Each value is the exact text to set. */
+  readonly config: readonly { readonly key: string; readonly value: string; readonly secret: boolean }[];
+  /** Providers that have no block, by type. The program makes one of each at the root, named by its type. */
+  readonly impliedProviders: readonly string[];
+  /**
+   * Direct dependencies between managed resources, by configuration address, that the program carries whatever the
+   * variables are. Terraform also counts a reference whose value is not used, such as one in the other arm of a
+   * conditional. Pulumi follows values, so such a dependency can be absent.
+   */
+  readonly firmEdges: ReadonlyMap<string, ReadonlySet<string>>;
+  readonly notes: readonly Remark[];
+}
+
+export function formatRemark({ message, range }: Remark): string {
+  return range ? `${range.file}:${range.line}: ${message}` : message;
+}
+
+/** Everything in a configuration that cannot be compiled, at once. */
+export class CompileError extends Error {
+  override readonly name = "CompileError";
+  readonly refusals: readonly Remark[];
+
+  constructor(refusals: readonly Remark[]) {
+    super(refusals.map(formatRemark).join("\n"));
+    this.refusals = refusals;
+  }
+}

@@ -1,0 +1,33 @@
+import { posix } from "node:path";
+import { mentions, quote } from "../code/text.ts";
+import type { Compilation } from "../compilation.ts";
+import { WORKSPACE } from "../expression/reference.ts";
+
+export const WORKSPACE_FILE = "workspace.ts";
+
+export function importLine(names: string, from: string, target: string): string {
+  const path = posix.relative(posix.dirname(from), target);
+  return `import ${names && `${names} from `}${quote(path.startsWith(".") ? path : `./${path}`)};\n`;
+}
+
+/** The imports of libraries, generated packages and modules that a file's code needs. */
+export function importsFor(compilation: Compilation, path: string, text: string): string {
+  const code = text.replace(/^\s*(\/\/|\/?\*).*$/gm, "");
+  const uses = (namespace: string): boolean =>
+    new RegExp(`(?<![\\w$"/-]|[^.]\\.)${namespace}\\.[A-Za-z]\\w*[(<>[\\]|;,)\\s]`).test(code);
+  const helpers = ["t", "tf"].filter(uses);
+  let lines = uses("pulumi") ? `import * as pulumi from "@pulumi/pulumi";\n` : "";
+  if (helpers.length > 0) lines += `import { ${helpers.join(", ")} } from "@iac-interop/pulumi-tf-host/tf";\n`;
+  for (const type of [...compilation.options.providers.keys()].sort()) {
+    if (uses(compilation.sdk(type)))
+      lines += importLine(`* as ${compilation.sdk(type)}`, path, `sdks/${type}/index.ts`);
+  }
+  for (const { name, outputsType, path: target } of compilation.interfaces.values()) {
+    const names = [
+      ...(mentions(code, name) ? [name] : []),
+      ...(mentions(code, outputsType) ? [`type ${outputsType}`] : []),
+    ];
+    if (target !== path && names.length > 0) lines += importLine(`{ ${names.join(", ")} }`, path, target);
+  }
+  return mentions(code, WORKSPACE) ? lines + importLine(`{ ${WORKSPACE} }`, path, WORKSPACE_FILE) : lines;
+}

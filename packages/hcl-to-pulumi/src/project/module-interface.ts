@@ -1,0 +1,105 @@
+import { posix } from "node:path";
+import type { Module } from "@iac-interop/hcl";
+import { camel, Names, pascal } from "../code/names.ts";
+import type { Compilation } from "../compilation.ts";
+import { deployedBehind } from "../declaration/references.ts";
+import { join, type Shape } from "../shape/shape.ts";
+import { accepted } from "../shape/terraform-type.ts";
+import { compileModule, type CompiledModule } from "./module-file.ts";
+
+/** A module as its callers see it, and what they have been seen to pass. */
+export class ModuleInterface {
+  readonly module: Module;
+  /** Its function's name. */
+  readonly name: string;
+  readonly argsType: string;
+  readonly outputsType: string;
+  /** Its file in the project. */
+  readonly path: string;
+  /** The key under which its function returns its component, if anything depends on the whole module. */
+  readonly component: string | undefined;
+  readonly passed = new Map<string, Shape>();
+  /** Whether a call of it, or of a module above it, has `depends_on`. Its data sources must then wait. */
+  waits = false;
+  readonly #compilation: Compilation;
+  readonly #argumentKeys = new Names(undefined, false);
+  readonly #outputKeys = new Names(undefined, false);
+  #compiled: CompiledModule | undefined;
+
+  constructor(compilation: Compilation, module: Module) {
+    this.module = module;
+    this.#compilation = compilation;
+    const { modules } = compilation.options.configuration;
+    const words = nameOf(module, modules);
+    this.name = compilation.names.take(`module ${module.dir}`, camel(words, "module"));
+    const unique = words + /\d*$/.exec(this.name)![0];
+    this.argsType = `${pascal(unique)}Args`;
+    this.outputsType = `${pascal(unique)}Outputs`;
+    this.path = `modules/${camel(unique).replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}.ts`;
+    for (const name of module.variables.keys()) this.keyOf(name);
+    for (const name of module.outputs.keys()) this.outputKeyOf(name);
+    const awaited = modules.flatMap((caller) =>
+      [...caller.resources.values(), ...caller.calls.values(), ...caller.outputs.values()].flatMap((block) =>
+        deployedBehind(caller, block.dependsOn),
+      ),
+    );
+    if (awaited.some((each) => each.kind === "call" && each.module === module))
+      this.component = this.#outputKeys.take("", "component");
+  }
+
+  keyOf(variable: string): string {
+    return this.#argumentKeys.take(variable, camel(variable));
+  }
+
+  providerKeyOf(key: string): string {
+    return this.#argumentKeys.take(`provider ${key}`, camel(key.split(".")[1]!, "provider"), camel(key, "provider"));
+  }
+
+  outputKeyOf(output: string): string {
+    return this.#outputKeys.take(output, camel(output), camel(output, "output"));
+  }
+
+  accept(name: string, given: Shape): void {
+    const type = this.module.variables.get(name)?.type;
+    if (!type) return;
+    const before = this.passed.get(name);
+    const after = before ? join(before, accepted(given, type)) : accepted(given, type);
+    if (before && fingerprint(before) === fingerprint(after)) return;
+    this.passed.set(name, after);
+    this.#grow();
+  }
+
+  makeWait(): void {
+    if (!this.waits) this.#grow();
+    this.waits = true;
+  }
+
+  /** A call that was compiled against the old facts has to be compiled again. */
+  #grow(): void {
+    if (this.#compiled) this.#compilation.changed = true;
+    this.#compiled = undefined;
+  }
+
+  forget(): void {
+    this.#compiled = undefined;
+  }
+
+  compiled(): CompiledModule {
+    return (this.#compiled ??= compileModule(this.#compilation, this));
+  }
+}
+
+const fingerprint = (shape: Shape): string =>
+  JSON.stringify(shape, (_, value: unknown) =>
+    value instanceof Map ? [...value].sort(([a], [b]) => (a < b ? -1 : 1)) : value || undefined,
+  );
+
+/** A local module goes by its folder, and an installed one by what its source address calls it. */
+function nameOf(module: Module, modules: readonly Module[]): string {
+  const source =
+    modules.flatMap((caller) => [...caller.calls.values()]).find((call) => call.module === module)?.source ?? "";
+  const registry = /^(?:[\w.:-]+\/)?[\w-]+\/([\w-]+)\/\w+$/.exec(source);
+  if (registry && !source.startsWith(".")) return registry[1]!;
+  const folder = posix.basename(source.startsWith(".") ? module.dir : source.replace(/\?.*/, "")).replace(/\.git$/, "");
+  return folder.replace(/^terraform-\w+-/, "").replace(/^\.+$/, "parent");
+}

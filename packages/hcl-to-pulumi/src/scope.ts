@@ -1,0 +1,76 @@
+import type { Declaration, Module, Range } from "@iac-interop/hcl";
+import type { Code } from "./code/code.ts";
+import { Names } from "./code/names.ts";
+import type { Compilation } from "./compilation.ts";
+import type { Remark } from "./program.ts";
+import { ANY } from "./shape/shape.ts";
+
+/** One module, while it is being compiled. */
+export interface Unit {
+  readonly compilation: Compilation;
+  readonly module: Module;
+  readonly isRoot: boolean;
+  readonly names: Names;
+  /**
+   * What is compiled so far, by the address that expressions use: `var.name`, `aws_vpc.main`, `module.network`.
+   * In a module's function, `name`, `args` and `parent` are here too.
+   */
+  readonly symbols: Map<string, Code>;
+  /** The declarations that another one refers to. */
+  readonly referenced: ReadonlySet<Declaration>;
+  readonly refusals: Remark[];
+  readonly notes: Remark[];
+  /** Whether its code has an `await`. */
+  awaits: boolean;
+}
+
+/** What an expression can see. */
+export interface Scope {
+  readonly unit: Unit;
+  readonly declaration: Declaration;
+  /** Parameters of the functions inside this declaration. */
+  readonly names: Names;
+  /** `each`, `count`, `self`, and what a `for` or a dynamic block binds. */
+  readonly bound: ReadonlyMap<string, Code>;
+  /** Look-ups that a loop already has a name for, such as `zones[index]`. */
+  readonly aliases: ReadonlyMap<string, Code>;
+  /** Names that a condition around here has tested against null. */
+  readonly nonNull: ReadonlySet<string>;
+  /** Inside `try` or `can`, where a failure picks a branch. `late` records that an Output was met. */
+  readonly guard?: { late: boolean } | undefined;
+  /** Literals here are secret. */
+  readonly secret?: boolean | undefined;
+  /** Names the config key of a secret literal. */
+  readonly label: string;
+  readonly splatItem?: Code | undefined;
+}
+
+export function scopeOf(unit: Unit, declaration: Declaration): Scope {
+  const { name: label } = declaration;
+  return {
+    unit,
+    declaration,
+    label,
+    names: new Names(unit.names),
+    bound: new Map(),
+    aliases: new Map(),
+    nonNull: new Set(),
+  };
+}
+
+export function bind(scope: Scope, name: string | undefined, code: Code): Scope {
+  return name === undefined ? scope : { ...scope, bound: new Map(scope.bound).set(name, code) };
+}
+
+/** Whether this code feeds something that can tell a list from a tuple, or a map from an object. */
+export const isExact = (scope: Scope): boolean => scope.unit.compilation.exact.has(scope.declaration);
+
+/** Records a refusal. Compiling goes on with the code that this returns, so that every refusal is found at once. */
+export function refuse({ unit }: Pick<Scope, "unit">, range: Range, message: string): Code {
+  unit.refusals.push({ message, range });
+  return { text: "null", shape: ANY };
+}
+
+export function note({ unit }: Pick<Scope, "unit">, range: Range, message: string): void {
+  unit.notes.push({ message, range });
+}

@@ -1,0 +1,91 @@
+import {
+  boolValue,
+  convert as convertValue,
+  hasDynamicType,
+  isCollectionType,
+  nullValue,
+  plainType,
+  tagWithType,
+  toJs,
+  ValueError,
+  type ObjectType,
+  type Type,
+} from "@iac-interop/core-values";
+import { conditional } from "@iac-interop/hcl";
+import * as std from "@iac-interop/tf-std";
+import { attempt, deep, isLate, isRecord, latesIn, shallow } from "./late.ts";
+import { partially } from "./partial.ts";
+
+/** Terraform's conversion, member by member, so that each Output waits only for itself. */
+export function convert(js: unknown, type: Type): unknown {
+  if (type.kind === "dynamic") return js;
+  if (isLate(js)) return shallow([js], (value) => convert(value, type));
+  const isList = Array.isArray(js);
+  const layoutFits = {
+    list: isList,
+    tuple: isList && type.kind === "tuple" && js.length === type.elements.length,
+    map: !isList,
+    object: !isList,
+  }[type.kind as string];
+  // A set's length and order depend on every element.
+  if (!layoutFits || latesIn(js).size === 0) return deep([js], (value) => std.convert(value, type));
+  if (isCollectionType(type) && hasDynamicType(type.element))
+    return partially([js], ([value]) => convertValue(value!, type));
+
+  let result: object;
+  if (type.kind === "object") result = attributes(js as Record<string, unknown>, type);
+  else if (type.kind === "tuple") result = type.elements.map((element, i) => convert((js as unknown[])[i], element));
+  else if (isCollectionType(type) && isList) result = js.map((item) => convert(item, type.element));
+  else
+    result = std.mapValues(js as Record<string, unknown>, (item) => convert(item, (type as { element: Type }).element));
+  return tagWithType(result, plainType(type));
+}
+
+function attributes(given: Record<string, unknown>, type: ObjectType): object {
+  return Object.fromEntries(
+    [...type.attributes].map(([name, wanted]) => {
+      const item = Object.hasOwn(given, name) ? given[name] : undefined;
+      if (item === undefined && !type.optionalAttributes.has(name))
+        throw new ValueError("missing", "this attribute is required", [name]);
+      const fallback = type.defaults.get(name);
+      return [
+        name,
+        fallback ? shallow([item], (value) => convert(value ?? toJs(fallback), wanted)) : convert(item ?? null, wanted),
+      ];
+    }),
+  );
+}
+
+/** For a dynamic attribute, whose type goes into state: the value, with each null in it of the type given. */
+export function typed(js: unknown, type: Type): unknown {
+  if (type.kind === "dynamic") return js;
+  return shallow([js], (value: unknown) => {
+    if (value === null) return nullValue(type);
+    if (type.kind === "tuple" && Array.isArray(value)) return value.map((item, i) => typed(item, type.elements[i]!));
+    if (type.kind !== "object" || !isRecord(value)) return value;
+    return Object.fromEntries([...type.attributes].map(([name, wanted]) => [name, typed(value[name], wanted)]));
+  });
+}
+
+export const force = (arm: unknown): unknown => (typeof arm === "function" ? arm() : arm);
+
+const FAILED = Symbol("failed");
+
+/** `condition ? a : b`, which gives the chosen arm the type that both can take. The other arm may fail. */
+export function cond(condition: unknown, whenTrue: unknown, whenFalse: unknown): unknown {
+  return shallow([condition], (given) => {
+    const holds = std.bool(given);
+    return shallow([force(holds ? whenTrue : whenFalse)], (chosen: unknown) => {
+      if (chosen === null || typeof chosen === "string") return chosen;
+      const unused = attempt(
+        () => force(holds ? whenFalse : whenTrue),
+        () => FAILED,
+      );
+      if (isLate(unused) && Object.keys(chosen as object).length === 0 && typeof chosen === "object") return chosen;
+      return shallow([unused], (other) => {
+        if (other === FAILED) return chosen;
+        return partially(holds ? [chosen, other] : [other, chosen], ([a, b]) => conditional(boolValue(holds), a!, b!));
+      });
+    });
+  });
+}

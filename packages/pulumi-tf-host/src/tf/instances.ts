@@ -1,0 +1,69 @@
+import { typeTag, ValueError } from "@iac-interop/core-values";
+import { known as knownDeeply } from "@iac-interop/pulumi-adapter";
+import * as std from "@iac-interop/tf-std";
+import * as pulumi from "@pulumi/pulumi";
+import { instanceName } from "../state/names.ts";
+import { isRecord, shallow } from "./late.ts";
+import type { Resolved } from "./types.ts";
+
+// `count`, `for_each`, and the order between modules.
+
+/** One result for each index, as `count` makes them. */
+export function count<R>(times: std.Primitive, make: (index: number) => R): R[] {
+  const length = std.number(times);
+  if (!Number.isSafeInteger(length) || length < 0)
+    throw new ValueError("type", "count must be a whole number, zero or more");
+  return Array.from({ length }, (_, index) => make(index));
+}
+
+/** One result for each key of a map or each string of a set, as `for_each` makes them. */
+export function forEach<T, R>(
+  map: Readonly<Record<string, T>> | null,
+  make: (key: string, value: T) => R,
+): Record<string, R>;
+export function forEach<R>(set: readonly std.Primitive[] | null, make: (key: string) => R): Record<string, R>;
+export function forEach(collection: unknown, make: (key: string, value: never) => unknown): Record<string, unknown> {
+  const isStrings =
+    Array.isArray(collection) &&
+    typeTag(collection)?.kind !== "list" &&
+    collection.every((key) => typeof key === "string");
+  if (!isStrings && !isRecord(collection)) throw new ValueError("type", "for_each takes a map, or a set of strings");
+  const pairs: [string, unknown][] = isStrings
+    ? collection.map((key) => [key, key])
+    : std.entries(collection as Record<string, unknown>);
+  return std.object(pairs.map(([key, value]) => [key, make(key, value as never)]));
+}
+
+/** A `for_each` key as it stands between the brackets of a resource's name. */
+export const key = (text: string): string => instanceName("", text).slice(1, -1);
+
+/** Waits for a value that decides which resources exist. In a preview it fails where Terraform's plan would. */
+export async function known<T>(input: T): Promise<Resolved<T>> {
+  // Boxed, so that Outputs inside the value are not waited for.
+  const open = await knownDeeply(
+    shallow([input], (value) => () => value) as () => Resolved<T>,
+    "The value of a count or a for_each",
+  );
+  return open();
+}
+
+/** Waits for every instance of a data source or a module. */
+export function settled<T>(instances: readonly Promise<T>[]): Promise<T[]>;
+export function settled<T>(instances: Readonly<Record<string, Promise<T>>>): Promise<Record<string, T>>;
+export async function settled(instances: object): Promise<object> {
+  const results = await Promise.all(Object.values(instances));
+  return Array.isArray(instances)
+    ? results
+    : Object.fromEntries(Object.keys(instances).map((name, i) => [name, results[i]]));
+}
+
+/** An Output to pass now and a function that gives it its value later, for modules that feed each other. */
+export function deferred<T>(): [output: pulumi.Output<T>, resolve: (value: unknown) => void] {
+  const [output, resolve] = pulumi.deferredOutput<T>();
+  return [output, (value) => resolve(pulumi.output(null).apply(() => value) as pulumi.Output<T>)];
+}
+
+/** The value, as an Output that whatever uses it must wait for these resources through. */
+export function after<T>(resources: readonly pulumi.Resource[], value: T): pulumi.Output<Resolved<T>> {
+  return pulumi.all(resources.map(({ urn }) => urn)).apply(() => value) as pulumi.Output<Resolved<T>>;
+}

@@ -1,0 +1,87 @@
+import {
+  child,
+  dynamicType,
+  equals,
+  objectValue,
+  someValue,
+  stepKey,
+  stringType,
+  tupleValue,
+  typeTag,
+  unknown,
+  children,
+  ValueError,
+  type Path,
+  type Type,
+  type Value,
+} from "@iac-interop/core-values";
+import { get, type Dynamic } from "@iac-interop/tf-std";
+import { toPlain, toValue } from "@iac-interop/tf-std/lifting";
+import { deep, isLate, latesIn, shallow, type Late } from "./late.ts";
+
+type Operation = (args: Value[]) => Value;
+
+/**
+ * Runs an operation as Terraform does in a plan: each Output in the arguments stands as an unknown, and what can be
+ * known of the result is known now. An Output that is only passed on comes out as itself, with its own secrecy and
+ * dependencies. Any other unknown part waits for the whole operation.
+ */
+export function partially(args: readonly unknown[], operation: Operation): Dynamic {
+  const run = (...known: unknown[]): unknown => toPlain(operation(known.map(toValue)));
+  if (latesIn(args).size === 0) return run(...args);
+
+  const standsFor = new Map<Value, Late>();
+  function withUnknowns(js: unknown, assumed: Type): Value {
+    if (isLate(js)) {
+      const placeholder = unknown(typeTag(js) ?? assumed);
+      standsFor.set(placeholder, js);
+      return placeholder;
+    }
+    if (latesIn(js).size === 0) return toValue(js);
+    if (Array.isArray(js)) return tupleValue(js.map((item) => withUnknowns(item, assumed)));
+    return objectValue(
+      Object.entries(js as object).flatMap(([key, item]) =>
+        item === undefined ? [] : [[key, withUnknowns(item, assumed)] as const],
+      ),
+    );
+  }
+  function trial(assumed: Type): Value | undefined {
+    try {
+      return operation(args.map((arg) => withUnknowns(arg, assumed)));
+    } catch (error) {
+      // Without the Outputs' types this proves nothing. The real run will tell.
+      if (error instanceof ValueError && error.code !== "limit") return undefined;
+      throw error;
+    }
+  }
+
+  const untyped = trial(dynamicType);
+  if (!untyped) return deep(args, run);
+  // Where an Output was converted, its type mattered: a string among numbers makes strings of them all. A second
+  // trial shows which known parts would be the same either way.
+  const converted = someValue(untyped, (node) => !node.known && !standsFor.has(node));
+  const asStrings = converted ? trial(stringType) : untyped;
+
+  let whole: [unknown] | undefined;
+  const wait = (path: Path): unknown =>
+    shallow((whole ??= [deep(args, run)]), (result) => path.reduce((at, step) => get(at, stepKey(step)), result));
+
+  function rebuild(node: Value, other: Value | undefined, path: Path): unknown {
+    if (!node.known) {
+      const passed = standsFor.get(node);
+      const ifString = other && standsFor.get(other);
+      return (
+        passed ??
+        (ifString ? shallow([ifString], (value) => (typeof value === "string" ? value : wait(path))) : wait(path))
+      );
+    }
+    if (!someValue(node, (inner) => !inner.known) && (!other || equals(node, other))) return toPlain(node);
+    const members = children(node);
+    if (members.length === 0 || node.type.kind === "set") return wait(path);
+    const rebuilt = members.map(
+      ([step, member]) => [stepKey(step), rebuild(member, other && child(other, step), [...path, step])] as const,
+    );
+    return Array.isArray(node.data) ? rebuilt.map(([, member]) => member) : Object.fromEntries(rebuilt);
+  }
+  return rebuild(untyped, asStrings, []);
+}

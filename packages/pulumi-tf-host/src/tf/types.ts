@@ -1,0 +1,24 @@
+import type { Dynamic, Primitive } from "@iac-interop/tf-std";
+import type * as pulumi from "@pulumi/pulumi";
+
+/** What an Input is once it is known. Outputs inside it stay Outputs. */
+export type Resolved<T> = 0 extends 1 & T
+  ? Dynamic
+  : T extends pulumi.OutputInstance<infer U>
+    ? U
+    : T extends Promise<infer U>
+      ? U
+      : T;
+
+type LateArguments<A> = { [I in keyof A]: [A[I]] extends [Primitive] ? pulumi.Input<Primitive> : unknown };
+
+/** A function that also takes Outputs, at any depth, and then gives an Output. */
+export type Lifted<F> = F extends (...args: infer A) => infer R
+  ? F & ((...args: Extract<LateArguments<A>, unknown[]>) => pulumi.Input<R>)
+  : never;
+
+/** A function whose result's type follows Terraform's rules, which TypeScript cannot: it is the type that is wanted. */
+export type Open = <R = Dynamic>(...args: unknown[]) => R;
+
+/** A function that TypeScript can follow for plain arguments of one type, and that is open for all others. */
+export type Generic<F> = (<R = Dynamic>(first: pulumi.OutputInstance<unknown>, ...rest: unknown[]) => R) & F & Open;

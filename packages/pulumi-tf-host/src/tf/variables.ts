@@ -1,0 +1,100 @@
+import {
+  children,
+  convert,
+  isCollectionType,
+  parseJson,
+  stepKey,
+  stringValue,
+  t as builders,
+  valueFromJson,
+  ValueError,
+  markSecret,
+  within,
+  type Builder,
+  type Infer,
+  type Type,
+  type Value,
+} from "@iac-interop/core-values";
+import type { Dynamic } from "@iac-interop/tf-std";
+import { toPlain } from "@iac-interop/tf-std/lifting";
+import * as pulumi from "@pulumi/pulumi";
+import { sensitive } from "./secrets.ts";
+
+const { string, number, bool, list, set, map, tuple, object, dynamic } = builders;
+
+/** Terraform's type constraints. */
+export const t = {
+  string,
+  number,
+  bool,
+  list,
+  set,
+  map,
+  tuple,
+  object,
+  any: dynamic as () => Builder<Dynamic, Dynamic, "required">,
+};
+
+/** A string is its text. Anything else is JSON, which is also how Pulumi hands over structured config. */
+function parse(text: string, type: Type): Value {
+  if (type.kind === "string") return stringValue(text);
+  try {
+    return valueFromJson(parseJson(text));
+  } catch (error) {
+    if (type.kind === "dynamic" || type.kind === "number" || type.kind === "bool") return stringValue(text);
+    throw error;
+  }
+}
+
+/** The program's types say where a null can be, and its code relies on them. */
+function refuseNulls(value: Value, type: Type): void {
+  if (value.isNull && type.kind !== "dynamic" && (type as Builder).presence !== "optional") {
+    throw new ValueError("type", "this is null; to allow that, add .optional() to its type in the program");
+  }
+  for (const [step, item] of children(value)) {
+    const key = stepKey(step);
+    const inner = isCollectionType(type)
+      ? type.element
+      : type.kind === "object"
+        ? type.attributes.get(key as string)
+        : type.kind === "tuple"
+          ? type.elements[key as number]
+          : undefined;
+    try {
+      if (inner) refuseNulls(item, inner);
+    } catch (error) {
+      throw value.secret ? error : within(error, step);
+    }
+  }
+}
+
+function read(name: string, type: Builder, secret: boolean): Dynamic {
+  const text = new pulumi.Config().get(name);
+  if (text === undefined && type.presence === "required") {
+    throw new pulumi.RunError(
+      `The variable ${name} has no value. Set it with: pulumi config set ${secret ? "--secret " : ""}${name}`,
+    );
+  }
+  if (text === undefined) return type.defaultValue ? toPlain(type.defaultValue) : null;
+  try {
+    const value = convert(markSecret(parse(text.normalize("NFC"), type), secret), type);
+    refuseNulls(value, type);
+    return toPlain(value);
+  } catch (error) {
+    throw error instanceof ValueError
+      ? new pulumi.RunError(`The config value ${name} does not fit its variable: ${error.message}`)
+      : error;
+  }
+}
+
+/** A variable, from the stack's config, converted to its type as Terraform converts it. */
+export function variable<B extends Builder>(name: string, type: B): Infer<B> {
+  return read(name, type, false);
+}
+
+/** A sensitive variable. It is a string unless a type is given. */
+export function secretVariable(name: string): pulumi.Output<string>;
+export function secretVariable<B extends Builder>(name: string, type: B): pulumi.Output<Infer<B>>;
+export function secretVariable(name: string, type: Builder = string()): pulumi.Output<unknown> {
+  return sensitive(read(name, type, true) as unknown);
+}
