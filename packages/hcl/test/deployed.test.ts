@@ -201,6 +201,15 @@ describe("with a schema that has the rarer shapes", () => {
     expect(v.typeEquals(config.type, v.impliedType(schema))).toBe(true);
   });
 
+  test("follows a chain of references that is longer than the stack, and sees when it is a cycle", () => {
+    const links = Array.from({ length: 5000 }, (_, i) => `l${i} = local.l${i + 1} + 1\n`).join("");
+    const chain = (last) => `locals {\n${links}l5000 = ${last}\n}\noutput "o" { value = local.l0 }`;
+    expect(String(run(chain("0")).outputs.get("o"))).toBe("5000");
+    expect(faults(() => run(chain("local.l7")))).toEqual([
+      expect.stringMatching(/^main.tf:\d+:1: "l\d+" depends on itself$/),
+    ]);
+  });
+
   test("lists every fault with its place", () => {
     const text = `locals {
         a = local.b

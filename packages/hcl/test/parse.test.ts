@@ -67,7 +67,8 @@ test.each([
   ["x {\n  a = 1\n", 'f.tf:1:3: This block has no closing "}".'],
   ["a = <<E\nsecret\n", 'f.tf:1:5: This heredoc has no line "E" to close it.'],
   ['a = "C:\\dir"', "f.tf:1:8: This is not a valid escape sequence."],
-  ["a = 1\rb = 2", "f.tf:1:6: Expected a new line after the argument, but found a carriage return"],
+  ["# c\ra = 1", "f.tf:1:1: The lines end in carriage returns alone."],
+  ["a = 1\rb = 2\n", "f.tf:1:6: Expected a new line after the argument, but found a carriage return"],
   ["a = 10.0.0.1", "f.tf:1:5: This is not a valid number."],
 ])("%j is refused with its place", (text, message) => {
   expect(() => parseBody(text, "f.tf")).toThrow(message);

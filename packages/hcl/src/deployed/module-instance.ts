@@ -20,10 +20,11 @@ import type { Local, Module, ModuleCall, Output, Resource, Variable } from "../c
 import { variableValue } from "../config/variables.ts";
 import { evaluate, type Scope } from "../eval/evaluate.ts";
 import { required } from "../eval/operators.ts";
-import type { Range, Reference } from "../syntax/ast.ts";
+import type { Reference } from "../syntax/ast.ts";
 import { HclError } from "../syntax/error.ts";
 import { decodeBody } from "./decode-body.ts";
 import { expand, gather, type Repetition } from "./expand.ts";
+import { memoized } from "./memoized.ts";
 import type { EvaluatedInstance, EvaluationOptions, InstanceKey, ModulePath, ProviderConfigAddress } from "./model.ts";
 import { findProvider, providerSource } from "./provider-lookup.ts";
 import { referent } from "./referent.ts";
@@ -31,28 +32,6 @@ import { referent } from "./referent.ts";
 interface Caller extends Repetition {
   readonly parent: ModuleInstance;
   readonly call: ModuleCall;
-}
-
-type Declared = { readonly name: string; readonly range: Range };
-
-/** Computes each declaration's result once, a failure too, and catches a cycle. */
-function memoized<Key extends Declared, Result>(compute: (key: Key) => Result): (key: Key) => Result {
-  const outcomes = new Map<Key, { result: Result } | { error: unknown } | "running">();
-  return (key) => {
-    let outcome = outcomes.get(key);
-    if (outcome === "running") throw new HclError(`"${key.name}" depends on itself`, key.range);
-    if (!outcome) {
-      outcomes.set(key, "running");
-      try {
-        outcome = { result: compute(key) };
-      } catch (error) {
-        outcome = { error };
-      }
-      outcomes.set(key, outcome);
-    }
-    if ("error" in outcome) throw outcome.error;
-    return outcome.result;
-  };
 }
 
 const texts = (fields: Record<string, string>): [string, Value][] =>

@@ -14,7 +14,11 @@ export function parseExpression(text: string, file = "<expression>"): Expression
 
 /** Parses a file of attributes and blocks: a configuration, variables, lock or CLI configuration file. */
 export function parseBody(text: string, file = "<file>"): Body {
-  return readBody(new Scanner(text, file), undefined);
+  const s = new Scanner(text, file);
+  // Otherwise a comment on the first line would silently take in the whole file.
+  if (!text.includes("\n") && /\r./.test(text))
+    s.fail("The lines end in carriage returns alone. Save the file with LF or CRLF line ends.");
+  return readBody(s, undefined);
 }
 
 /** Parses a template file. Gives a `template`, or a `string` when it has no interpolation or directive. */
