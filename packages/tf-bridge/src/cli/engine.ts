@@ -54,7 +54,10 @@ export async function run(name: EngineName, args: readonly string[], { cwd, env,
     forceKillAfterDelay: 30_000,
   });
   signal?.throwIfAborted();
-  const stderr = stripVTControlCharacters(result.stderr ?? "").replace(/^[╷│╵] ?/gm, "");
+  // An error quotes lines of the configuration and of variable files, and the values in them. Its file and line stay.
+  const stderr = stripVTControlCharacters(result.stderr ?? "")
+    .replace(/^[╷│╵] ?/gm, "")
+    .replace(/^ *(\d+:|[├│]).*\n/gm, "");
   return { status: result.exitCode, stdout: result.stdout ?? "", stderr: stderr.trim() };
 }
 

@@ -1,0 +1,39 @@
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { findProvider, type FoundProvider } from "../install/find-provider.ts";
+import { LOCK_FILE, parseLockFile, type LockedProvider } from "../install/lock-file.ts";
+import { findEngine, run, TerraformError, type RunOptions } from "./engine.ts";
+
+export interface InstalledProvider {
+  readonly locked: LockedProvider;
+  /** Its block for a lock file. */
+  readonly lockText: string;
+  readonly found: FoundProvider;
+}
+
+/**
+ * Has the CLI install a provider, such as `hashicorp/tls`, from wherever it is set up to, and check its signature.
+ * The copy lasts until `keep` is done with it.
+ */
+export async function withInstalledProvider<T>(
+  wanted: { readonly source: string; readonly version?: string | undefined },
+  { env: given, signal }: Omit<RunOptions, "cwd">,
+  keep: (installed: InstalledProvider) => Promise<T>,
+): Promise<T> {
+  const cwd = await mkdtemp(join(tmpdir(), "iac-interop-provider-"));
+  try {
+    const env = { ...given, TF_DATA_DIR: undefined, TF_WORKSPACE: undefined };
+    await writeFile(join(cwd, "main.tf.json"), JSON.stringify({ terraform: { required_providers: { wanted } } }));
+    const { name } = await findEngine({ cwd, env, signal });
+    const { status, stderr } = await run(name, ["init", "-no-color", "-input=false"], { cwd, env, signal });
+    if (status !== 0)
+      throw new TerraformError(`\`${name} init\` could not install the provider ${wanted.source}:\n${stderr}`);
+    const text = await readFile(join(cwd, LOCK_FILE), "utf8");
+    const locked = parseLockFile(text)[0]!;
+    const found = await findProvider(locked, { projectDir: cwd, env });
+    return await keep({ locked, found, lockText: text.slice(text.search(/^provider /m)) });
+  } finally {
+    await rm(cwd, { recursive: true, force: true });
+  }
+}
