@@ -1,1 +1,9 @@
-export {};
+export { inspect, type InspectOptions } from "./inspect.ts";
+export { migrate, type MigrateOptions } from "./migrate.ts";
+export { addSdk, type SdkOptions, type SdkResult } from "./target/pulumi/sdk.ts";
+export { verify, type VerifyOptions } from "./verify.ts";
+
+export type { Check, CheckName } from "./checks/check.ts";
+export type { Report, ResourceReport } from "./report/report.ts";
+export type { RunOptions, Seconds } from "./run.ts";
+export type { VariableFlag } from "./source/variables.ts";

@@ -1,0 +1,86 @@
+import { child, hasSecret, type Value } from "@iac-interop/core-values";
+import type { Plan, PlannedChange } from "@iac-interop/tf-bridge";
+import type { DryRun, TargetChange } from "../target/target.ts";
+import { some, type Findings } from "./check.ts";
+import { differences, pathList } from "./compare.ts";
+
+// A source often has a diff of its own. The two checks here share the question of whether the target's is the same.
+
+/** Why two changes to one resource are not the same, if they are not. */
+function mismatch(source: PlannedChange, target: TargetChange | undefined): string | undefined {
+  if (!target) return "the target would not";
+  if (target.action !== source.action) return `the target would ${target.action} it`;
+  if (source.action === "delete") return undefined;
+  if (!target.planned) return "the target does not say with which values";
+  const paths = differences(source.after, target.planned, { untyped: true, planned: true });
+  return paths.length > 0 ? `the target would give it another ${some(pathList(paths))}` : undefined;
+}
+
+/** Terraform plans an update when only marks change, and that touches nothing. */
+const isReal = ({ action, before, after }: PlannedChange): boolean =>
+  action !== "no-op" && (action !== "update" || differences(before, after, { untyped: true }).length > 0);
+
+/** Whether a change gives a secret a new value that is already known, as a wrong secret variable would. */
+function changesSecret({ before, after }: PlannedChange): boolean {
+  return differences(before, after, { untyped: true, planned: true }).some((path) => {
+    const node = path.reduce<Value | undefined>((parent, step) => parent && child(parent, step), after);
+    return node !== undefined && hasSecret(node);
+  });
+}
+
+export function checkSourceClean(
+  plan: Plan | Error,
+  dryRun: DryRun | Error,
+  borrowed: readonly string[] = [],
+): Findings {
+  if (plan instanceof Error) return { problems: [plan.message] };
+  const targets = new Map(dryRun instanceof Error ? [] : dryRun.changes.map((change) => [change.name, change]));
+  const problems: string[] = [];
+  const shared: string[] = [];
+  for (const change of plan.resources) {
+    const { address, action, movedFrom, importing } = change;
+    const pending = movedFrom ? "moved" : importing ? "import" : action === "forget" ? "removed" : undefined;
+    if (pending)
+      problems.push(
+        `${address} has a \`${pending}\` block that has not been applied. Apply the source, and migrate again.`,
+      );
+    else if (isReal(change)) {
+      const reason = dryRun instanceof Error ? "the target's dry run failed" : mismatch(change, targets.get(address));
+      if (reason) problems.push(`The source would ${action} ${address}, and ${reason}.`);
+      else shared.push(`${action} ${address}`);
+    }
+  }
+  // A wrong value in the target's config would change both sides alike.
+  const doubtful = borrowed.length > 0 ? [...plan.resources, ...plan.outputs].filter(changesSecret) : [];
+  if (doubtful.length > 0) {
+    const names = some(borrowed.map((name) => `TF_VAR_${name}`));
+    problems.push(
+      `With the stack's secret config, the source would change ${some(doubtful.map(({ address }) => address))}. Set ${names} to the source's own values, and verify again.`,
+    );
+  }
+  const outputs = plan.outputs.filter(isReal).map(({ address }) => address);
+  const notes = [
+    ...(shared.length > 0
+      ? [`The source has changes of its own that are not applied, and the target plans the same: ${some(shared, 20)}.`]
+      : []),
+    ...(outputs.length > 0 ? [`The source's next apply would change these outputs: ${some(outputs, 20)}.`] : []),
+  ];
+  return { problems, notes };
+}
+
+export function checkNoChanges(plan: Plan | Error, dryRun: DryRun | Error): Findings {
+  if (dryRun instanceof Error) return { problems: [dryRun.message] };
+  const own = new Map(plan instanceof Error ? [] : plan.resources.map((change) => [change.address, change]));
+  const problems = dryRun.changes.flatMap((change) => {
+    const { name, action, reasons, serves = [] } = change;
+    const source = own.get(name);
+    if (source && !mismatch(source, change)) return [];
+    // A module or a provider goes with the last of its resources.
+    if (action === "delete" && serves.length > 0 && serves.every((address) => own.get(address)?.action === "delete"))
+      return [];
+    return [
+      `The target would ${action} ${name}${reasons.length > 0 ? ` (${some(reasons)})` : ""}, and the source would not${source ? " in the same way" : ""}.`,
+    ];
+  });
+  return { problems };
+}

@@ -1,0 +1,42 @@
+import { formatPath, nullValue, type Value } from "@iac-interop/core-values";
+import type { Plan } from "@iac-interop/tf-bridge";
+import type { Source } from "../source/source.ts";
+import type { DryRun, TargetState } from "../target/target.ts";
+import type { Findings } from "./check.ts";
+import { differences, madePlain, type Leniency } from "./compare.ts";
+
+type Outputs = ReadonlyMap<string, Value>;
+
+/** Terraform does not store an output that is null, so an absent one and a null one are the same. */
+function compare(expected: Outputs, actual: Outputs, where: string, leniency: Leniency): string[] {
+  return [...new Set([...expected.keys(), ...actual.keys()])].flatMap((name) => {
+    const [a = nullValue(), b = nullValue()] = [expected.get(name), actual.get(name)];
+    if (!a.isNull && a.known && !actual.has(name)) return [`The output ${name} is missing from the target's ${where}.`];
+    if (!b.isNull && !expected.has(name))
+      return [`The target's ${where} has the output ${name}, and the source does not.`];
+    return [
+      ...differences(a, b, leniency, [name]).map(
+        (path) => `The output ${formatPath(path)} has another value in the target's ${where}.`,
+      ),
+      ...madePlain(a, b, [name]).map(
+        (path) => `The output ${formatPath(path)} is not secret in the target's ${where}.`,
+      ),
+    ];
+  });
+}
+
+export function checkOutputs(
+  { snapshot }: Source,
+  plan: Plan | Error,
+  state: TargetState,
+  dryRun: DryRun | Error,
+): Findings {
+  const stored = compare(snapshot.outputs, state.outputs, "state", { untyped: true });
+  if (dryRun instanceof Error)
+    return { problems: [...stored, "The program's outputs could not be compared, because its dry run failed."] };
+  const { resources, outputs } = plan instanceof Error ? { resources: [], outputs: [] } : plan;
+  const planned = new Map([...snapshot.outputs, ...outputs.map(({ address, after }) => [address, after] as const)]);
+  // Only a pending change can leave an output unknown.
+  const leniency = { untyped: true, planned: resources.length + outputs.length > 0 };
+  return { problems: [...stored, ...compare(planned, dryRun.outputs, "program", leniency)] };
+}

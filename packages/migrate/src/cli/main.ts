@@ -1,0 +1,133 @@
+import { createRequire } from "node:module";
+import { Command, CommanderError, Option } from "commander";
+import colors from "picocolors";
+import type { MigrateOptions, Report, RunOptions, VariableFlag } from "../index.ts";
+import { inspectionText, summaryText } from "../report/text.ts";
+import { refuseUnsupported, type Route } from "./unsupported.ts";
+
+const [DONE, REFUSED, NOT_VERIFIED] = [0, 1, 2];
+
+// The commands take a while to load, and `--help` needs none of them.
+const commands = () => import("../index.ts");
+
+const interrupt = new AbortController();
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+  process.on(signal, () => {
+    if (!interrupt.signal.aborted) console.error("Stopping, and undoing what was written");
+    interrupt.abort(new Error("Interrupted. The source and the target are as they were."));
+  });
+}
+// A reader that goes away, as `head` does, must not end a migration halfway.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+const run: RunOptions = { signal: interrupt.signal, onProgress: (message) => console.error(message) };
+const json = (value: unknown): string => JSON.stringify(value, null, 2);
+
+function conclude(report: Report, flags: { json?: boolean; strict?: boolean }): void {
+  const { strict = false } = flags;
+  if (!flags.json) console.error();
+  console.log(flags.json ? json(report) : summaryText(report, strict));
+  process.exitCode = report.checks.some(({ ok }) => !ok) || (strict && report.notes.length > 0) ? NOT_VERIFIED : DONE;
+}
+
+const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+const program = new Command("iac-interop")
+  .description("Moves a deployed infrastructure project to another tool, and proves that nothing would change.")
+  .version(version)
+  .showHelpAfterError("Run it with --help to see how it is used.")
+  // Commander would quote a mistyped `--var=NAME=SECRET` in full.
+  .configureOutput({ outputError: (text, write) => write(text.replace(/('--[\w-]+)=.*'/s, "$1'")) })
+  .exitOverride();
+const jsonFlag = ["--json", "print one JSON object in place of the summary"] as const;
+
+program
+  .command("inspect")
+  .description("list what is deployed, which values are secret, and what would stop a migration")
+  .argument("<path>", "a state file, or a project's folder")
+  .option(...jsonFlag)
+  .action(async (path: string, flags: { json?: boolean }) => {
+    const report = await (await commands()).inspect({ ...run, path });
+    console.log(flags.json ? json(report) : inspectionText(report));
+  });
+
+// The two kinds of flag share one list, because a later one wins whichever kind it is.
+const variables: VariableFlag[] = [];
+const later = (flags: string): Option => new Option(flags).hideHelp();
+
+program
+  .command("migrate")
+  .description("turn a deployed Terraform or OpenTofu project into a Pulumi program, move its state, and verify it")
+  .argument("<dir>", "the project's folder, which is never written to")
+  .addOption(
+    new Option("--to <tool>", "the target; only pulumi so far").choices(["pulumi", "terraform"]).makeOptionMandatory(),
+  )
+  .requiredOption("--out <dir>", "a new or empty folder for the program")
+  .addOption(later("--from <tool>").choices(["terraform", "cdktf", "pulumi"]))
+  .option("--workspace <name>", "the workspace to move (default: the selected one)")
+  .option("--stack <name>", "the Pulumi stack", "dev")
+  .option("--state <file>", "read this state file in place of the backend's")
+  .option("--var <name=value>", "set a variable; may be repeated", (text) => variables.push({ var: text }))
+  .option("--var-file <file>", "set variables from a file; may be repeated", (varFile) => variables.push({ varFile }))
+  .option("--backend <url>", "where Pulumi keeps the state (default: your login, else inside the new project)")
+  .option("--secrets-provider <name>", "how Pulumi encrypts secrets (default: the backend's own)")
+  .addOption(later("--providers <mode>").choices(["hosted", "bridge", "official"]).default("hosted"))
+  .addOption(later("--mapping <file>"))
+  .addOption(later("--allow-plaintext-state"))
+  .option("--strict", "exit with status 2 if there is a note")
+  .option("--no-verify", "skip the checks")
+  .option(...jsonFlag)
+  .action(async (dir: string, flags: Route & Omit<MigrateOptions, "dir"> & { json?: boolean; strict?: boolean }) => {
+    refuseUnsupported(dir, flags);
+    conclude(await (await commands()).migrate({ ...flags, ...run, dir, flags: variables }), flags);
+  });
+
+program
+  .command("verify")
+  .description("run a migration's checks again")
+  .argument("<out>", "the folder that migrate wrote")
+  .option(...jsonFlag)
+  .action(async (out: string, flags: { json?: boolean }) =>
+    conclude(await (await commands()).verify({ ...run, out }), flags),
+  );
+
+program
+  .command("sdk")
+  .description("in a migrated project, add typed classes, and their provider if it is new")
+  .argument("<types...>", "such as aws_sqs_queue, or data.aws_region")
+  .option("--provider <namespace/name[@version]>", "their provider (default: hashicorp/ and the type's first word)")
+  .action(async (types: string[], { provider }: { provider?: string }) => {
+    const { added, newProviders } = await (await commands()).addSdk({ ...run, dir: ".", types, provider });
+    for (const { address, version } of newProviders)
+      console.log(`Locked ${address} ${version}. Give its resources a Provider from its folder in sdks/.`);
+    for (const { type, file } of added) console.log(`Added ${type} in ${file}`);
+  });
+
+program
+  .command("upgrade", { hidden: true })
+  .argument("[providers...]")
+  .action(() => {
+    throw new Error("`upgrade` is not supported yet.");
+  });
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // Commander has already printed its own errors, and its help.
+  const { message } = error as Error;
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? DONE : REFUSED;
+  if (!(error instanceof CommanderError)) console.error(`${colors.red("error:")} ${message}`);
+  if (process.exitCode === REFUSED && process.argv.includes("--json")) {
+    const seconds = { total: Math.round(performance.now()) / 1000, engines: 0 };
+    console.log(
+      json({
+        format: 1,
+        verified: false,
+        error: error instanceof CommanderError ? "The command line is not valid." : message,
+        checks: [],
+        notes: [],
+        seconds,
+        resources: [],
+      }),
+    );
+  }
+}

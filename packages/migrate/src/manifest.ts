@@ -1,0 +1,77 @@
+import { existsSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
+import { join, relative, resolve, sep } from "node:path";
+import type { EngineName } from "@iac-interop/tf-bridge";
+import { z } from "zod";
+
+export const MANIFEST_FILE = "migration.json";
+export const MANIFEST_FORMAT = 1;
+
+/** A value that was in no file. A secret one stays in the stack's config, as JSON text or, if `text`, as it is. */
+const variable = z.union([z.object({ json: z.string() }), z.object({ config: z.string(), text: z.boolean() })]);
+
+const manifest = z.object({
+  format: z.literal(MANIFEST_FORMAT),
+  source: z.object({
+    tool: z.enum(["tofu", "terraform"] satisfies EngineName[]),
+    /** Relative to the new project, and absolute: one of the two survives a move. */
+    dir: z.string(),
+    absoluteDir: z.string(),
+    workspace: z.string(),
+    lineage: z.string(),
+    serial: z.number(),
+    /** These are relative to the source. */
+    stateFile: z.string().optional(),
+    varFiles: z.array(z.string()),
+    variables: z.record(z.string(), variable),
+  }),
+  target: z.object({
+    tool: z.literal("pulumi"),
+    providers: z.literal("hosted"),
+    project: z.string(),
+    stack: z.string(),
+  }),
+  /** By block, the source's dependencies that the target may lack. */
+  excusedEdges: z.record(z.string(), z.array(z.string())),
+  /** Those of the translation. The checks make theirs again each time. */
+  notes: z.array(z.string()),
+});
+
+/** What `verify` and `sdk` need to know of a migration. It holds no secret. */
+export type Manifest = z.infer<typeof manifest>;
+
+export const portablePath = (from: string, to: string): string => relative(from, to).replaceAll(sep, "/");
+
+export function writeManifest(out: string, contents: Manifest): Promise<void> {
+  return writeFile(join(out, MANIFEST_FILE), `${JSON.stringify(contents, null, 2)}\n`);
+}
+
+export async function readManifest(out: string): Promise<Manifest> {
+  const file = join(out, MANIFEST_FILE);
+  if (!existsSync(file))
+    throw new Error(
+      `${out} is not a migrated project: it has no ${MANIFEST_FILE}. Name the folder that \`migrate\` wrote.`,
+    );
+  const damaged = (how: string): Error => new Error(`${file} is damaged: ${how}. Restore it from version control.`);
+  const text = new TextDecoder().decode(await readFile(file));
+  let json: { format?: unknown } | null;
+  try {
+    json = JSON.parse(text) as typeof json;
+  } catch {
+    throw damaged("it is not valid JSON");
+  }
+  if (typeof json?.format === "number" && json.format > MANIFEST_FORMAT) {
+    throw new Error(`${file} has format ${json.format}, which needs a newer release of iac-interop.`);
+  }
+  const { data, error } = manifest.safeParse(json);
+  if (error) throw damaged(`${error.issues[0]!.path.join(".") || "its content"} is missing or wrong`);
+  return data;
+}
+
+export function sourceDirOf(out: string, { source }: Manifest): string {
+  const dir = [resolve(out, source.dir), source.absoluteDir].find((each) => existsSync(each));
+  if (dir) return dir;
+  throw new Error(
+    `The source is no longer at ${source.absoluteDir}, and the checks compare with it. If it has moved, correct source.dir in ${MANIFEST_FILE}.`,
+  );
+}

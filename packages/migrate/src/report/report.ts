@@ -1,0 +1,78 @@
+import { formatAddress, type Instance, type Snapshot } from "@iac-interop/core-resources";
+import { child, formatPath, secretSteps, type Value } from "@iac-interop/core-values";
+import type { Check } from "../checks/check.ts";
+import type { Run, Seconds } from "../run.ts";
+import { managedInstances } from "../source/source.ts";
+
+export interface ResourceReport {
+  readonly address: string;
+  readonly type: string;
+  /** The paths of its secret values. */
+  readonly secrets: readonly string[];
+  /** After a migration, its URN. */
+  readonly target?: string;
+  /** After a migration, the paths where the program has a deployed value in place of an expression. */
+  readonly pinned?: readonly string[];
+}
+
+/** What a command found, and what `--json` prints. Later releases may add fields, and keep these. It holds no value. */
+export interface Report {
+  readonly format: 1;
+  /** Whether the checks were run, and all passed. */
+  readonly verified: boolean;
+  readonly checks: readonly Check[];
+  readonly notes: readonly string[];
+  readonly seconds: Seconds;
+  readonly source: {
+    /** The project's folder, or the state file. */
+    readonly path: string;
+    readonly tool?: string;
+    readonly version?: string;
+    readonly workspace?: string;
+    readonly lineage: string;
+    readonly serial: number;
+  };
+  readonly target?: {
+    readonly path: string;
+    readonly tool: "pulumi";
+    readonly project: string;
+    readonly stack: string;
+  };
+  readonly resources: readonly ResourceReport[];
+  readonly outputs: readonly { readonly name: string; readonly secrets: readonly string[] }[];
+}
+
+/** A schema marks an attribute that is not set too, and there is nothing in that to keep. */
+function secretsIn(value: Value): string[] {
+  return secretSteps(value)
+    .filter((path) => !path.reduce((parent, step) => child(parent, step)!, value).isNull)
+    .map(formatPath);
+}
+
+export interface Findings extends Pick<Report, "checks" | "notes" | "target"> {
+  readonly snapshot: Snapshot;
+  readonly source: Omit<Report["source"], "lineage" | "serial">;
+  readonly targetOf?: (instance: Instance) => string;
+}
+
+export function makeReport(run: Run, { snapshot, checks, notes, source, target, targetOf }: Findings): Report {
+  return {
+    format: 1,
+    verified: checks.length > 0 && checks.every(({ ok }) => ok),
+    checks: checks.map((check) => ({ ...check, problems: check.problems.map(run.redact) })),
+    notes: [...new Set(notes)].map(run.redact),
+    seconds: run.seconds(),
+    source: { ...source, lineage: snapshot.lineage, serial: snapshot.serial },
+    ...(target && { target }),
+    resources: managedInstances(snapshot)
+      .filter(({ deposed }) => !deposed)
+      .map((instance) => ({
+        address: formatAddress(instance.address),
+        type: instance.address.type,
+        secrets: secretsIn(instance.value),
+        // From Terraform, every expression is compiled or refused, so nothing is pinned.
+        ...(targetOf && { target: targetOf(instance), pinned: [] }),
+      })),
+    outputs: Array.from(snapshot.outputs, ([name, value]) => ({ name, secrets: secretsIn(value) })),
+  };
+}

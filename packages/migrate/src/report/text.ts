@@ -1,0 +1,81 @@
+import { relative } from "node:path";
+import colors from "picocolors";
+import { claims } from "../checks/check.ts";
+import { REPORT_FILE } from "./markdown.ts";
+import type { Report } from "./report.ts";
+import { count, shellWord, toolTitle } from "./words.ts";
+
+const MOST = 10;
+
+const indented = (lines: readonly string[], margin: string): string[] =>
+  lines.map((line) => margin + line.replaceAll("\n", `\n${margin}`));
+
+function few(lines: readonly string[]): string[] {
+  return lines.length > MOST
+    ? [...lines.slice(0, MOST), `... and ${lines.length - MOST} more, which --json lists`]
+    : [...lines];
+}
+
+const notesOf = (notes: readonly string[]): string[] =>
+  notes.length > 0 ? ["", "Notes", ...indented(few(notes), "  - ")] : [];
+
+function near(path: string): string {
+  const short = relative(process.cwd(), path) || ".";
+  return short.length < path.length ? short : path;
+}
+
+export function inspectionText({ source, resources, outputs, notes }: Report): string {
+  const origin = source.tool ? `${toolTitle(source.tool)} ${source.version}, workspace ${source.workspace}, ` : "";
+  const secret = (paths: readonly string[]): string =>
+    paths.length === 0 ? "" : colors.dim(`  secret${paths[0] === "" ? "" : `: ${paths.join(", ")}`}`);
+  return [
+    `${near(source.path)}: ${origin}serial ${source.serial}`,
+    "",
+    count(resources.length, "resource"),
+    ...resources.map(({ address, secrets }) => `  ${address}${secret(secrets)}`),
+    "",
+    count(outputs.length, "output"),
+    ...outputs.map(({ name, secrets }) => `  ${name}${secret(secrets)}`),
+    ...notesOf(notes),
+  ].join("\n");
+}
+
+function nextSteps({ verified, checks, target }: Report): string[] {
+  const out = shellWord(near(target!.path));
+  if (checks.length === 0) return [`Check it before you use it: iac-interop verify ${out}`];
+  if (!verified)
+    return [
+      "Do not run `pulumi up` yet. The source still owns everything.",
+      `Fix what is named above, then: iac-interop verify ${out}`,
+    ];
+  return [
+    `Read the program, then: cd ${out} && pulumi preview --stack ${target!.stack}`,
+    `Stop applying the source. ${REPORT_FILE} says how to retire it, or roll back.`,
+  ];
+}
+
+/** The closing summary of `migrate` and `verify`. */
+export function summaryText(report: Report, strict: boolean): string {
+  const { verified, checks, notes, resources, outputs, seconds, target } = report;
+  const failed = checks.filter(({ ok }) => !ok);
+  const verdict = verified
+    ? colors.green("Verified.")
+    : colors.red(checks.length === 0 ? "Not verified." : `Not verified: ${count(failed.length, "check")} failed.`);
+  return [
+    ...checks.flatMap(({ name, ok, problems }) =>
+      ok
+        ? [`${colors.green("✓")} ${name.padEnd(15)}${claims[name]}`]
+        : [`${colors.red("✗")} ${name}`, ...indented(few(problems), "    ")],
+    ),
+    ...notesOf(notes),
+    "",
+    `${colors.bold(verdict)} ${count(resources.length, "resource")} and ${count(outputs.length, "output")} are in the stack ${target!.stack}, ` +
+      `and the program is in ${near(target!.path)} (${seconds.total.toFixed(0)} s).`,
+    ...(strict && notes.length > 0 ? ["With --strict, a note counts as a failure."] : []),
+    "",
+    "Next",
+    ...indented(nextSteps(report), "  "),
+  ]
+    .join("\n")
+    .trimStart();
+}

@@ -1,0 +1,92 @@
+import { redactText } from "@iac-interop/core-resources";
+
+export interface RunOptions {
+  /** The whole environment for the engines. The default is this process's. */
+  readonly env?: NodeJS.ProcessEnv | undefined;
+  /** Stops the command, which undoes what it wrote and rejects with the signal's reason. */
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((message: string) => void) | undefined;
+}
+
+export interface Seconds {
+  readonly total: number;
+  /** The time during which some other program was running. */
+  readonly engines: number;
+}
+
+/** What the steps of one command share. */
+export interface Run {
+  readonly env: NodeJS.ProcessEnv;
+  readonly signal: AbortSignal;
+  progress(message: string): void;
+  /** Work that another program does. It is timed, and it is ended and awaited before anything is cleaned up. */
+  engine<T>(work: Promise<T>): Promise<T>;
+  /** Runs when the command ends, the last added first. */
+  atEnd(action: (failed: boolean) => Promise<void>): void;
+  /** Keeps these texts out of every message from here on. */
+  conceal(secrets: Iterable<string>): void;
+  redact(text: string): string;
+  seconds(): Seconds;
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Runs a command, and leaves no process behind however it ends. Its error holds no known secret. */
+export async function withRun<T>(options: RunOptions, command: (run: Run) => Promise<T>): Promise<T> {
+  const ending = new AbortController();
+  const start = performance.now();
+  const running = new Set<Promise<unknown>>();
+  const actions: ((failed: boolean) => Promise<void>)[] = [];
+  const secrets = new Set<string>();
+  let [busySince, busy] = [0, 0];
+  const inSeconds = (ms: number): number => Math.round(ms) / 1000;
+
+  const run: Run = {
+    env: options.env ?? process.env,
+    signal: options.signal ? AbortSignal.any([options.signal, ending.signal]) : ending.signal,
+    progress(message) {
+      run.signal.throwIfAborted();
+      options.onProgress?.(message);
+    },
+    engine(work) {
+      if (running.size === 0) busySince = performance.now();
+      running.add(work);
+      const done = (): void => {
+        running.delete(work);
+        if (running.size === 0) busy += performance.now() - busySince;
+      };
+      work.then(done, done);
+      return work;
+    },
+    atEnd: (action) => void actions.unshift(action),
+    conceal(texts) {
+      for (const text of texts) secrets.add(text);
+    },
+    redact: (text) => redactText(text, secrets),
+    seconds: () => ({ total: inSeconds(performance.now() - start), engines: inSeconds(busy) }),
+  };
+
+  const errors: unknown[] = [];
+  let result: T | undefined;
+  try {
+    result = await command(run);
+  } catch (error) {
+    errors.push(options.signal?.aborted ? options.signal.reason : error);
+  }
+  const failed = errors.length > 0;
+  ending.abort();
+  while (running.size > 0) await Promise.allSettled(running);
+  for (const action of actions) await action(failed).catch((error: unknown) => errors.push(error));
+  // A new error, since the old one's stack and cause hold the message as it was.
+  if (errors.length > 0) throw new Error(run.redact(errors.map(messageOf).join("\n")));
+  return result as T;
+}
+
+/** For work whose failure fails a check, and not the command. */
+export async function attempt<T>(run: Run, work: Promise<T>): Promise<T | Error> {
+  try {
+    return await work;
+  } catch (error) {
+    return new Error(run.redact(messageOf(error)));
+  }
+}

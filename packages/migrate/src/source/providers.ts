@@ -1,0 +1,63 @@
+import { TERRAFORM_PROVIDER_SOURCE, terraformProvider, type Address, type Provider } from "@iac-interop/core-resources";
+import type { Schema } from "@iac-interop/core-values";
+import {
+  findProvider,
+  launchProvider,
+  readLockFile,
+  type FoundProvider,
+  type TerraformProject,
+} from "@iac-interop/tf-bridge";
+import type { Run } from "../run.ts";
+import { providerType, type Source, type SourceProvider } from "./source.ts";
+
+export async function builtInProvider(): Promise<SourceProvider> {
+  return { address: TERRAFORM_PROVIDER_SOURCE, version: "1.0.0", schemas: await terraformProvider.schemas() };
+}
+
+/** Runs a provider, unconfigured, for as long as `use` takes. */
+export function withProvider<T>(
+  run: Run,
+  found: FoundProvider | undefined,
+  use: (provider: Provider) => Promise<T>,
+): Promise<T> {
+  async function work(): Promise<T> {
+    run.signal.throwIfAborted();
+    const provider = found ? await launchProvider(found.binary, { env: run.env, hash: found.hash }) : terraformProvider;
+    try {
+      return await use(provider);
+    } finally {
+      await provider.close();
+    }
+  }
+  return run.engine(work());
+}
+
+/** The built-in provider and each locked one, by type. */
+export async function loadProviders(
+  run: Run,
+  { dir, dataDir }: TerraformProject,
+): Promise<Map<string, SourceProvider>> {
+  const loading = (await readLockFile(dir)).map(async (locked): Promise<SourceProvider> => {
+    const found = await findProvider(locked, { projectDir: dir, dataDir, env: run.env });
+    const schemas = await withProvider(run, found, (provider) => provider.schemas());
+    return { address: locked.source, version: locked.version, schemas, found };
+  });
+  const providers = new Map<string, SourceProvider>();
+  for (const provider of await Promise.all([builtInProvider(), ...loading])) {
+    const other = providers.get(providerType(provider.address));
+    if (other)
+      throw new Error(
+        `${other.address} and ${provider.address} have the same name, and a target can hold only one. Use one of them.`,
+      );
+    providers.set(providerType(provider.address), provider);
+  }
+  return providers;
+}
+
+export function schemaOf(
+  providers: Source["providers"],
+  source: string,
+  { mode, type }: Pick<Address, "mode" | "type">,
+): Schema | undefined {
+  return providers.get(providerType(source))?.schemas[mode === "data" ? "dataSources" : "resources"].get(type);
+}

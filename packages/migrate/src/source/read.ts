@@ -1,0 +1,184 @@
+import { readFile } from "node:fs/promises";
+import { relative, resolve, sep } from "node:path";
+import { formatAddress, secretTexts, type Snapshot } from "@iac-interop/core-resources";
+import {
+  dependencyGraph,
+  evaluateConfiguration,
+  loadConfiguration,
+  nodeFileSystem,
+  type Configuration,
+  type FileSystem,
+} from "@iac-interop/hcl";
+import { openProject, readModuleManifest, readState, type TerraformProject } from "@iac-interop/tf-bridge";
+import type { Run } from "../run.ts";
+import { markSecrets } from "./mark-secrets.ts";
+import { loadProviders, schemaOf } from "./providers.ts";
+import { DISTINCT_LENGTH } from "./secret-finder.ts";
+import { managedInstances, providerType, type Source } from "./source.ts";
+import { upgradeState } from "./upgrade.ts";
+import { earlyEnv, readVariables, unfiledNames, varFiles, type GivenVariables } from "./variables.ts";
+
+export interface ReadOptions extends GivenVariables {
+  readonly workspace?: string | undefined;
+  /** A state file to read in place of the backend's. */
+  readonly state?: string | undefined;
+}
+
+/** What can be read with no value for any variable. */
+export interface Deployed extends Pick<Source, "configuration" | "snapshot" | "providers" | "notes"> {
+  readonly project: TerraformProject;
+  readonly options: ReadOptions;
+}
+
+export async function readStateFile(file: string): Promise<string> {
+  const bytes = await readFile(file).catch(({ code }: NodeJS.ErrnoException) => {
+    throw new Error(`The state file ${file} cannot be read (${code}). Check its path.`);
+  });
+  return new TextDecoder().decode(bytes);
+}
+
+async function stateText(run: Run, project: TerraformProject, file: string | undefined): Promise<string> {
+  if (file !== undefined) return readStateFile(file);
+  const text = await run.engine(project.pullState());
+  return /\S/.test(text) ? text : '{"version":4}';
+}
+
+async function loadModules({ dir, dataDir, engine }: TerraformProject): Promise<Configuration> {
+  const installed = new Map((await readModuleManifest(dataDir)).map(({ key, dir }) => [key, dir]));
+  return loadConfiguration({ fs: nodeFileSystem, dir, engine: engine.name, installed: (key) => installed.get(key) });
+}
+
+function refuseEmpty(
+  snapshot: Snapshot,
+  project: TerraformProject,
+  others: readonly string[],
+  file: string | undefined,
+): void {
+  if (managedInstances(snapshot).length > 0 || snapshot.outputs.size > 0) return;
+  if (file !== undefined)
+    throw new Error(`The state in ${file} is empty, so nothing is deployed. Name the state of a deployed project.`);
+  const instead =
+    others.length > 0
+      ? `name another workspace with --workspace (${others.join(", ")})`
+      : "name its state with --state";
+  throw new Error(
+    `${project.dir} has no state in the workspace "${project.workspace}", so nothing is deployed. Apply it first, or ${instead}.`,
+  );
+}
+
+/** Reads a project's configuration, providers and state, through its own CLI. */
+export async function readDeployed(run: Run, dir: string, options: ReadOptions): Promise<Deployed> {
+  const env = { ...run.env, ...earlyEnv(options) };
+  const opening = openProject(dir, {
+    workspace: options.workspace,
+    varFiles: varFiles(options),
+    env,
+    signal: run.signal,
+  });
+  run.atEnd(() =>
+    opening.then(
+      (project) => project.close(),
+      () => {},
+    ),
+  );
+  const project = await run.engine(opening);
+  const configuration = await loadModules(project);
+  const providers = await loadProviders(run, project);
+  // A backend that has no workspaces refuses to list them.
+  const listing = run.engine(project.workspaces()).catch(() => []);
+  const text = await stateText(run, project, options.state);
+  const stored = readState(text, (source) => providers.get(providerType(source))?.schemas);
+  const others = (await listing).filter((name) => name !== project.workspace && name !== "default");
+  refuseEmpty(stored, project, others, options.state);
+
+  const old = managedInstances(stored).filter(({ raw }) => raw).length;
+  const notes = [
+    ...(others.length > 0
+      ? [`Only the workspace "${project.workspace}" was read. The others are: ${others.join(", ")}.`]
+      : []),
+    ...(old > 0
+      ? [
+          `The state of ${old} resources was written for an older provider. It was upgraded, as the next apply would have done.`,
+        ]
+      : []),
+  ];
+  return { project, options, configuration, providers, notes, snapshot: await upgradeState(run, stored, providers) };
+}
+
+/** A file system that remembers which files were read or found. */
+function watching(dir: string, reads: Set<string>): FileSystem {
+  const seen = (path: string): void => void reads.add(relative(dir, path).replaceAll(sep, "/"));
+  return {
+    ...nodeFileSystem,
+    read(path) {
+      seen(path);
+      return nodeFileSystem.read(path);
+    },
+    kind(path) {
+      const kind = nodeFileSystem.kind(path);
+      if (kind === "file") seen(path);
+      return kind;
+    },
+  };
+}
+
+/** Evaluates the configuration against the state, which tells what each instance was given and what is secret. */
+export function interpret(run: Run, { project, options, configuration, providers, snapshot, notes }: Deployed): Source {
+  const { dir, engine, workspace } = project;
+  const variables = readVariables(configuration.root, dir, options, run.env);
+  run.conceal([...variables.values()].flatMap(secretTexts).filter((text) => text.length >= DISTINCT_LENGTH));
+  const states = new Map(
+    snapshot.instances.flatMap((each) => (each.raw || each.deposed ? [] : [[formatAddress(each.address), each.value]])),
+  );
+  const reads = new Set<string>();
+  const evaluated = evaluateConfiguration({
+    configuration,
+    variables,
+    workspace,
+    dir,
+    fs: watching(dir, reads),
+    registry: engine.registry,
+    providerSchema: (source) => providers.get(providerType(source))?.schemas.provider.block,
+    resourceSchema: (source, mode, type) => schemaOf(providers, source, { mode, type })?.block,
+    state: ({ address }) => states.get(formatAddress(address)),
+  });
+  const marked = markSecrets({ snapshot, providers, variables, evaluated });
+  run.conceal([...marked.secrets.origins.keys()].filter((text) => !marked.secrets.wholeOnly.has(text)));
+
+  const keyed = new Set(
+    evaluated.instances
+      .filter(({ secretKey }) => secretKey)
+      .map(({ resource }) => `${resource.range.file}:${resource.range.line}`),
+  );
+  const unfiled = new Map(
+    unfiledNames(configuration.root, options, run.env).map((name) => [name, variables.get(name)!]),
+  );
+  const state = options.state && resolve(options.state);
+  return {
+    ...marked,
+    dir,
+    engine,
+    workspace,
+    providers,
+    configuration,
+    variables,
+    graph: dependencyGraph(configuration, engine.registry),
+    reads: [...reads].sort(),
+    notes: [
+      ...notes,
+      ...[...keyed].map(
+        (place) => `${place}: This resource's keys come from a secret. A key is part of a name, and cannot be hidden.`,
+      ),
+    ],
+    plan: () => run.engine(project.plan({ variables: unfiled, state })),
+    async currentVersion() {
+      const { lineage, serial } = readState(await stateText(run, project, state));
+      return { lineage, serial };
+    },
+  };
+}
+
+/** Step 1 of a migration. It writes nothing to the project or its backend. */
+export async function readSource(run: Run, dir: string, options: ReadOptions = {}): Promise<Source> {
+  return interpret(run, await readDeployed(run, dir, options));
+}

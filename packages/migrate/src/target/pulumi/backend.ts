@@ -1,0 +1,39 @@
+import { readFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+/** Where the state goes when the user has no Pulumi login. */
+export const LOCAL_STATE = ".pulumi-state";
+
+export interface Backend {
+  /** What Pulumi is told during the migration. Undefined leaves the choice to the user's login or environment. */
+  readonly url?: string;
+  /** What `Pulumi.yaml` records. */
+  readonly recorded?: string;
+  readonly inProject: boolean;
+}
+
+async function isLoggedIn(env: NodeJS.ProcessEnv): Promise<boolean> {
+  if (env.PULUMI_BACKEND_URL || env.PULUMI_ACCESS_TOKEN) return true;
+  const home = env.PULUMI_CREDENTIALS_PATH || env.PULUMI_HOME || join(homedir(), ".pulumi");
+  return /"current"\s*:\s*"[^"]/.test(await readFile(join(home, "credentials.json"), "utf8").catch(() => ""));
+}
+
+export async function chooseBackend(flag: string | undefined, env: NodeJS.ProcessEnv): Promise<Backend> {
+  if (flag === undefined) {
+    // A relative path, so that the project can be moved.
+    const url = `file://./${LOCAL_STATE}`;
+    return (await isLoggedIn(env)) ? { inProject: false } : { url, recorded: url, inProject: true };
+  }
+  if (!/^[a-z][a-z\d+.-]*:\/\//.test(flag))
+    throw new Error("--backend takes a URL, such as s3://bucket/path or file:///var/pulumi.");
+  if (/^[^/]*\/\/[^/@]*:[^/@]*@|[?&]password=/.test(flag)) {
+    throw new Error(
+      "--backend is written to Pulumi.yaml, and this URL holds a password. Set PULUMI_BACKEND_URL instead.",
+    );
+  }
+  // Pulumi would start a relative path from the new project, and the user means this folder.
+  const relative = /^file:\/\/([^/~].*)/.exec(flag)?.[1];
+  const url = relative === undefined ? flag : `file://${resolve(relative)}`;
+  return { url, recorded: url, inProject: false };
+}

@@ -1,0 +1,33 @@
+import { basename } from "node:path";
+import type { Address, ProviderAddress } from "@iac-interop/core-resources";
+import { resourceUrn, type StackName } from "@iac-interop/pulumi-tf-host/state";
+import { providerType } from "../../source/source.ts";
+
+export interface StackId extends StackName {
+  /** As Pulumi's `--stack` takes it, with its organization if it has one. */
+  readonly reference: string;
+}
+
+/** The project is named after the source's folder, unless the stack is given as `organization/project/stack`. */
+export function nameStack(sourceDir: string, reference: string): StackId {
+  const parts = reference.split("/");
+  if (parts.length > 3 || !parts.every((part) => /^\w[\w.-]{0,99}$/.test(part))) {
+    throw new Error(
+      `${JSON.stringify(reference)} cannot name a stack. Use letters, digits, "-", "_" and ".", as in dev or acme/network/dev.`,
+    );
+  }
+  const folder = basename(sourceDir)
+    .replace(/[^\w.-]+/g, "-")
+    .replace(/^[\W_]+|\W+$/g, "")
+    .slice(0, 100);
+  // Pulumi keeps its own name for its own settings.
+  const own = folder === "" || folder.toLowerCase() === "pulumi" ? "infrastructure" : folder;
+  return { reference, stack: parts.at(-1)!, project: parts.length === 3 ? parts[1]! : own };
+}
+
+export function urnOf(
+  stack: StackName,
+  { address, provider }: { address: Address; provider: ProviderAddress },
+): string {
+  return resourceUrn(stack, providerType(provider.source), address);
+}

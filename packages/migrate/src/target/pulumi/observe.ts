@@ -1,0 +1,108 @@
+import { formatAddress } from "@iac-interop/core-resources";
+import { asEntries, type Value } from "@iac-interop/core-values";
+import {
+  fromWire,
+  objectFromOutputs,
+  packageLayout,
+  propertyPath,
+  type Checkpoint,
+  type PreviewStep,
+  type PulumiCli,
+  type TypeLayout,
+} from "@iac-interop/pulumi-adapter/state";
+import { fromCheckpointResources, moduleUrn, type StackName } from "@iac-interop/pulumi-tf-host/state";
+import type { PlannedAction } from "@iac-interop/tf-bridge";
+import { isManaged, providerType, type Source } from "../../source/source.ts";
+import type { Declared, DryRun, TargetChange, TargetState } from "../target.ts";
+import { urnOf } from "./names.ts";
+
+export type Previewed = Awaited<ReturnType<PulumiCli["preview"]>>;
+
+/** A stack's export in the source's terms. */
+export function stateOf(checkpoint: Checkpoint, { providers }: Source): TargetState {
+  const { instances, others, outputs } = fromCheckpointResources(
+    checkpoint.deployment.resources ?? [],
+    (source) => providers.get(providerType(source))?.schemas,
+  );
+  return { instances, outputs, strangers: others.map(({ urn }) => urn) };
+}
+
+const isProvider = (urn: string): boolean => /(^|\$)pulumi:providers:[^$]*$/.test(urn.split("::")[2] ?? "");
+const providerUrn = (reference: string): string => reference.slice(0, reference.lastIndexOf("::"));
+
+/** Any step that is not known to be harmless counts as a change. */
+function actionOf(ops: readonly string[]): PlannedAction {
+  const real = ops.filter((op) => op !== "same" && op !== "refresh");
+  if (real.length === 0) return "no-op";
+  if (real.includes("replace") || real.includes("create-replacement")) return "replace";
+  if (real.includes("create")) return "create";
+  return real.some((op) => op.startsWith("delete")) ? "delete" : "update";
+}
+
+/** A preview in the source's terms. `checkpoint` is the state that it started from. */
+export function dryRunOf(
+  { preview, plan }: Previewed,
+  checkpoint: Checkpoint,
+  source: Source,
+  stack: StackName,
+): DryRun {
+  const packages = new Map(Array.from(source.providers, ([type, { schemas }]) => [type, packageLayout(type, schemas)]));
+  const addresses = new Map<string, string>();
+  const layouts = new Map<string, TypeLayout>();
+  for (const each of [...source.snapshot.instances, ...source.evaluated.instances].filter(isManaged)) {
+    addresses.set(urnOf(stack, each), formatAddress(each.address));
+    layouts.set(
+      formatAddress(each.address),
+      packages.get(providerType(each.provider.source))!.resources.byType(each.address.type),
+    );
+  }
+  const nameOf = (urn: string): string => addresses.get(urn) ?? urn;
+  const steps = new Map<string, PreviewStep[]>([...plan.keys()].map((urn) => [urn, []]));
+  for (const step of preview.steps) if (!steps.get(step.urn)?.push(step)) steps.set(step.urn, [step]);
+
+  const declared = new Map<string, Declared>();
+  for (const [urn, { goal }] of plan) {
+    if (!goal?.custom || isProvider(urn)) continue;
+    const throughProvider = goal.provider ? plan.get(providerUrn(goal.provider))?.goal?.dependencies : undefined;
+    const state = steps.get(urn)!.findLast(({ op }) => op !== "refresh")?.newState;
+    declared.set(nameOf(urn), {
+      dependencies: [...(goal.dependencies ?? []), ...(throughProvider ?? [])].map(nameOf),
+      preventDestroy: goal.protect,
+      createBeforeDestroy: goal.deleteBeforeReplace === false,
+      ignoreChanges: goal.ignoreChanges ?? [],
+      otherOptions: ["retainOnDelete", "deletedWith", "replaceOnChanges", "replaceWith"].filter(
+        (option) => state?.[option],
+      ),
+    });
+  }
+
+  const entries = new Map((checkpoint.deployment.resources ?? []).map((entry) => [entry.urn, entry]));
+  function serves(owner: string): string[] {
+    const isUnder = (urn: string | undefined): boolean =>
+      urn !== undefined && (urn === owner || isUnder(entries.get(urn)?.parent));
+    const served = [...entries.values()].filter(
+      ({ urn, provider }) => addresses.has(urn) && (isUnder(urn) || providerUrn(provider ?? "") === owner),
+    );
+    return served.map(({ urn }) => nameOf(urn));
+  }
+  function plannedValue(urn: string): Value | undefined {
+    const [outputs, layout] = [plan.get(urn)?.outputs, layouts.get(nameOf(urn))];
+    return layout && outputs && Object.keys(outputs).length > 0 ? objectFromOutputs(outputs, layout).value : undefined;
+  }
+  const changes = [...steps].flatMap(([urn, own]): TargetChange[] => {
+    // An object that waits to be deleted shows only in the saved plan.
+    const action = actionOf([...own.map(({ op }) => op), ...(plan.get(urn)?.steps ?? [])]);
+    if (action === "no-op") return [];
+    const reasons = [...new Set(own.flatMap(({ op, diffReasons = [] }) => (op === "refresh" ? [] : diffReasons)))];
+    const planned = action === "delete" ? undefined : plannedValue(urn);
+    return [{ name: nameOf(urn), action, reasons, planned, ...(!addresses.has(urn) && { serves: serves(urn) }) }];
+  });
+
+  return {
+    declared,
+    changes,
+    outputs: asEntries(fromWire(plan.get(moduleUrn(stack, []))?.outputs ?? {})),
+    spell: (address, paths) =>
+      paths === "all" ? ["*"] : paths.map((path) => propertyPath(path, layouts.get(address)!.mapping)),
+  };
+}

@@ -1,0 +1,138 @@
+import { configAddress, formatAddress, type Instance, type ProviderAddress } from "@iac-interop/core-resources";
+import { emptyBlock, objectValue } from "@iac-interop/core-values";
+import { compileProgram, type Program } from "@iac-interop/hcl-to-pulumi";
+import type { CheckpointResource } from "@iac-interop/pulumi-adapter/state";
+import {
+  toCheckpointResources,
+  type ProviderEntry,
+  type ResourceEntry,
+  type StackName,
+} from "@iac-interop/pulumi-tf-host/state";
+import { managedInstances, providerType, type Source } from "../../source/source.ts";
+
+export interface Translation {
+  readonly program: Program;
+  readonly resources: readonly CheckpointResource[];
+}
+
+export function compile({
+  configuration,
+  providers,
+  variables,
+  secrets,
+  workspace,
+  dir,
+  reads,
+}: Source): Promise<Program> {
+  return compileProgram({
+    configuration,
+    providers,
+    variables,
+    holdsSecret: secrets.holds,
+    workspace,
+    sourceDir: dir,
+    reads,
+  });
+}
+
+function refuseDeposed({ snapshot, engine }: Source): void {
+  const deposed = snapshot.instances.filter(({ deposed }) => deposed).map(({ address }) => formatAddress(address));
+  if (deposed.length === 0) return;
+  throw new Error(
+    `These resources were replaced, and their old objects still wait to be deleted: ${deposed.join(", ")}. ` +
+      `Run \`${engine.name} apply\` in the source to delete them, and try again.`,
+  );
+}
+
+/** Gives the entry for a provider address. One that has no block is made when it is first asked for. */
+function providerEntries({ providers, evaluated }: Source, implied: readonly string[]) {
+  const all = new Map<string, ProviderEntry>();
+  function entryOf({ module, source, alias, key }: ProviderAddress, config?: ProviderEntry["config"]): ProviderEntry {
+    const id = JSON.stringify([module, providerType(source), alias, key]);
+    const { address, version, schemas } = providers.get(providerType(source))!;
+    if (!all.has(id)) {
+      const settings = config ?? emptyBlock(schemas.provider.block);
+      all.set(id, {
+        source: address,
+        version,
+        schemas,
+        module: module.map((name) => ({ name })),
+        alias,
+        key,
+        config: settings,
+      });
+    }
+    return all.get(id)!;
+  }
+  for (const { address, config } of evaluated.providers) entryOf(address, config);
+  for (const source of implied) entryOf({ module: [], source });
+  return { all, entryOf };
+}
+
+/** The managed blocks that one needs, directly or through data sources. */
+function neededBlocks(graph: Source["graph"], block: string): string[] {
+  const reached = new Set(graph.get(block)!.direct);
+  const isData = (address: string): boolean => graph.get(address)?.resource.mode !== "managed";
+  for (const address of reached)
+    if (isData(address)) for (const next of graph.get(address)?.direct ?? []) reached.add(next);
+  return [...reached].filter((address) => !isData(address));
+}
+
+/** Terraform records dependencies between blocks. Within a repeated module, they are between that repetition's instances. */
+function nearest(instance: Instance, candidates: readonly ResourceEntry[]): readonly ResourceEntry[] {
+  const own = instance.address.module;
+  const near = candidates.filter(({ instance: { address } }) => {
+    const parting = own.findIndex(
+      ({ name, key }, i) => address.module[i]?.name !== name || address.module[i]?.key !== key,
+    );
+    return parting < 0 || address.module[parting]?.name !== own[parting]!.name;
+  });
+  return near.length > 0 ? near : candidates;
+}
+
+/** The source's state as the entries of a checkpoint. */
+export function translateState(
+  source: Source,
+  stack: StackName,
+  impliedProviders: readonly string[],
+): CheckpointResource[] {
+  const { snapshot, evaluated, graph } = source;
+  const providers = providerEntries(source, impliedProviders);
+  const configured = new Map(evaluated.instances.map((each) => [formatAddress(each.address), each]));
+  const byBlock = new Map<string, ResourceEntry[]>();
+  const resources = managedInstances(snapshot).map((instance) => {
+    // An instance that has left the configuration waits to be deleted, in the target as in the source.
+    const written = configured.get(formatAddress(instance.address));
+    const entry = {
+      instance,
+      provider: providers.entryOf(written?.provider ?? instance.provider),
+      config: written?.config ?? objectValue([]),
+      dependencies: [] as ResourceEntry[],
+      protect: written?.resource.lifecycle.preventDestroy,
+      ignoreChanges: written?.resource.lifecycle.ignoreChanges,
+    };
+    const block = configAddress(instance.address);
+    if (!byBlock.get(block)?.push(entry)) byBlock.set(block, [entry]);
+    return entry;
+  });
+  for (const entry of resources) {
+    const block = configAddress(entry.instance.address);
+    const needed = graph.has(block) ? neededBlocks(graph, block) : entry.instance.dependencies;
+    entry.dependencies = needed.flatMap((other) => nearest(entry.instance, byBlock.get(other) ?? []));
+  }
+  const modules = evaluated.modules.map(({ path }) => path);
+  return toCheckpointResources({
+    ...stack,
+    providers: [...providers.all.values()],
+    resources,
+    modules,
+    outputs: snapshot.outputs,
+  });
+}
+
+/** Step 2 of a migration. It touches no file, and throws all that cannot be carried over. */
+export async function translate(source: Source, stack: StackName): Promise<Translation> {
+  refuseDeposed(source);
+  const program = await compile(source);
+  return { program, resources: translateState(source, stack, program.impliedProviders) };
+}
