@@ -144,13 +144,14 @@ function retyped(value: Value, tag: Type): Value | undefined {
           ? tag.attributes.get(key as string)
           : elementOf(tag);
     const typed = wanted && item.isNull ? giveType(item, wanted) : item;
-    if (!wanted || !(typeEquals(typed.type, wanted) || !typed.known)) return undefined;
+    if (!wanted || !(wanted.kind === "dynamic" || typeEquals(typed.type, wanted) || !typed.known)) return undefined;
     members.push([key as string, typed]);
   }
   const items = members.map(([, item]) => item);
   if (tag.kind === "object") return objectValue(members);
   if (!isCollectionType(tag)) return tupleValue(items);
-  if (items.some((item) => item.type.kind !== "dynamic" && !typeEquals(item.type, tag.element))) return undefined;
+  const types = items.map((item) => item.type).filter((type) => type.kind !== "dynamic");
+  if (types.some((type) => !typeEquals(type, types[0]!))) return undefined;
   if (tag.kind === "map") return mapValue(members, tag.element);
   return tag.kind === "set" ? setValue(items, tag.element) : listValue(items, tag.element);
 }

@@ -58,7 +58,13 @@ export class Compilation {
   liftSecret(text: string, label: string): Code {
     const key = this.secrets.get(text) ?? this.configKey(label.replace(/[^\w-]+/g, "_"));
     this.secrets.set(text, key);
-    return { text: `tf.secretVariable(${quote(key)})`, shape: timed(STRING, "output"), total: true, hint: camel(key) };
+    return {
+      text: `tf.secretVariable(${quote(key)})`,
+      shape: timed(STRING, "output"),
+      total: true,
+      secret: true,
+      hint: camel(key),
+    };
   }
 
   /** Asks for exact types in a declaration, and in all that its value can come from. */

@@ -1,7 +1,5 @@
 import type { Configuration } from "@iac-interop/hcl";
-import { format } from "prettier/standalone";
-import * as babel from "prettier/plugins/babel";
-import * as estree from "prettier/plugins/estree";
+import { layOut } from "./code/layout.ts";
 import { quote } from "./code/text.ts";
 import { Compilation } from "./compilation.ts";
 import { neededProviders, providerType } from "./declaration/provider.ts";
@@ -43,8 +41,7 @@ export async function compileProgram(options: CompileOptions): Promise<Program> 
   }
 
   const files = new Map(sdks(options));
-  for (const [path, text] of sources)
-    files.set(path, await format(text, { parser: "babel-ts", plugins: [babel, estree as never], printWidth: 120 }));
+  for (const [path, text] of sources) files.set(path, await layOut(text));
   const impliedProviders = [...neededProviders(configuration.root)];
   return {
     files,

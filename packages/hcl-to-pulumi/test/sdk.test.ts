@@ -81,7 +81,7 @@ it("types the real aws provider, and awkward names, strictly", async () => {
     import * as pulumi from "@pulumi/pulumi";
     import * as aws from "./sdks/aws/index.ts";
     export * as co from "./sdks/co/index.ts";
-    const provider = new aws.Provider("aws", { defaultTags: { tags: { a: pulumi.secret("b") } } });
+    const provider = new aws.Provider("aws", { defaultTags: [{ tags: { a: pulumi.secret("b") } }] });
     const subnet = new aws.Subnet("a", { vpcId: null, cidrBlock: pulumi.output<string | null>("x") }, { provider });
     const ids: readonly string[] = [];
     const server = new aws.Instance("a", { subnetId: subnet.id, vpcSecurityGroupIds: ids, rootBlockDevice: { volumeSize: 8n } });

@@ -109,7 +109,10 @@ export function numberDigits(n: Num, to?: { significant: number } | { places: nu
 
 export function fromBigInt(n: bigint): Num {
   const double = Number(n);
-  return Number.isSafeInteger(double) ? double : fromBinary(round(n, 0, Math.max(PRECISION, bitLength(n))));
+  if (Number.isSafeInteger(double)) return double;
+  // Terraform's own float, if that prints as this number. Otherwise one with as many bits as it takes.
+  const usual = fromBinary(round(n, 0, PRECISION));
+  return bitLength(n) <= PRECISION || usual.toString() === String(n) ? usual : fromBinary(round(n, 0, bitLength(n)));
 }
 
 /** The whole part of a finite number. */

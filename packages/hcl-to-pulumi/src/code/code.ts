@@ -13,6 +13,8 @@ export interface Code {
   readonly vague?: boolean | undefined;
   /** Its value, if it is a literal. */
   readonly literal?: string | number | boolean | null | undefined;
+  /** It is surely secret. */
+  readonly secret?: boolean | undefined;
   /** It cannot fail. */
   readonly total?: boolean | undefined;
   /** For a path that can fail, the same path with `?.`, which gives undefined instead. */
@@ -40,6 +42,9 @@ export const named = (name: string, shape: Shape): Code => ({ text: name, shape,
 export function cast(code: Code, shape: Shape): Code {
   return { text: `${operand(code)} as ${typeText(shape)}`, shape, total: code.total };
 }
+
+/** The code for a place that gives TypeScript no hint of its type. */
+export const pinned = (code: Code): Code => (code.vague ? cast(code, code.shape) : code);
 
 /** The text, fit to have a member read from it. A null fails there, as it does in Terraform. */
 export function receiver(code: Code): string {

@@ -13,7 +13,7 @@ export interface CommentWriter {
 export function commentWriter(holdsSecret: (text: string) => boolean): CommentWriter {
   const safe = (lines: readonly string[]): string[] =>
     lines
-      .flatMap((line) => line.split(LINE_END))
+      .flatMap((line) => line.replaceAll("\u200d", "").split(LINE_END))
       .map((line) => (holdsSecret(line) ? "(A line that held a secret was left out.)" : line))
       // A comment must not become an order to the compiler or the formatter.
       .map((line) => line.replace(/^(\s*)(@ts-|prettier-ignore)/, "$1(source:) $2"));

@@ -73,7 +73,7 @@ export class Names {
 /** First words of resource types that name a service, and that people leave out of a variable's name. */
 const SERVICE =
   /^(s3|iam|sns|sqs|kms|ssm|ec2|ecs|ecr|eks|rds|acm|cloudwatch|cloudfront|route53|secretsmanager|lambda|dynamodb|compute|storage|container)$/;
-const SAYS_NOTHING = /^(this|current|default)$/;
+const SAYS_NOTHING = /^(this|current|default|available|selected)$/;
 
 /** Names for a resource's constant, shortest first: `aws_s3_bucket.logs` is `logsBucket`, then `logsS3Bucket`. */
 export function resourceNames(type: string, name: string, many: boolean): string[] {

@@ -18,7 +18,9 @@ export function templateText(text: string, lines: boolean): string {
     quote(line)
       .slice(1, -1)
       .replace(/\\(.)|`|\$(?=\{)/g, (match, escaped) => (escaped === '"' ? '"' : escaped ? match : `\\${match}`));
-  return lines ? text.split("\n").map(escape).join("\n") : escape(text);
+  // Declarations are later found by how a line starts, which a line of text must not imitate.
+  const line = (each: string): string => escape(each).replace(/^c(?=onst )/, "\\x63");
+  return lines ? text.split("\n").map(line).join("\n") : escape(text);
 }
 
 /** A name in a type or an export. */

@@ -1,39 +1,20 @@
-import {
-  dynamicType,
-  hasDynamicType,
-  isCollectionType,
-  objectType,
-  tupleType,
-  type Attribute,
-  type Block,
-  type Type,
-} from "@iac-interop/core-values";
+import { hasDynamicType, isCollectionType, type Attribute, type Block, type Type } from "@iac-interop/core-values";
 import type { ConfigBody, DynamicBlock, Expression, NestedBlock } from "@iac-interop/hcl";
 import type { FieldMapping, Mapping } from "@iac-interop/pulumi-adapter/state";
 import { cast, operand, type Code } from "../code/code.ts";
 import { camel } from "../code/names.ts";
 import { property } from "../code/text.ts";
-import { builderText, numberCode } from "../code/value.ts";
+import { numberCode } from "../code/value.ts";
 import { compileCondition } from "../expression/conditional.ts";
 import { passAs } from "../expression/conversion.ts";
+import { withExactType } from "../expression/exact.ts";
 import { compile, compileData } from "../expression/expression.ts";
 import { lift, shallowCall } from "../expression/late.ts";
 import { compileTuple } from "../expression/literal.ts";
 import { iterate } from "../expression/loop.ts";
 import { assuming } from "../expression/narrowing.ts";
 import { bind, refuse, type Scope } from "../scope.ts";
-import {
-  ANY,
-  holdsOutputs,
-  isContainer,
-  members,
-  NEVER,
-  recordOf,
-  someShape,
-  timed,
-  type Shape,
-} from "../shape/shape.ts";
-import { typeOfShape } from "../shape/terraform-type.ts";
+import { ANY, holdsOutputs, members, NEVER, recordOf, someShape, timed, type Shape } from "../shape/shape.ts";
 import { pairOf } from "./pair.ts";
 
 // The body of a resource, data source or provider, as the object of arguments that its generated class takes.
@@ -128,27 +109,6 @@ function compileObjects(scope: Scope, expression: Expression, type: Type, mappin
   }
   const code = compileData(scope, expression);
   return code.shape.kind === "any" || code.shape.kind === "never" ? code : { ...cast(code, ANY), shape: code.shape };
-}
-
-/** A dynamic attribute keeps its value's type in state, down to the type of each null. */
-function withExactType(scope: Scope, code: Code): Code {
-  const isOpen = (shape: Shape): boolean =>
-    shape.kind === "any" || (isContainer(shape) && !(shape.kind === "array" ? shape.items : shape.fields));
-  if (someShape(code.shape, isOpen)) scope.unit.compilation.requireExact(scope.unit.module, scope.declaration);
-  const type = typeOfNulls(code.shape);
-  return type ? { text: `tf.typed(${code.text}, ${builderText(type)})`, shape: code.shape } : code;
-}
-
-/** A type that names the types of the nulls that a value can hold, if it can hold any. Collections carry their own. */
-function typeOfNulls(shape: Shape): Type | undefined {
-  if (shape.kind === "any" || shape.kind === "never") return undefined;
-  if (shape.nullable) return typeOfShape(shape);
-  const inner = members(shape).map(typeOfNulls);
-  if (inner.every((type) => !type)) return undefined;
-  if (shape.kind === "array" && shape.items) return tupleType(inner.map((type) => type ?? dynamicType));
-  return shape.kind === "record" && shape.fields
-    ? objectType([...shape.fields.keys()].map((key, i) => [key, inner[i] ?? dynamicType]))
-    : undefined;
 }
 
 type Content = (body: ConfigBody, scope: Scope) => Code;

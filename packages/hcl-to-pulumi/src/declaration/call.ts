@@ -1,5 +1,6 @@
 import type { Attribute, ModuleCall } from "@iac-interop/hcl";
 import type { Code } from "../code/code.ts";
+import { callWithOptions } from "../code/layout.ts";
 import { camel } from "../code/names.ts";
 import { property, quote } from "../code/text.ts";
 import { passAs } from "../expression/conversion.ts";
@@ -10,7 +11,7 @@ import { accepted, shapeOfType } from "../shape/terraform-type.ts";
 import { typeText } from "../shape/typescript-type.ts";
 import { dependencyList } from "./depends-on.ts";
 import { declare, expand } from "./expansion.ts";
-import { optionEntry, passedProviders, providerBlock, providerKey, providerName, typeOfKey } from "./provider.ts";
+import { parentOption, passedProviders, providerBlock, providerKey, providerName, typeOfKey } from "./provider.ts";
 import { deployedBehind } from "./references.ts";
 
 /** `deferred` are the arguments that depend on the call's own outputs. */
@@ -54,13 +55,13 @@ export function compileModuleCall(scope: Scope, call: ModuleCall, deferred: Read
     const dependsOn = dependencyList(inner, deployedBehind(unit.module, call.dependsOn));
     if (dependsOn || unit.compilation.interfaces.get(unit.module)?.waits) callee.makeWait();
     const options = [
-      ...(unit.isRoot ? [] : [optionEntry("parent", unit.symbols.get("parent")!.text)]),
+      ...parentOption(unit),
       ...(defaults.length > 0 ? [`providers: [${defaults.join(", ")}]`] : []),
       ...(dependsOn ? [`dependsOn: ${dependsOn}`] : []),
     ];
     const body = [...lines, ...aliased].join("").trimStart();
     const compiled = callee.compiled();
-    const text = `${callee.name}(${name}, {${body && "\n"}${body}}${options.length > 0 ? `, { ${options.join(", ")} }` : ""})`;
+    const text = callWithOptions(callee.name, [name], `{${body && "\n"}${body}}`, options);
     return { text, shape: instanceOf(compiled.outputs), promised: compiled.unit.awaits };
   });
   return declare(scope, `module.${call.name}`, { ...made, before: promises });

@@ -11,6 +11,7 @@ export function dependencyList({ unit }: Scope, declarations: readonly Declarati
       declaration.kind === "call" ? unit.compilation.interfaces.get(declaration.module)!.component : undefined;
     return code ? [instances(code, component)] : [];
   });
+  if (items.length === 1 && items[0]!.startsWith("...")) return items[0]!.slice(3);
   return items.length > 0 ? `[${items.join(", ")}]` : undefined;
 }
 

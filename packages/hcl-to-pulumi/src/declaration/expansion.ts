@@ -1,5 +1,5 @@
 import type { Expression, ModuleCall, Resource } from "@iac-interop/hcl";
-import { cast, named, operand, opened, receiver, type Code } from "../code/code.ts";
+import { cast, named, operand, opened, pinned, receiver, type Code } from "../code/code.ts";
 import { arrow, templateText, quote, withStatements } from "../code/text.ts";
 import { numberCode } from "../code/value.ts";
 import { compileCondition } from "../expression/conditional.ts";
@@ -73,8 +73,7 @@ export function expand(scope: Scope, block: Resource | ModuleCall, make: Make): 
 function known(scope: Scope, code: Code): Code {
   if (code.shape.timing === "now") return code;
   scope.unit.awaits = true;
-  const typed = code.vague ? cast(code, code.shape) : code;
-  return { text: `await tf.known(${typed.text})`, shape: timed(code.shape, "now"), hint: code.hint };
+  return { text: `await tf.known(${pinned(code).text})`, shape: timed(code.shape, "now"), hint: code.hint };
 }
 
 const isBare = ({ before = [], after }: Made): boolean => before.length === 0 && !after;
@@ -108,8 +107,16 @@ function counted(scope: Scope, written: Expression, nameWith: (key: string) => s
   if (count.kind === "conditional" && (arms === "1,0" || arms === "0,1")) {
     const test = compileCondition(scope, count.condition);
     const inner = test.shape.timing === "now" ? assuming(scope, count.condition, arms === "1,0") : scope;
-    const made = make(bind(inner, "count", pairOf({ index: numberCode(0) })), nameWith("[0]"));
-    const lists = [`[${isBare(made) ? made.text : `(${callback(scope, [], made)})()`}]`, "[]"];
+    const build = (within: Scope): Made =>
+      make(bind(within, "count", pairOf({ index: numberCode(0) })), nameWith("[0]"));
+    const made = build(scope);
+    // TypeScript carries what a condition has proved into a branch, and not into a callback.
+    const narrowed = inner !== scope && isBare(made) ? build(inner) : made;
+    if (narrowed.text === made.text) {
+      const holds = operand(known(scope, test));
+      return all(`tf.when(${arms === "1,0" ? holds : `!${holds}`}, ${callback(scope, [], made)})`, made);
+    }
+    const lists = [`[${narrowed.text}]`, "[]"];
     return {
       ...all(`${operand(known(scope, test))} ? ${(arms === "1,0" ? lists : lists.toReversed()).join(" : ")}`, made),
       isChoice: true,
@@ -131,7 +138,8 @@ function counted(scope: Scope, written: Expression, nameWith: (key: string) => s
   ) {
     const item = named(scope.names.take("count item", ...itemNames(list)), list.shape.element);
     const made = make({ ...inner, aliases: new Map([[`${list.text}[${index.text}]`, item]]) }, name);
-    return all(`${receiver(opened(list))}.map(${callback(scope, [item.text, index.text], made)})`, made);
+    const method = made.promised || scope.unit.referenced.has(scope.declaration) ? "map" : "forEach";
+    return all(`${receiver(opened(list))}.${method}(${callback(scope, [item.text, index.text], made)})`, made);
   }
   const times = known(scope, need(scope, compileData(scope, count), "number"));
   const made = make(inner, name);

@@ -4,7 +4,7 @@ import { constant, either, named, operand, type Code } from "../code/code.ts";
 import { property } from "../code/text.ts";
 import { convertTo, passAs } from "../expression/conversion.ts";
 import { compileData } from "../expression/expression.ts";
-import { callText, lift } from "../expression/late.ts";
+import { asSecret, lift } from "../expression/late.ts";
 import { isExact, type Scope } from "../scope.ts";
 import { holdsOutputs, isPrimitive, join, mapMembers, NEVER, notNull, timed, type Shape } from "../shape/shape.ts";
 import { accepted, converted, needsFinishing } from "../shape/terraform-type.ts";
@@ -73,7 +73,7 @@ export function compileParameter(scope: Scope, variable: Variable, key: string, 
       ...convertTo(code, type),
       shape: hasDynamicType(type) ? asDeclared(converted(code.shape, type), type) : converted(code.shape, type),
     };
-  if (sensitive) code = { text: callText("sensitive", [code]), shape: timed(code.shape, "output"), vague: code.vague };
-  unit.symbols.set(`var.${variable.name}`, named(name, code.shape));
+  if (sensitive) code = asSecret(code);
+  unit.symbols.set(`var.${variable.name}`, { ...named(name, code.shape), secret: sensitive });
   return { member, name, statement: constant(name, code) };
 }

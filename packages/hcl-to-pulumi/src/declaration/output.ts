@@ -1,7 +1,7 @@
 import type { Output } from "@iac-interop/hcl";
-import type { Code } from "../code/code.ts";
+import { pinned, type Code } from "../code/code.ts";
 import { compileData } from "../expression/expression.ts";
-import { callText } from "../expression/late.ts";
+import { asSecret, callText } from "../expression/late.ts";
 import type { Scope } from "../scope.ts";
 import { isInteger, someShape, timed, type Shape } from "../shape/shape.ts";
 import { dependencyList } from "./depends-on.ts";
@@ -17,10 +17,10 @@ function isFragile(shape: Shape): boolean {
 export function compileOutput(scope: Scope, output: Output): Code {
   const { unit } = scope;
   let code = compileData({ ...scope, secret: output.sensitive }, output.value);
-  const wrap = (text: string): Code => ({ text, shape: timed(code.shape, "output"), vague: code.vague });
+  const wrap = (text: string): Code => ({ text, shape: timed(code.shape, "output") });
   // Nothing waits for a stack's outputs, so only a module's have an order to keep.
   const dependsOn = unit.isRoot ? undefined : dependencyList(scope, deployedBehind(unit.module, output.dependsOn));
-  if (dependsOn) code = wrap(`tf.after(${dependsOn}, ${code.text})`);
-  if (output.sensitive) code = wrap(callText("sensitive", [code]));
-  return unit.isRoot && someShape(code.shape, isFragile) ? { ...wrap(callText("output", [code])), vague: false } : code;
+  if (dependsOn) code = wrap(`tf.after(${dependsOn}, ${pinned(code).text})`);
+  if (output.sensitive) code = asSecret(code);
+  return unit.isRoot && someShape(code.shape, isFragile) ? wrap(callText("output", [code])) : code;
 }

@@ -1,8 +1,9 @@
 import type { Module, ModuleCall, ProviderConfig, ProviderRef, Range } from "@iac-interop/hcl";
 import { providerMapping } from "@iac-interop/pulumi-adapter/state";
 import { named } from "../code/code.ts";
+import { callWithOptions } from "../code/layout.ts";
 import { camel } from "../code/names.ts";
-import { quote, templateText } from "../code/text.ts";
+import { property, quote, templateText } from "../code/text.ts";
 import { isCredential } from "../credentials.ts";
 import type { ProgramProvider } from "../program.ts";
 import { refuse, type Scope, type Unit } from "../scope.ts";
@@ -69,12 +70,17 @@ export function installedProvider(scope: Scope, type: string, range: Range): Pro
 export function declareProvider(unit: Unit, key: string, args = "{}"): string {
   const prefix = unit.symbols.get("name");
   const name = prefix ? `\`\${${prefix.text}}.${templateText(key, false)}\`` : quote(key);
-  const options = unit.isRoot ? "" : `, { ${optionEntry("parent", unit.symbols.get("parent")!.text)} }`;
-  return `const ${providerName(unit, key)} = new ${unit.compilation.sdk(typeOfKey(key))}.Provider(${name}, ${args}${options});`;
+  const made = callWithOptions(
+    `new ${unit.compilation.sdk(typeOfKey(key))}.Provider`,
+    [name],
+    args,
+    parentOption(unit),
+  );
+  return `const ${providerName(unit, key)} = ${made};`;
 }
 
-export const optionEntry = (option: string, value: string): string =>
-  option === value ? option : `${option}: ${value}`;
+export const parentOption = (unit: Unit): string[] =>
+  unit.isRoot ? [] : [property("parent", unit.symbols.get("parent")!.text)];
 
 export function compileProvider(scope: Scope, block: ProviderConfig): string {
   const key = providerKey(scope.unit.module, block);

@@ -1,7 +1,8 @@
 import type { Block } from "@iac-interop/core-values";
 import type { Declaration, Resource } from "@iac-interop/hcl";
 import { blockMapping, propertyPath, resourceMapping, type Mapping } from "@iac-interop/pulumi-adapter/state";
-import { quote } from "../code/text.ts";
+import { callWithOptions } from "../code/layout.ts";
+import { property, quote } from "../code/text.ts";
 import { firmDeclarations } from "../project/edges.ts";
 import { bind, note, refuse, type Scope } from "../scope.ts";
 import { dataSourceNames, resourceNames } from "../sdk/index.ts";
@@ -11,7 +12,7 @@ import { attributesOf } from "./attributes.ts";
 import { compileConditions } from "./conditions.ts";
 import { dependencyList } from "./depends-on.ts";
 import { declare, expand, type Made } from "./expansion.ts";
-import { installedProvider, optionEntry, providerKey, providerName, providerType } from "./provider.ts";
+import { installedProvider, parentOption, providerKey, providerName, providerType } from "./provider.ts";
 import { deployedBehind, isManaged, referencesOf, within } from "./references.ts";
 
 /** A resource or a data source. */
@@ -71,10 +72,7 @@ function schemaOf(scope: Scope, resource: Resource): Block | undefined {
 
 function placement({ unit }: Scope, resource: Resource): string[] {
   const provider = providerName(unit, providerKey(unit.module, resource.provider));
-  return [
-    ...(unit.isRoot ? [] : [optionEntry("parent", unit.symbols.get("parent")!.text)]),
-    ...(provider ? [optionEntry("provider", provider)] : []),
-  ];
+  return [...parentOption(unit), ...(provider ? [property("provider", provider)] : [])];
 }
 
 function construct(scope: Scope, resource: Resource, block: Block, name: string): Made {
@@ -99,7 +97,7 @@ function construct(scope: Scope, resource: Resource, block: Block, name: string)
     ...lifecycleOptions(scope, resource, mapping),
   ];
   return {
-    text: `new ${typeName}(${name}, ${args.text}, { ${options.join(", ")} })`,
+    text: callWithOptions(`new ${typeName}`, [name], args.text, options),
     shape: instanceOf(attributesOf(typeName, block, mapping, true)),
   };
 }
@@ -156,7 +154,7 @@ function read(scope: Scope, resource: Resource, block: Block): Made {
     isConfiguredLate(scope, pkg);
   const options = [...placement(scope, resource), ...(dependsOn ? [`dependsOn: ${dependsOn}`] : [])];
   return {
-    text: `${sdk}.${late ? names.readOutput : names.read}(${args.text}, { ${options.join(", ")} })`,
+    text: callWithOptions(`${sdk}.${late ? names.readOutput : names.read}`, [], args.text, options),
     shape: instanceOf(attributesOf(`${sdk}.${names.result}`, block, mapping, false), late ? "output" : "now"),
     promised: !late,
   };

@@ -64,7 +64,7 @@ export function compileRootVariable(scope: Scope, variable: Variable): string {
   let builder = builderText(type, shape);
   if (fallback) builder += fallback.isNull ? ".optional()" : `.default(${defaultText(scope, variable, type)})`;
   const name = unit.names.take(`var.${variable.name}`, "_");
-  unit.symbols.set(`var.${variable.name}`, named(name, secret ? timed(shape, "output") : shape));
+  unit.symbols.set(`var.${variable.name}`, { ...named(name, secret ? timed(shape, "output") : shape), secret });
   return `${unit.compilation.comments.doc(variable.description)}const ${name} = tf.${secret ? "secretVariable" : "variable"}(${quote(variable.name)}, ${builder});`;
 }
 

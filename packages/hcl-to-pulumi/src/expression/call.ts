@@ -1,11 +1,13 @@
 import { isCollectionType, isPrimitiveType, fromJs, unknown, ValueError, type Type } from "@iac-interop/core-values";
 import { callFunction, functionSignatures, type Call, type Signature } from "@iac-interop/hcl";
 import { cast, operand, opened, receiver, type Code } from "../code/code.ts";
+import { quote } from "../code/text.ts";
 import { note, refuse, type Scope } from "../scope.ts";
 import { ANY, elementOf, isPrimitive, members, orNull, resolved, type Shape } from "../shape/shape.ts";
-import { shapeOfType, typeOfShape } from "../shape/terraform-type.ts";
+import { commonType, shapeOfType, typeOfShape } from "../shape/terraform-type.ts";
 import { compileCan, compileTry } from "./attempt.ts";
-import { asData, stringCode } from "./conversion.ts";
+import { asData, passAs, stringCode } from "./conversion.ts";
+import { withTypedNulls } from "./exact.ts";
 import { compile } from "./expression.ts";
 import { lift, strictCall } from "./late.ts";
 import { nativeCall } from "./native-call.ts";
@@ -26,6 +28,14 @@ export function compileCall(outer: Scope, call: Call): Code {
     return name === "try" ? compileTry(outer, call.args) : compileCan(scope, call.args[0]!);
   }
   const signature = functionSignatures().get(name);
+  if (!signature && scope.guard) {
+    note(
+      scope,
+      call.range,
+      `There is no function named ${name}, so this call always fails, and the try or can around it goes on.`,
+    );
+    return { text: `tf.fail(${quote(`there is no function named ${name}`)})`, shape: ANY };
+  }
   if (!signature) return refuse(scope, call.range, `There is no function named ${name}.`);
   const { parameters, variadic } = signature;
   if (
@@ -52,7 +62,10 @@ export function compileCall(outer: Scope, call: Call): Code {
       runtimeCall(
         name,
         signature,
-        given.map((arg) => asData(scope, arg)),
+        alike(
+          name,
+          given.map((arg) => asData(scope, arg)),
+        ),
         false,
       )
     );
@@ -62,6 +75,12 @@ export function compileCall(outer: Scope, call: Call): Code {
     const text = rest.shape.kind === "array" ? receiver(opened(rest)) : `tf.sequence(${rest.text})`;
     return runtimeCall(name, signature, [...fixed, { text: `...${text}`, shape: elementOf(rest.shape) }], true);
   });
+}
+
+/** The arguments of `coalesce` take one type, which a null of a known type can decide. */
+function alike(name: string, args: readonly Code[]): readonly Code[] {
+  const type = name === "coalesce" ? commonType(args.map((arg) => arg.shape)) : undefined;
+  return type && isPrimitiveType(type) ? args.map((arg) => passAs(arg, type)) : args;
 }
 
 /** Whether TypeScript lets a value pass for a parameter. The function does Terraform's conversions itself. */
@@ -89,11 +108,14 @@ function runtimeCall(name: string, signature: Signature, args: readonly Code[], 
   const callee = operand(typed && spreadFits && !result.untyped ? helper : cast(helper, ANY));
   const monomorphic = !rule && typed && spreadFits && !isOpen(signature.returns);
   return {
-    text: `${callee}(${args.map((arg) => arg.text).join(", ")})`,
+    text: `${callee}(${args.map((arg) => (result.untyped && !spread && UNIFIES.test(name) ? withTypedNulls(arg) : arg).text).join(", ")})`,
     shape: result.strict ? code.shape : result.shape,
     vague: !monomorphic && !result.precise,
   };
 }
+
+/** The functions that give their arguments one type, in which the type of a null counts too. */
+const UNIFIES = /^(coalesce|distinct|to(list|set)|set(union|intersection|subtract))$/;
 
 const isOpen = (type: Type): boolean => type.kind === "dynamic" || (isCollectionType(type) && isOpen(type.element));
 

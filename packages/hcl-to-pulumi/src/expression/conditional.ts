@@ -4,8 +4,9 @@ import { isExact, type Scope } from "../scope.ts";
 import { holdsOutputs, isContainer, join, notNull, timed, type Shape } from "../shape/shape.ts";
 import { agree, commonType, fits, needsFinishing, unified } from "../shape/terraform-type.ts";
 import { asData, convertTo, need } from "./conversion.ts";
+import { withTypedNulls } from "./exact.ts";
 import { compile, compileData } from "./expression.ts";
-import { lift } from "./late.ts";
+import { asSecret, lift } from "./late.ts";
 import { assuming } from "./narrowing.ts";
 
 export function compileCondition(scope: Scope, condition: Expression): Code {
@@ -39,23 +40,33 @@ export function chooseBy(scope: Scope, condition: Expression, branch: (inner: Sc
 
 /** Terraform gives both arms one type, so `true ? 1 : "x"` is a string. */
 export function compileConditional(scope: Scope, expression: Conditional): Code {
-  const condition = compileCondition(scope, expression.condition);
-  let a = compile(assuming(scope, expression.condition, true), expression.whenTrue);
-  let b = compile(assuming(scope, expression.condition, false), expression.whenFalse);
+  const a = compile(assuming(scope, expression.condition, true), expression.whenTrue);
+  const b = compile(assuming(scope, expression.condition, false), expression.whenFalse);
+  const chosen = choose(scope, compileCondition(scope, expression.condition), a, b);
+  // At run time the other arm runs too, for its type. Its failure must not end the program, as an Output's would.
+  if (chosen.text.startsWith("tf.cond(") && holdsOutputs(chosen.shape) && !scope.guard)
+    return compileConditional({ ...scope, guard: { late: true } }, expression);
+  // One secret arm makes the result secret, whichever is chosen.
+  return (a.secret || b.secret) && !(a.secret && b.secret) ? asSecret(asData(scope, chosen)) : chosen;
+}
+
+function choose(scope: Scope, condition: Code, a: Code, b: Code): Code {
   const typesMatter = isExact(scope) && isContainer(a.shape) && isContainer(b.shape);
   if (!typesMatter && agree(a.shape, b.shape)) return ternary(scope, condition, a, b);
 
   [a, b] = [asData(scope, a), asData(scope, b)];
   const type = commonType([a.shape, b.shape]);
   if (type && !typesMatter) {
-    const arm = (code: Code): Code => (fits(code.shape, type) && !needsFinishing(type) ? code : convertTo(code, type));
-    return ternary(scope, condition, arm(a), arm(b));
+    const [x, y] = [a, b].map((code) =>
+      fits(code.shape, type) && !needsFinishing(type) ? code : convertTo(code, type),
+    );
+    // An arm that fails has no type, and then the other one is not converted.
+    if ((x === a || b.total) && (y === b || a.total)) return ternary(scope, condition, x!, y!);
   }
   const shape: Shape = unified([a.shape, b.shape]);
   const late = [condition, a, b].some((code) => holdsOutputs(code.shape));
-  // The arm that is not chosen runs too, for its type, and its failure must not end the program.
-  if (late && !scope.guard) return compileConditional({ ...scope, guard: { late: true } }, expression);
-  const text = `tf.cond(${condition.text}, ${thunk(a)}, ${thunk(b)})`;
+  const arms = [a, b].map((arm) => thunk(type && !typesMatter ? withTypedNulls(arm) : arm));
+  const text = `tf.cond(${condition.text}, ${arms.join(", ")})`;
   return { text, shape: late ? timed(shape, "maybe") : shape, vague: true };
 }
 

@@ -1,4 +1,4 @@
-import { cast, named, operand, type Code } from "../code/code.ts";
+import { named, operand, pinned, type Code } from "../code/code.ts";
 import type { Scope } from "../scope.ts";
 import { holdsOutputs, lateIf, timed, type Shape } from "../shape/shape.ts";
 
@@ -23,10 +23,10 @@ function parameter(scope: Scope, { text, hint = "value", shape }: Code): Code {
 }
 
 function apply(scope: Scope, inputs: readonly Code[], body: Code): Code {
-  const sources = inputs.map((input) => (input.vague ? cast(input, input.shape) : input));
-  const callback = `(${inputs.map((input) => parameter(scope, input).text).join(", ")}) => (${body.text})`;
+  const sources = inputs.map(pinned);
+  const callback = `(${inputs.map((input) => parameter(scope, input).text).join(", ")}) => (${pinned(body).text})`;
   const first = sources[0]!;
-  const result = { vague: body.vague, applied: { inputs, body }, hint: body.hint };
+  const result = { applied: { inputs, body }, hint: body.hint };
   // The method cannot hand a failure to `try`, and TypeScript misreads it if the callback only may return an Output.
   const native = !scope.guard && sources.length === 1 && first.shape.timing === "output" && first.shape.kind !== "any";
   if (native && body.shape.timing !== "maybe" && body.shape.kind !== "any") {
@@ -41,6 +41,16 @@ function apply(scope: Scope, inputs: readonly Code[], body: Code): Code {
 
 export const callText = (name: string, args: readonly Code[]): string =>
   `tf.${name}(${args.map(({ text }) => text).join(", ")})`;
+
+export function asSecret(code: Code): Code {
+  if (code.secret) return code;
+  return {
+    text: callText("sensitive", [pinned(code)]),
+    shape: timed(code.shape, "output"),
+    total: code.total,
+    secret: true,
+  };
+}
 
 /** A call of a helper that waits for every Output in its arguments, at any depth. */
 export function strictCall(name: string, args: readonly Code[], shape: Shape): Code {

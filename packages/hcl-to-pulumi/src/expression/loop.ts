@@ -1,5 +1,5 @@
 import type { For, Splat } from "@iac-interop/hcl";
-import { cast, named, operand, opened, receiver, type Code } from "../code/code.ts";
+import { cast, named, operand, opened, pinned, receiver, type Code } from "../code/code.ts";
 import { camel, singular } from "../code/names.ts";
 import { arrow, mentions } from "../code/text.ts";
 import { bind, isExact, type Scope } from "../scope.ts";
@@ -92,13 +92,15 @@ export function mapOver(
   { keyName, valueName }: Pick<For, "keyName" | "valueName">,
   build: (inner: Scope) => Round,
 ): Code {
-  const take = (name: string): string => scope.names.take(`for ${name}`, camel(name), camel(name, "item"));
-  const names = { value: take(valueName), key: keyName === undefined ? "_key" : take(keyName) };
-  // What was known of an outer name does not hold for an inner one that hides it.
-  const nonNull = new Set([...scope.nonNull].filter((name) => name !== names.key && name !== names.value));
-  return iterate(scope, source, names, (key, value) =>
-    build(bind(bind({ ...scope, nonNull }, keyName, key), valueName, value)),
-  );
+  // A name that hides an outer one gets another identifier, since generated code may still need the outer.
+  const take = (name: string, role: string): string =>
+    scope.names.take(
+      `for ${keyName === valueName ? role : ""} ${name} ${scope.bound.get(name)?.text}`,
+      camel(name),
+      camel(name, role),
+    );
+  const names = { value: take(valueName, "item"), key: keyName === undefined ? "_key" : take(keyName, "key") };
+  return iterate(scope, source, names, (key, value) => build(bind(bind(scope, keyName, key), valueName, value)));
 }
 
 export function compileFor(outer: Scope, expression: For): Code {
@@ -130,7 +132,7 @@ export function compileSplat(scope: Scope, { source: expression, each }: Splat):
     const { shape } = plain;
     if (shape.kind !== "array") {
       const item = build(named(name, shape.kind === "any" ? elementOf(shape) : { ...shape, nullable: false }));
-      const text = `tf.splat(${(plain.vague ? cast(plain, shape) : plain).text}, ${arrow([name], item.text)})`;
+      const text = `tf.splat(${pinned(plain).text}, ${arrow([name], item.text)})`;
       return { text, shape: arrayOf(isSolid(shape) ? "tuple" : "mixed", item.shape), vague: item.vague };
     }
     const mapped = iterate(scope, plain, { key: "_key", value: name }, (_, item) => ({ value: build(item) }));

@@ -1,4 +1,5 @@
-import { cast, either, operand, opened, receiver, type Code } from "../code/code.ts";
+import { collectionType } from "@iac-interop/core-values";
+import { either, operand, opened, pinned, receiver, type Code } from "../code/code.ts";
 import { isExact, type Scope } from "../scope.ts";
 import {
   arrayOf,
@@ -6,6 +7,7 @@ import {
   holdsInstances,
   holdsOutputs,
   INTEGER,
+  members,
   isContainer,
   isSolid,
   join,
@@ -17,10 +19,10 @@ import {
   type RecordShape,
   type Shape,
 } from "../shape/shape.ts";
-import { agree, agreeAll, holdsAny } from "../shape/terraform-type.ts";
+import { agree, agreeAll, commonType, holdsAny } from "../shape/terraform-type.ts";
 import { index } from "./access.ts";
-import { asData } from "./conversion.ts";
-import { callText, lift } from "./late.ts";
+import { asData, boolCode, convertTo } from "./conversion.ts";
+import { asSecret, callText, lift } from "./late.ts";
 import { merged } from "./shape-rules.ts";
 
 /** Gives JavaScript for a call where the shapes prove that it means the same, and undefined elsewhere. */
@@ -43,7 +45,7 @@ function merge(scope: Scope, args: readonly Code[]): Code | undefined {
   const keys = shapes.flatMap((each) => [...((each as RecordShape).fields?.keys() ?? [])]);
   const distinct = new Set(keys).size === keys.length;
   const parts = maps.map((arg) =>
-    distinct && arg.members !== undefined ? arg.members : `...${operand(arg.vague ? cast(arg, arg.shape) : arg)},`,
+    distinct && arg.members !== undefined ? arg.members : `...${operand(pinned(arg))},`,
   );
   const code = either(
     `{${maps.some((arg) => arg.text.startsWith("{\n")) ? "\n" : ""}${parts.join("").trimStart()}}`,
@@ -51,6 +53,16 @@ function merge(scope: Scope, args: readonly Code[]): Code | undefined {
     maps,
   );
   return { ...code, vague: code.vague || !(shape as RecordShape).fields };
+}
+
+/** At run time an Output has no type until it is known, and here it has one. */
+function withKnownElement(kind: "list" | "map", value: Code): Code | undefined {
+  const { shape } = value;
+  const element =
+    isContainer(shape) && holdsOutputs(timed(shape, "now")) && !holdsInstances(shape)
+      ? commonType(members(shape))
+      : undefined;
+  return element && convertTo(value, collectionType(kind, element));
 }
 
 const natives: Record<string, Native> = {
@@ -135,6 +147,9 @@ const natives: Record<string, Native> = {
     return either(args.map(operand).join(" ?? "), notNull(joinAll(shapes)), args);
   },
 
+  tolist: (_, [value]) => withKnownElement("list", value!),
+  tomap: (_, [value]) => withKnownElement("map", value!),
+
   // These three keep resources as they are, so that their members stay typed.
   values(scope, [map]) {
     const { shape } = map!;
@@ -164,23 +179,13 @@ const natives: Record<string, Native> = {
     }));
   },
 
-  sensitive(scope, [value]) {
-    const data = asData(scope, value!);
-    return {
-      text: callText("sensitive", [data]),
-      shape: timed(data.shape, "output"),
-      vague: data.vague,
-      total: data.total,
-    };
-  },
+  sensitive: (scope, [value]) => asSecret(asData(scope, value!)),
 
   issensitive(scope, [value]) {
     const data = asData(scope, value!);
-    return {
-      text: callText("issensitive", [data]),
-      shape: holdsOutputs(data.shape) ? timed(BOOL, "maybe") : BOOL,
-      vague: true,
-    };
+    return data.shape.timing === "now" && data.total
+      ? boolCode(false)
+      : { text: callText("issensitive", [data]), shape: timed(BOOL, "maybe") };
   },
 };
 

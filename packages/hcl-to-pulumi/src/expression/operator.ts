@@ -3,8 +3,9 @@ import type { Binary, Expression, Unary } from "@iac-interop/hcl";
 import { operand, type Code } from "../code/code.ts";
 import { numberCode } from "../code/value.ts";
 import type { Scope } from "../scope.ts";
-import { BOOL, INTEGER, isInteger, isPrimitive, join, NUMBER, type Shape } from "../shape/shape.ts";
+import { BOOL, INTEGER, isInteger, isPrimitive, join, notNull, NUMBER, type Shape } from "../shape/shape.ts";
 import { need } from "./conversion.ts";
+import { withExactType } from "./exact.ts";
 import { compileData } from "./expression.ts";
 import { callText, lift, strictCall } from "./late.ts";
 import { assuming } from "./narrowing.ts";
@@ -79,8 +80,8 @@ function equality(scope: Scope, a: Code, b: Code, equal: boolean): Code {
     return { text: `${operand(a)} ${equal ? "===" : "!=="} ${operand(b)}`, shape: BOOL, total };
   }
   // In Terraform a list never equals a tuple, so both sides must carry their exact types.
-  if (!isPrimitive(a.shape) && !isPrimitive(b.shape))
-    scope.unit.compilation.requireExact(scope.unit.module, scope.declaration);
-  const same = strictCall("equals", [a, b], BOOL);
+  const exact = (code: Code): Code =>
+    isPrimitive(a.shape) || isPrimitive(b.shape) ? code : withExactType(scope, { ...code, shape: notNull(code.shape) });
+  const same = strictCall("equals", [a, b].map(exact), BOOL);
   return equal ? same : lift(scope, [same], (plain) => ({ text: `!${operand(plain)}`, shape: BOOL }));
 }

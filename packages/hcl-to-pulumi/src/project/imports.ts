@@ -12,9 +12,10 @@ export function importLine(names: string, from: string, target: string): string 
 
 /** The imports of libraries, generated packages and modules that a file's code needs. */
 export function importsFor(compilation: Compilation, path: string, text: string): string {
-  const code = text.replace(/^\s*(\/\/|\/?\*).*$/gm, "");
+  // A line that starts like a comment and holds `${` may be part of a template.
+  const code = text.replace(/^\s*(\/\/|\/?\*)(?!.*\$\{).*$/gm, "");
   const uses = (namespace: string): boolean =>
-    new RegExp(`(?<![\\w$"/-]|[^.]\\.)${namespace}\\.[A-Za-z]\\w*[(<>[\\]|;,)\\s]`).test(code);
+    new RegExp(`(?<![\\w$"/-]|[^.]\\.)${namespace}\\.[A-Za-z]\\w*[(<>[\\]|;,)\`\\s]`).test(code);
   const helpers = ["t", "tf"].filter(uses);
   let lines = uses("pulumi") ? `import * as pulumi from "@pulumi/pulumi";\n` : "";
   if (helpers.length > 0) lines += `import { ${helpers.join(", ")} } from "@iac-interop/pulumi-tf-host/tf";\n`;

@@ -151,34 +151,31 @@ function link(
   visible: ReadonlyMap<string, Set<string>>,
   preamble: boolean,
 ): Map<string, string> {
-  const exported = new Set<string>();
-  const heads = new Map<string, string>();
-  for (const [path, body] of bodies) {
-    const wanted = [...(visible.get(path) ?? [])]
-      .filter((name) => owners.get(name) !== path && mentions(body, name))
-      .sort();
-    wanted.forEach((name) => exported.add(name));
-    const lines = [...bodies.keys()]
-      .filter((other) => other !== path)
-      .map((other) => {
-        const names = wanted.filter((name) => owners.get(name) === other);
-        if (names.length > 0) return importLine(`{ ${names.join(", ")} }`, path, other);
-        // Importing a file is what declares its resources.
-        return path === INDEX && /\b(new |tf\.(assert|check)\(|Module\d*\()/.test(bodies.get(other)!)
-          ? importLine("", path, other)
-          : "";
-      });
-    heads.set(
-      path,
-      (preamble && path === INDEX ? importLine("", path, MOUNTS_FILE) : "") +
-        importsFor(compilation, path, body) +
-        lines.join(""),
-    );
-  }
-  return new Map(
+  const wanted = new Map(
     [...bodies].map(([path, body]) => [
       path,
-      `${heads.get(path)}\n${body.replace(/^const ([\w$]+)/gm, (line, name: string) => (exported.has(name) && owners.get(name) === path ? `export ${line}` : line))}`,
+      [...(visible.get(path) ?? [])].filter((name) => owners.get(name) !== path && mentions(body, name)).sort(),
     ]),
+  );
+  const exported = new Set([...wanted.values()].flat());
+  const imported = new Set([...exported].map((name) => owners.get(name)));
+  const importOf = (path: string, other: string): string => {
+    const names = wanted.get(path)!.filter((name) => owners.get(name) === other);
+    if (names.length > 0) return importLine(`{ ${names.join(", ")} }`, path, other);
+    // Importing a file is what declares its resources, so the entry point imports those that no other file does.
+    return path === INDEX && other !== INDEX && !imported.has(other) ? importLine("", path, other) : "";
+  };
+  return new Map(
+    [...bodies].map(([path, body]) => {
+      const head =
+        (preamble && path === INDEX ? importLine("", path, MOUNTS_FILE) : "") +
+        importsFor(compilation, path, body) +
+        [...bodies.keys()].map((other) => importOf(path, other)).join("");
+      const isShared = (name: string): boolean => exported.has(name) && owners.get(name) === path;
+      return [
+        path,
+        `${head}\n${body.replace(/^const ([\w$]+)/gm, (line, name: string) => (isShared(name) ? `export ${line}` : line))}`,
+      ];
+    }),
   );
 }

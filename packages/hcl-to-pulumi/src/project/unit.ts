@@ -83,7 +83,7 @@ function compileStep(scope: Scope, { declaration, part }: Step, edges: Edges): s
       const address = addressOfDeclaration(declaration);
       const code = compile(scope, declaration.value);
       const name = unit.names.take(address, "_");
-      unit.symbols.set(address, named(name, code.shape));
+      unit.symbols.set(address, { ...named(name, code.shape), secret: code.secret });
       return constant(name, code);
     }
     case "provider":

@@ -1,8 +1,10 @@
 import {
   boolValue,
   convert as convertValue,
+  dynamicType,
   hasDynamicType,
   isCollectionType,
+  isValue,
   nullValue,
   plainType,
   tagWithType,
@@ -56,14 +58,16 @@ function attributes(given: Record<string, unknown>, type: ObjectType): object {
   );
 }
 
-/** For a dynamic attribute, whose type goes into state: the value, with each null in it of the type given. */
+/** For a dynamic attribute, whose type goes into state: the value, with each null in it of the type given there. */
 export function typed(js: unknown, type: Type): unknown {
   if (type.kind === "dynamic") return js;
   return shallow([js], (value: unknown) => {
     if (value === null) return nullValue(type);
     if (type.kind === "tuple" && Array.isArray(value)) return value.map((item, i) => typed(item, type.elements[i]!));
     if (type.kind !== "object" || !isRecord(value)) return value;
-    return Object.fromEntries([...type.attributes].map(([name, wanted]) => [name, typed(value[name], wanted)]));
+    return Object.fromEntries(
+      Object.entries(value).map(([name, item]) => [name, typed(item, type.attributes.get(name) ?? dynamicType)]),
+    );
   });
 }
 
@@ -76,12 +80,14 @@ export function cond(condition: unknown, whenTrue: unknown, whenFalse: unknown):
   return shallow([condition], (given) => {
     const holds = std.bool(given);
     return shallow([force(holds ? whenTrue : whenFalse)], (chosen: unknown) => {
-      if (chosen === null || typeof chosen === "string") return chosen;
+      if (chosen === null || isValue(chosen)) return null;
       const unused = attempt(
         () => force(holds ? whenFalse : whenTrue),
         () => FAILED,
       );
-      if (isLate(unused) && Object.keys(chosen as object).length === 0 && typeof chosen === "object") return chosen;
+      // No type that the other arm can turn out to have would change a string, or an empty collection.
+      const isEmpty = (Array.isArray(chosen) || isRecord(chosen)) && Object.keys(chosen).length === 0;
+      if (isLate(unused) && (typeof chosen === "string" || isEmpty)) return chosen;
       return shallow([unused], (other) => {
         if (other === FAILED) return chosen;
         return partially(holds ? [chosen, other] : [other, chosen], ([a, b]) => conditional(boolValue(holds), a!, b!));

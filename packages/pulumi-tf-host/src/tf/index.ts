@@ -1,6 +1,6 @@
 // What a migrated program runs on: Terraform's functions and language, over plain values and Outputs alike.
 import { resolve } from "node:path";
-import type { Type } from "@iac-interop/core-values";
+import { ValueError, type Type } from "@iac-interop/core-values";
 import { attributes, stackOutput } from "@iac-interop/pulumi-adapter";
 import * as std from "@iac-interop/tf-std";
 import { functions, operators, type Arm } from "@iac-interop/tf-std/lifting";
@@ -8,11 +8,11 @@ import type * as pulumi from "@pulumi/pulumi";
 import { Module } from "../program/module.ts";
 import { assert, check } from "./assertions.ts";
 import { cond, convert, force, typed } from "./conversion.ts";
-import { after, count, deferred, forEach, key, known, settled } from "./instances.ts";
+import { after, count, deferred, forEach, key, known, settled, when } from "./instances.ts";
 import { attempt, deep, reported, shallow } from "./late.ts";
 import { issensitive, nonsensitive, sensitive } from "./secrets.ts";
 import * as structure from "./structure.ts";
-import type { Generic, Lifted, Open, Resolved } from "./types.ts";
+import type { Generic, Lifted, Open, Resolved, Shallow } from "./types.ts";
 import { secretVariable, variable } from "./variables.ts";
 
 export { t } from "./variables.ts";
@@ -67,7 +67,7 @@ const lifted = {
   tomap: structure.toCollection("map"),
   lookup: structure.lookup,
   zipmap: structure.zipmap,
-} as unknown as Omit<Signatures, "element">;
+} as unknown as Omit<Signatures, "element" | "keys" | "length"> & { keys: Shallow<string[]>; length: Shallow<number> };
 
 function firstThatWorks(first?: unknown, ...rest: unknown[]): std.Dynamic {
   return rest.length === 0
@@ -100,6 +100,9 @@ const language = {
       ],
       (result) => result !== failed,
     );
+  },
+  fail: (reason: string): std.Dynamic => {
+    throw new ValueError("type", reason);
   },
   cond: cond as Open,
   convert: convert as <R = std.Dynamic>(value: unknown, type: Type) => R,
@@ -149,6 +152,7 @@ const program = {
   sensitive,
   settled,
   variable,
+  when,
 };
 
 function reporting<T extends object>(all: T): T {

@@ -16,6 +16,11 @@ export function count<R>(times: std.Primitive, make: (index: number) => R): R[] 
   return Array.from({ length }, (_, index) => make(index));
 }
 
+/** One result or none, as `count = condition ? 1 : 0` makes them. */
+export function when<R>(condition: boolean, make: () => R): R[] {
+  return condition ? [make()] : [];
+}
+
 /** One result for each key of a map or each string of a set, as `for_each` makes them. */
 export function forEach<T, R>(
   map: Readonly<Record<string, T>> | null,

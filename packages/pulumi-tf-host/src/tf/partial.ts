@@ -1,8 +1,16 @@
 import {
   child,
+  collectionType,
   dynamicType,
   equals,
+  hasDynamicType,
+  isCollectionType,
+  listValue,
+  mapValue,
+  nullValue,
   objectValue,
+  tagWithType,
+  typeEquals,
   someValue,
   stepKey,
   stringType,
@@ -31,23 +39,32 @@ export function partially(args: readonly unknown[], operation: Operation): Dynam
   if (latesIn(args).size === 0) return run(...args);
 
   const standsFor = new Map<Value, Late>();
-  function withUnknowns(js: unknown, assumed: Type): Value {
+  function withUnknowns(js: unknown, assumed: Type, expected: Type | undefined): Value {
+    const declared = typeof js === "object" && js !== null ? (typeTag(js) ?? expected) : expected;
     if (isLate(js)) {
-      const placeholder = unknown(typeTag(js) ?? assumed);
+      const placeholder = unknown(declared && declared.kind !== "dynamic" ? declared : assumed);
       standsFor.set(placeholder, js);
       return placeholder;
     }
-    if (latesIn(js).size === 0) return toValue(js);
-    if (Array.isArray(js)) return tupleValue(js.map((item) => withUnknowns(item, assumed)));
-    return objectValue(
-      Object.entries(js as object).flatMap(([key, item]) =>
-        item === undefined ? [] : [[key, withUnknowns(item, assumed)] as const],
-      ),
-    );
+    if (latesIn(js).size === 0) return js === null ? nullValue(declared) : toValue(js);
+    const element = declared && isCollectionType(declared) ? declared.element : undefined;
+    const members = Object.entries(js as object)
+      .filter(([, item]) => item !== undefined)
+      .map(
+        ([key, item]) =>
+          [
+            key,
+            withUnknowns(item, assumed, declared?.kind === "object" ? declared.attributes.get(key) : element),
+          ] as const,
+      );
+    const items = members.map(([, item]) => item);
+    const isCollection = element && items.every((item) => typeEquals(item.type, items[0]!.type));
+    if (Array.isArray(js)) return isCollection ? listValue(items) : tupleValue(items);
+    return isCollection ? mapValue(members) : objectValue(members);
   }
   function trial(assumed: Type): Value | undefined {
     try {
-      return operation(args.map((arg) => withUnknowns(arg, assumed)));
+      return operation(args.map((arg) => withUnknowns(arg, assumed, undefined)));
     } catch (error) {
       // Without the Outputs' types this proves nothing. The real run will tell.
       if (error instanceof ValueError && error.code !== "limit") return undefined;
@@ -59,16 +76,19 @@ export function partially(args: readonly unknown[], operation: Operation): Dynam
   if (!untyped) return deep(args, run);
   // Where an Output was converted, its type mattered: a string among numbers makes strings of them all. A second
   // trial shows which known parts would be the same either way.
-  const converted = someValue(untyped, (node) => !node.known && !standsFor.has(node));
+  const converted = someValue(untyped, (node) =>
+    node.known ? isCollectionType(node.type) && hasDynamicType(node.type) : !standsFor.has(node),
+  );
   const asStrings = converted ? trial(stringType) : untyped;
 
   let whole: [unknown] | undefined;
   const wait = (path: Path): unknown =>
     shallow((whole ??= [deep(args, run)]), (result) => path.reduce((at, step) => get(at, stepKey(step)), result));
 
-  function rebuild(node: Value, other: Value | undefined, path: Path): unknown {
+  /** `unified` says that the node is in a list or map, whose members all had to take one type. */
+  function rebuild(node: Value, other: Value | undefined, path: Path, unified: boolean): unknown {
     if (!node.known) {
-      const passed = standsFor.get(node);
+      const passed = unified && node.type.kind === "dynamic" ? undefined : standsFor.get(node);
       const ifString = other && standsFor.get(other);
       return (
         passed ??
@@ -79,9 +99,17 @@ export function partially(args: readonly unknown[], operation: Operation): Dynam
     const members = children(node);
     if (members.length === 0 || node.type.kind === "set") return wait(path);
     const rebuilt = members.map(
-      ([step, member]) => [stepKey(step), rebuild(member, other && child(other, step), [...path, step])] as const,
+      ([step, member]) =>
+        [
+          stepKey(step),
+          rebuild(member, other && child(other, step), [...path, step], unified || isCollectionType(node.type)),
+        ] as const,
     );
-    return Array.isArray(node.data) ? rebuilt.map(([, member]) => member) : Object.fromEntries(rebuilt);
+    const container = Array.isArray(node.data) ? rebuilt.map(([, member]) => member) : Object.fromEntries(rebuilt);
+    // The type of a converted Output was a guess.
+    return isCollectionType(node.type)
+      ? tagWithType(container, converted ? collectionType(node.type.kind, dynamicType) : node.type)
+      : container;
   }
-  return rebuild(untyped, asStrings, []);
+  return rebuild(untyped, asStrings, [], false);
 }

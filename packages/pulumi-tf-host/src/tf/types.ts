@@ -12,10 +12,19 @@ export type Resolved<T> = 0 extends 1 & T
 
 type LateArguments<A> = { [I in keyof A]: [A[I]] extends [Primitive] ? pulumi.Input<Primitive> : unknown };
 
-/** A function that also takes Outputs, at any depth, and then gives an Output. */
+/**
+ * A function that also takes Outputs, at any depth, and then gives an Output. The middle signature is for arguments
+ * that hold `Dynamic`, which TypeScript would otherwise match with the last.
+ */
 export type Lifted<F> = F extends (...args: infer A) => infer R
-  ? F & ((...args: Extract<LateArguments<A>, unknown[]>) => pulumi.Input<R>)
+  ? F & (<B extends A>(...args: B) => R) & ((...args: Extract<LateArguments<A>, unknown[]>) => pulumi.Input<R>)
   : never;
+
+/** A function that waits for its argument, and not for the Outputs inside it. */
+export interface Shallow<R> {
+  (collection: pulumi.OutputInstance<unknown>): pulumi.Input<R>;
+  <T>(collection: T): R;
+}
 
 /** A function whose result's type follows Terraform's rules, which TypeScript cannot: it is the type that is wanted. */
 export type Open = <R = Dynamic>(...args: unknown[]) => R;

@@ -1,0 +1,69 @@
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join, posix } from "node:path";
+import { fileURLToPath } from "node:url";
+import { loadConfiguration, resolveVariables } from "@iac-interop/hcl";
+import { tempDir } from "@iac-interop/testbed";
+import ts from "typescript";
+import { compileProgram } from "../src/index.ts";
+
+/** Compiles a configuration that is given as the texts of its files. */
+export async function compileText(files, { providers = new Map(), env = {}, secrets = [], reads = [] } = {}) {
+  const texts = new Map(
+    Object.entries(files)
+      .map(([path, text]) => [`/source/${path}`, text])
+      .map(([path, text]) => [posix.normalize(path), text]),
+  );
+  const fs = {
+    kind: (path) =>
+      texts.has(path)
+        ? "file"
+        : [...texts.keys()].some((file) => file.startsWith(`${path}/`))
+          ? "directory"
+          : undefined,
+    list: (path) =>
+      [...texts.keys()].filter((file) => posix.dirname(file) === path).map((file) => posix.basename(file)),
+    read: (path) => Buffer.from(texts.get(path)),
+  };
+  const configuration = loadConfiguration({ fs, dir: "/source" });
+  const variables = resolveVariables(configuration.root, { fs, dir: "/source", env, flags: [] });
+  const holdsSecret = (text) => secrets.some((secret) => text.includes(secret));
+  return compileProgram({
+    configuration,
+    providers,
+    variables,
+    holdsSecret,
+    workspace: "default",
+    sourceDir: "/source",
+    reads,
+  });
+}
+
+/** A project folder with these files, which finds its dependencies in the checkout. */
+export function writeProject(files) {
+  const dir = tempDir("program");
+  symlinkSync(fileURLToPath(new URL("../../../node_modules", import.meta.url)), join(dir, "node_modules"));
+  for (const [path, text] of [["package.json", '{ "type": "module" }'], ...files]) {
+    mkdirSync(dirname(join(dir, path)), { recursive: true });
+    writeFileSync(join(dir, path), text);
+  }
+  return dir;
+}
+
+/** What `tsc --strict` says, each error with its line of code. */
+export function typeErrors(...paths) {
+  const program = ts.createProgram(paths, {
+    strict: true,
+    target: ts.ScriptTarget.ES2023,
+    module: ts.ModuleKind.NodeNext,
+    allowImportingTsExtensions: true,
+    erasableSyntaxOnly: true,
+    verbatimModuleSyntax: true,
+    skipLibCheck: true,
+    noEmit: true,
+    types: [],
+  });
+  return ts.getPreEmitDiagnostics(program).map(({ file, start, messageText }) => {
+    const line = file?.text.slice(Math.max(0, start - 200), start + 100).replace(/\s+/g, " ");
+    return `${line}\n  ${ts.flattenDiagnosticMessageText(messageText, "\n").slice(0, 300)}`;
+  });
+}

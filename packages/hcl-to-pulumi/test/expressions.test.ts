@@ -1,0 +1,102 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { children, HclErrors, parseExpression } from "@iac-interop/hcl";
+import ts from "typescript";
+import { describe, expect, test } from "vitest";
+import { CompileError } from "../src/index.ts";
+import { compileText, typeErrors, writeProject } from "./compile-text.ts";
+
+const rows = ["expressions", "expressions-edge"]
+  .flatMap((name) =>
+    readFileSync(new URL(`../../../vectors/${name}.jsonl`, import.meta.url), "utf8")
+      .trim()
+      .split("\n"),
+  )
+  .map((line) => JSON.parse(line))
+  .filter(({ group }) => group !== "engine-quirks" && group !== "syntax-errors");
+
+/** The expression with each literal replaced by a variable that holds it, so that the compiler cannot see its value. */
+function withVariables(text, declare) {
+  const literals = [];
+  const visit = (node) => {
+    if (["string", "number", "bool"].includes(node.kind) && !node.heredoc) literals.push(node);
+    else (node.kind === "object" ? node.items.map((item) => item.value) : children(node)).forEach(visit);
+  };
+  try {
+    visit(parseExpression(text));
+  } catch {
+    return { expr: text, variables: "" };
+  }
+  // `list.0` has no place for a variable.
+  const movable = literals.filter(
+    ({ range }) => text[range.start - 1] !== "." && !/[\n$%]/.test(text.slice(range.start, range.end)),
+  );
+  const variables = movable.map(
+    ({ kind, range }, i) =>
+      `variable "v${i}" {\n${declare(kind)}\ndefault = ${text.slice(range.start, range.end)}\n}\n`,
+  );
+  const expr = movable.reduceRight(
+    (all, { range }, i) => `${all.slice(0, range.start)}(var.v${i})${all.slice(range.end)}`,
+    text,
+  );
+  return { expr, variables: variables.join("") };
+}
+
+const forms = {
+  "as written": (text) => ({ expr: text, variables: "" }),
+  "over typed variables": (text) => withVariables(text, (kind) => `type = ${kind}`),
+  "over variables of any type": (text) => withVariables(text, () => "type = any"),
+  "over Outputs": (text) => withVariables(text, (kind) => `type = ${kind}\nsensitive = true`),
+};
+
+async function compileRow(row, form) {
+  const { expr, variables } = form(row.expr);
+  try {
+    const program = await compileText({
+      "main.tf": `${variables}locals {\n  result = ${expr}\n}\noutput "o" {\n  value = local.result\n}\n`,
+    });
+    const body = program.files
+      .get("index.ts")
+      .replace(/^import .*\n/gm, "")
+      .replace(/^export const o\b/m, "const o")
+      // The value itself, and not its form on Pulumi's wire.
+      .replace("tf.output(", "(");
+    return `{ config: ${JSON.stringify(program.config)}, run() {\n${body.replace(/^export \{ (\w+) as o \};/m, "const o = $1;")}return o; } }`;
+  } catch (error) {
+    if (!(error instanceof CompileError || error instanceof HclErrors))
+      throw new Error(`${row.id}: ${row.expr}`, { cause: error });
+    return `{ config: [], run() { throw new Error(${JSON.stringify(error.message)}); } }`;
+  }
+}
+
+describe.each(Object.entries(forms))("OpenTofu's answers, compiled %s", (name, form) => {
+  test("type-check, and give the same JSON or fail too", async () => {
+    const cases = [];
+    for (const row of rows) cases.push(await compileRow(row, form));
+    const source = (list) =>
+      `import * as pulumi from "@pulumi/pulumi";\nimport { t, tf } from "@iac-interop/pulumi-tf-host/tf";\nexport const cases: unknown[] = [];\n${list.map((text) => `cases.push(${text});\n`).join("")}`;
+    const dir = writeProject([["valid.ts", source(cases.filter((_, i) => !rows[i].error))]]);
+    writeFileSync(
+      join(dir, "cases.js"),
+      ts.transpile(source(cases), { target: ts.ScriptTarget.ES2023, module: ts.ModuleKind.ESNext }),
+    );
+    const runner = fileURLToPath(new URL("run-cases.mjs", import.meta.url));
+    const results = JSON.parse(execFileSync(process.execPath, [runner, join(dir, "cases.js")], { encoding: "utf8" }));
+
+    // An Output has one flag, so more can be secret than in OpenTofu, but never less.
+    // With every literal secret, only the functions that ask about secrecy may answer otherwise.
+    const allSecret = name === "over Outputs";
+    const wrong = rows.flatMap((row, i) => {
+      const { json, secret, error } = results[i];
+      if (allSecret && row.expr.includes("issensitive")) return [];
+      const right = row.error ? error !== undefined : json === row.json && (secret || !row.sensitive || allSecret);
+      return right
+        ? []
+        : [`${row.id}: ${row.expr} => ${error ?? json}${secret ? " (secret)" : ""}, not ${row.json ?? "an error"}`];
+    });
+    expect.soft(wrong.join("\n")).toBe("");
+    expect(typeErrors(join(dir, "valid.ts")).join("\n")).toBe("");
+  });
+});
