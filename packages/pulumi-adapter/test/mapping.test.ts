@@ -126,9 +126,9 @@ for (const file of ["tfe", "dynamic-random", "dynamic-tls"].map((name) =>
   const pkg = recorded.name.replace(/_v.*/, "");
 
   it(`agrees with the real bridge's mapping of ${pkg}`, () => {
-    for (const [type, { tok, fields }] of Object.entries<any>(recorded.resources)) {
+    for (const [type, { tok, fields }] of Object.entries(recorded.resources)) {
       expect(resourceToken(pkg, type)).toBe(tok.replace(recorded.name, pkg));
-      const attributes = Object.entries<any>(recorded.provider.resources[type]).map(
+      const attributes = Object.entries(recorded.provider.resources[type]).map(
         ([name, { type, optional, required }]) => [
           name,
           { type: type === 4 ? stringType : numberType, optional, required },
@@ -137,7 +137,7 @@ for (const file of ["tfe", "dynamic-random", "dynamic-tls"].map((name) =>
       const mapping = resourceMapping(pkg, type, { attributes: new Map(attributes), blocks: new Map() });
       if (mapping.fields.has("id")) expect(mapping.fields.get("id")!.name, type).toBe(fields.id?.name ?? "id");
     }
-    for (const [type, { tok }] of Object.entries<any>(recorded.dataSources ?? {})) {
+    for (const [type, { tok }] of Object.entries(recorded.dataSources ?? {})) {
       expect(dataSourceToken(pkg, type)).toBe(tok.replace(recorded.name, pkg));
     }
   });

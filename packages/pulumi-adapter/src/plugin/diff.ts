@@ -1,6 +1,6 @@
 import type { Change } from "@iac-interop/core-resources";
 import { child, children, equals, formatPath, isKnown, type Path, stepKey, type Value } from "@iac-interop/core-values";
-import { MIGRATED } from "../state/inputs.ts";
+import { isZero, MIGRATED } from "../state/inputs.ts";
 import type { Mapping } from "../state/mapping.ts";
 import { propertyPath } from "../state/property-path.ts";
 import { holdsSecret, type WireObject } from "../wire/wire.ts";
@@ -9,7 +9,8 @@ export interface PropertyChange {
   /** The top-level property, and the whole path in Pulumi's notation. */
   readonly property: string;
   readonly path: string;
-  readonly kind: "add" | "delete" | "update";
+  /** Pulumi shows a change by its new input. One that the provider makes has none, and would look like a delete. */
+  readonly kind: "add" | "delete" | "update" | "by-provider";
   readonly replace: boolean;
 }
 
@@ -29,7 +30,7 @@ function comparable(before: Value, after: Value): boolean {
   return Array.isArray(before.data) && Array.isArray(after.data) && before.data.length === after.data.length;
 }
 
-/** What the provider chose is left out, where `config` does not set it: Pulumi shows a change by its new input. */
+/** The differences at what `config` sets, or has stopped setting. */
 function differences(
   before: Value | undefined,
   after: Value | undefined,
@@ -54,6 +55,8 @@ export function diffOf({ action, prior, planned, config, replacePaths }: Change,
   if (action !== "replace" && equals(planned, before) && isKnown(planned)) return SAME;
   const found = children(before).flatMap(([name, item]) => {
     const [after, given] = [child(planned, name), child(config, name)];
+    // Terraform's old SDK stores zero values for what is not set, and plans a new object without them.
+    if (action === "replace" && isZero(item) && given?.isNull) return [];
     const inside = differences(item, after, given, [name]);
     // The input of a dynamic attribute may be wrapped with its type, and paths inside it would not be found.
     const whole = inside.length > 0 && mapping.fields.get(name as string)!.type.kind === "dynamic";
@@ -63,7 +66,7 @@ export function diffOf({ action, prior, planned, config, replacePaths }: Change,
   const causes =
     replacePaths.length > 0 || found.length > 0 ? replacePaths : changedByProvider(before, planned, action);
   const unnamed = causes.filter((cause) => !found.some(([path]) => overlap(path, cause)));
-  const changes = [...found, ...unnamed.map((cause): Difference => [cause.slice(0, 1), "update"])].map(
+  const changes = [...found, ...unnamed.map((cause): Difference => [cause.slice(0, 1), "by-provider"])].map(
     ([path, kind]) => ({
       property: propertyPath(path.slice(0, 1), mapping),
       path: propertyPath(path, mapping),

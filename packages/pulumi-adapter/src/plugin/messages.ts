@@ -26,9 +26,13 @@ export function diffResponse(diff: Diff | undefined): proto.DiffResponse {
   if (diff.action === "same") return response.setChanges(DiffChanges.DIFF_NONE);
   const properties = (changes: Diff["changes"]): string[] => [...new Set(changes.map(({ property }) => property))];
   for (const { path, kind, replace } of diff.changes) {
-    response.getDetaileddiffMap().set(path, new proto.PropertyDiff().setKind(kinds[kind][replace ? 1 : 0]));
+    if (kind === "by-provider") continue;
+    response
+      .setHasdetaileddiff(true)
+      .getDetaileddiffMap()
+      .set(path, new proto.PropertyDiff().setKind(kinds[kind][replace ? 1 : 0]));
   }
-  response.setChanges(DiffChanges.DIFF_SOME).setHasdetaileddiff(true).setDiffsList(properties(diff.changes));
+  response.setChanges(DiffChanges.DIFF_SOME).setDiffsList(properties(diff.changes));
   if (diff.action === "update") return response;
   // A tainted object has no other cause. The engine names `id` for its own taints too.
   const causes = properties(diff.changes.filter(({ replace }) => replace));

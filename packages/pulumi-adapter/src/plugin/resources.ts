@@ -17,8 +17,8 @@ import { objectFromOutputs, objectToOutputs, type StoredObject } from "../state/
 import { terraformPaths } from "../state/property-path.ts";
 import { RESERVED } from "../state/reserved.ts";
 import { fromProperties } from "../wire/decode.ts";
-import type { WireObject } from "../wire/wire.ts";
-import { narrowUnknowns, noteReplacement, type Replacements } from "./dependents.ts";
+import { isWireUnknown, type WireObject } from "../wire/wire.ts";
+import { changingTexts, narrowUnknowns } from "./dependents.ts";
 import { type Diff, diffOf, SAME, secrecyDiff } from "./diff.ts";
 import { messages, PartialFailure, type Run, runner, type Warn } from "./report.ts";
 
@@ -93,7 +93,9 @@ export function resources(provider: Provider, { resources: layouts }: PackageLay
   /** The resources that the program has registered. A diff of any other is the engine's own question. */
   const checked = new Set<string>();
   const undrifted = new Set<string>();
-  const replacements: Replacements = { changing: new Set(), staying: new Set() };
+  const changing: string[] = [];
+  /** Registered last, and neither diffed nor created since: the engine may be replacing it for a taint or a trigger. */
+  let unexplained: string | undefined;
 
   function begin(request: ResourceRequest): Call {
     const layout = layouts.byToken(request.token);
@@ -102,13 +104,14 @@ export function resources(provider: Provider, { resources: layouts }: PackageLay
 
   async function diff(call: Call): Promise<Diff> {
     const change = await plan(call, await priorOf(call));
-    if (change.action === "replace") noteReplacement(replacements, change);
+    if (change.action === "replace") for (const text of changingTexts(change)) changing.push(text);
     const found = diffOf(change, call.layout.mapping);
     return found.action === "same" ? secrecyDiff(call.oldInputs, call.inputs, call.outputs) : found;
   }
 
   return {
     check({ urn, token, inputs }) {
+      unexplained = checked.has(urn) ? undefined : urn;
       checked.add(urn);
       const { mapping, schema } = layouts.byToken(token);
       // The provider validates them in each plan.
@@ -117,16 +120,18 @@ export function resources(provider: Provider, { resources: layouts }: PackageLay
 
     async diff(request) {
       const { urn, inputs, oldInputs } = request;
+      if (unexplained === urn) unexplained = undefined;
       if (checked.has(urn)) return diff(begin(request));
       // After a refresh the engine diffs the old inputs, only to display drift.
       if (undrifted.delete(urn) && isDeepStrictEqual(inputs, oldInputs)) return SAME;
+      const narrowed = unexplained ? inputs : narrowUnknowns(inputs, oldInputs, changing);
+      if (Object.values(inputs).some(isWireUnknown) && isDeepStrictEqual(narrowed, oldInputs)) return SAME;
       // Stored inputs need not suit today's provider, and must not block the update that replaces them.
-      return diff(begin({ ...request, inputs: narrowUnknowns(inputs, oldInputs, replacements) })).catch(
-        () => undefined,
-      );
+      return diff(begin({ ...request, inputs: narrowed })).catch(() => undefined);
     },
 
     async create(request) {
+      if (unexplained === request.urn) unexplained = undefined;
       const call = begin(request);
       return carryOut(call, await plan(call));
     },

@@ -81,7 +81,7 @@ async function read(
 
 function recovering(call: pulumi.Output<unknown>, config: Value): pulumi.Output<unknown> {
   return pulumi.recover(call, (error: unknown) => {
-    throw new Error(redactText(error instanceof Error ? error.message : String(error), secretTexts(config)));
+    throw new pulumi.RunError(redactText(error instanceof Error ? error.message : String(error), secretTexts(config)));
   });
 }
 
@@ -101,7 +101,7 @@ export function readDataOutput<T>(
 export async function readDataNow<T>(type: MappedType, args: object, opts: pulumi.InvokeOptions = {}): Promise<T> {
   const { js, known } = await read(type, args, opts);
   if (!known)
-    throw new Error(
+    throw new pulumi.RunError(
       `${type.token} cannot be read yet: its arguments or its provider's are unknown. Use its Output form.`,
     );
   return js as T;

@@ -16,7 +16,7 @@ import {
   type Value,
   ValueError,
 } from "@iac-interop/core-values";
-import { containsUnknowns, isUnknown, Output, type Resource, type Unwrap } from "@pulumi/pulumi";
+import { containsUnknowns, isUnknown, Output, type Resource, RunError, type Unwrap } from "@pulumi/pulumi";
 import { readOutput } from "./outputs.ts";
 
 /** What an Output or a Promise came to. `js` may hold more of them, and the SDK's marker for an unknown leaf. */
@@ -108,7 +108,7 @@ export async function known<T>(input: T, what = "this value"): Promise<Unwrap<T>
   function fail(path: Path, secret: boolean): never {
     const where = path.length && !secret ? ` (at ${formatPath(path)})` : "";
     const advice = "Deploy what it depends on first, with `pulumi up --target`, or derive it from known values";
-    throw new ValueError("unknown", `${what}${where} is needed now, and is not known until the update runs. ${advice}`);
+    throw new RunError(`${what}${where} is needed now, and is not known until the update runs. ${advice}`);
   }
   function plain(js: unknown, path: Path, secret: boolean): unknown {
     if (typeof js !== "object" || js === null) return js;

@@ -19,7 +19,7 @@ import {
   ValueError,
   within,
 } from "@iac-interop/core-values";
-import { containsUnknowns, isUnknown, type Output } from "@pulumi/pulumi";
+import { containsUnknowns, isUnknown, type Output, RunError } from "@pulumi/pulumi";
 import type { FieldMapping, Mapping } from "../state/mapping.ts";
 import type { Reserved } from "../state/reserved.ts";
 import { conformField, keepingMark } from "../wire/conform.ts";
@@ -30,10 +30,10 @@ import { escapeKey, UNKNOWN, type Wire } from "../wire/wire.ts";
 import { resolveInput } from "./inputs.ts";
 import { makeOutput, type OutputParts } from "./outputs.ts";
 
-/** Says which resource a value was for. */
+/** Says which resource a value was for. The SDK prints a `RunError` without a stack trace. */
 export function explain(error: unknown, owner: string, ...path: string[]): unknown {
   const placed = within(error, ...path);
-  return placed instanceof ValueError ? new Error(`${owner}: ${placed.message}`, { cause: placed }) : placed;
+  return placed instanceof ValueError ? new RunError(`${owner}: ${placed.message}`) : placed;
 }
 
 /** An argument on the wire. To the SDK it is known and plain: its unknowns and secrets are already encoded, leaf by leaf. */
@@ -63,7 +63,7 @@ export function encodeArguments(args: object, mapping: Mapping, owner: string): 
   for (const [key, argument] of Object.entries(args)) {
     if (argument === undefined || argument === null) continue;
     const field = mapping.names.get(key) ?? mapping.fields.get(key);
-    if (!field) throw new Error(`${owner}: ${key}: there is no such property`);
+    if (!field) throw new RunError(`${owner}: ${key}: there is no such property`);
     properties[escapeKey(field.name)] = encodeArgument(argument, field, owner);
   }
   return properties;

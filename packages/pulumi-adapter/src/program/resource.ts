@@ -45,7 +45,8 @@ export class MappedResource extends pulumi.CustomResource {
       ...Object.fromEntries(keys.map((key) => [key, undefined])),
       ...encodeArguments(args, mapping, owner),
     };
-    super(token, name, props, opts, false, packageRef);
+    // The plugin asks for this order too, but is not asked when the cause is a taint or a `replacementTrigger`.
+    super(token, name, props, { ...opts, deleteBeforeReplace: opts.deleteBeforeReplace ?? true }, false, packageRef);
 
     const sent = { ...this } as unknown as Record<string, pulumi.Output<unknown>>;
     const reserved = once(async () => {

@@ -93,7 +93,7 @@ async function execute(
     const install = "Install it from https://www.pulumi.com/docs/install/ and put it on PATH.";
     throw new PulumiError("missing", `The Pulumi CLI (${binary}) could not be started in ${cwd}. ${install}`);
   }
-  // Not `result.message`, which quotes stdout: an export has secrets there.
+  // Not `result.message`, which quotes stdout.
   const stderr = result.stderr || (result.failed ? (result.shortMessage ?? "") : "");
   return { failed: result.failed, stdout: result.stdout, stderr };
 }
@@ -118,7 +118,8 @@ async function preview(options: PulumiOptions, stack: string, refresh: boolean):
 export async function openPulumi(options: PulumiOptions): Promise<PulumiCli> {
   async function run(args: readonly string[], stdin?: string): Promise<string> {
     const { failed, stdout, stderr } = await execute(options, args, stdin);
-    if (failed) throw failure(args, stderr);
+    // An update reports its errors on stdout, where an export has its secrets.
+    if (failed) throw failure(args, args.includes("--show-secrets") ? stderr : `${stdout}\n${stderr}`);
     return stdout;
   }
 

@@ -47,7 +47,8 @@ export function migratedInputs(config: Value, block: Block, mapping: Mapping): W
   return { ...toInputs(toTerraformForm(config, mapping), block, mapping), [MIGRATED]: true };
 }
 
-const isZero = (value: Value): boolean => (isPrimitiveType(value.type) ? !value.data : children(value).length === 0);
+export const isZero = (value: Value): boolean =>
+  isPrimitiveType(value.type) ? !value.data : children(value).length === 0;
 
 /** The least configuration that could have given an object: what can be set, and is not empty. */
 export function configOf(value: Value, block: Block): Value {

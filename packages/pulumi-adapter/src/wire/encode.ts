@@ -65,8 +65,8 @@ export function fieldToWire(value: Value, field: FieldMapping): Wire {
   if (value.secret) return wireSecret(fieldToWire(unmark(value), field));
   if (isDynamicBlocks(field) && isCollectionType(value.type)) return withType(value);
   // Null stands for no blocks, so a null list, and a list that holds a null, each need a form of their own.
-  if (value.isNull) return (field.flattened || field.block) && isCollectionType(value.type) ? withType(value) : null;
-  if (field.flattened && value.known) {
+  if (value.isNull && (field.flattened || field.block) && isCollectionType(value.type)) return withType(value);
+  if (field.flattened && Array.isArray(value.data)) {
     const [first, second] = asElements(value);
     if (!first) return null;
     if (!second && !first.isNull && first.known) return toWire(first, memberType(field.type, 0), field.nested);

@@ -10,11 +10,13 @@ import {
   LOCK_FILE,
   packageHash,
   PLATFORM,
+  ProviderNotFoundError,
   readLockFile,
 } from "@iac-interop/tf-bridge";
 import type { HostedProviderId } from "../identity.ts";
 
-const providerCache = (env?: NodeJS.ProcessEnv): string => join(cacheDir(env), "providers");
+/** The host's own folder of providers, laid out like a mirror. */
+export const providerCache = (env?: NodeJS.ProcessEnv): string => join(cacheDir(env), "providers");
 
 /** The lock file alone decides the version, as in Terraform: a newer provider must be able to take over old state. */
 export async function openProvider(source: string, projectDir: string): Promise<Provider> {
@@ -25,7 +27,16 @@ export async function openProvider(source: string, projectDir: string): Promise<
       `${join(projectDir, LOCK_FILE)} does not list the provider ${source}. Restore the file from version control.`,
     );
   }
-  const { binary, hash } = await findProvider(locked, { projectDir, searchDirs: [providerCache()] });
+  const { binary, hash } = await findProvider(locked, { projectDir, searchDirs: [providerCache()] }).catch(
+    (error: unknown) => {
+      if (!(error instanceof ProviderNotFoundError)) throw error;
+      // Its advice is for a Terraform project, and this one has nothing to run `init` on.
+      const place = join(providerCache(), source, locked.version, PLATFORM);
+      throw new Error(
+        `${error.message}\nFor a Pulumi project, you can also unpack the provider's release into ${place}.`,
+      );
+    },
+  );
   return launchProvider(binary, { cwd: projectDir, hash });
 }
 
