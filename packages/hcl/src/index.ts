@@ -16,3 +16,7 @@ export { resolveVariables, type VariableSources } from "./config/variables.ts";
 export { evaluateConfiguration } from "./deployed/evaluate-configuration.ts";
 export { bodyReferences, dependencyGraph, type ResourceDependencies } from "./deployed/graph.ts";
 export type * from "./deployed/model.ts";
+export { parseJsonBody, type Schemas } from "./config/source-files.ts";
+export { printBody, printExpression } from "./print/print.ts";
+export { rewrite, rewriteBody, type Rewriter } from "./syntax/rewrite.ts";
+export { isIdentifier, noComments } from "./syntax/scanner.ts";

@@ -116,13 +116,13 @@ describe("loadConfiguration", () => {
         ].join("\n"),
         "needs/main.tf": 'variable "v" {}',
         "broken/a.tf": "locals {\n  a = 'x'\n}",
-        "broken/b.tf.json": "{}",
+        "broken/b.tf.json": "1",
         "broken/c.tf": Buffer.from("\uFEFFlocals {}", "utf16le"),
       }),
     );
     expect(found.sort()).toEqual([
       "broken/a.tf:2:7: Expected an expression, but found the quote ' (strings take straight double quotes).",
-      "broken/b.tf.json:1:1: configuration in JSON syntax is not supported yet; write this file in native syntax",
+      "broken/b.tf.json:1:1: the file must be a JSON object, or an array of them",
       "broken/c.tf:1:1: the file is not UTF-8 text; save it as UTF-8",
       "main.tf:1:23: this is not a type; write it without quotes",
       'main.tf:2:16: a variable block has no argument "defualt"',

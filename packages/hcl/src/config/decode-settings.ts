@@ -1,7 +1,7 @@
 import { asString, stringType } from "@iac-interop/core-values";
-import type { Attribute, Expression } from "../syntax/ast.ts";
-import { HclError } from "../syntax/error.ts";
-import { listItems, typedConstant, type BlockReader } from "./block-reader.ts";
+import type { Attribute, Block, Expression } from "../syntax/ast.ts";
+import { HclError, Problems } from "../syntax/error.ts";
+import { listItems, typedConstant, BlockReader } from "./block-reader.ts";
 import { providerRef, remainingBody } from "./decode-resource.ts";
 import type { ConfigBody, Module, ProviderSource, RequiredProvider } from "./model.ts";
 
@@ -45,6 +45,18 @@ function requiredProvider({ name, value }: Attribute): RequiredProvider {
     } else throw new HclError(`a required provider has no setting "${key}"`, item.key.range);
   }
   return provider;
+}
+
+/** Where each local name of a provider leads. A fault in these blocks is reported when they are decoded. */
+export function providerSources(settings: readonly Block[]): (name: string) => ProviderSource {
+  const ignored = new Problems();
+  const declared = settings
+    .flatMap((block) => new BlockReader(block, ignored).blocks("required_providers", 0, (inner) => inner.rest().items))
+    .flat();
+  return (name) => {
+    const item = declared.findLast((one): one is Attribute => one.kind === "attribute" && one.name === name);
+    return ((item && ignored.attempt(() => requiredProvider(item))) ?? impliedProvider(name)).source;
+  };
 }
 
 /** Adds one `terraform` block to the settings. One from an override file replaces what it repeats. */

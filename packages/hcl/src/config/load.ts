@@ -7,7 +7,7 @@ import { BlockReader } from "./block-reader.ts";
 import type { Callee } from "./decode-blocks.ts";
 import { decodeModule } from "./decode-module.ts";
 import type { Configuration, Module } from "./model.ts";
-import { configFileNames, readFolder, type Folder } from "./source-files.ts";
+import { configFileNames, readFolder, type Folder, type Schemas } from "./source-files.ts";
 
 export interface LoadOptions {
   readonly fs: FileSystem;
@@ -17,6 +17,8 @@ export interface LoadOptions {
   readonly installed?: ((key: string) => string | undefined) | undefined;
   /** Only OpenTofu, the default, reads `.tofu` files. */
   readonly engine?: "tofu" | "terraform" | undefined;
+  /** Only files in JSON syntax need them, to tell a block from an argument. */
+  readonly schemas?: Schemas | undefined;
 }
 
 /** One step of the way from the root to a module. */
@@ -30,7 +32,8 @@ interface Site {
 }
 
 /** Reads a module and all that it calls. Throws an HclErrors that lists every fault. */
-export function loadConfiguration({ fs, dir: root, installed, engine = "tofu" }: LoadOptions): Configuration {
+export function loadConfiguration(options: LoadOptions): Configuration {
+  const { fs, dir: root, installed, engine = "tofu", schemas } = options;
   const problems = new Problems();
   const folders = new Map<string, Folder | undefined>();
   const byContent = new Map<string, Module>();
@@ -43,7 +46,7 @@ export function loadConfiguration({ fs, dir: root, installed, engine = "tofu" }:
     const names = configFileNames(fs, path, engine === "tofu");
     if (names.length === 0 && key.length === 0)
       throw new HclError("this folder holds no .tf file, so it is not a Terraform project", range);
-    return folders.set(dir, readFolder(fs, root, dir, names, problems)).get(dir);
+    return folders.set(dir, readFolder(fs, root, dir, names, schemas, problems)).get(dir);
   }
 
   function callee(block: Block, source: Expression, parent: Site): Callee | undefined {

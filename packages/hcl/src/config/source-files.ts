@@ -1,9 +1,17 @@
 import { posix, resolve } from "node:path";
-import { compareText } from "@iac-interop/core-values";
+import { compareText, type Block as Schema } from "@iac-interop/core-values";
 import type { FileSystem } from "../file-system.ts";
+import { jsonBody, jsonSettings } from "../json/body.ts";
+import type { LocalSchemas } from "../json/layout.ts";
+import { parseJsonTree, type JsonNode } from "../json/tree.ts";
 import type { Attribute, Block, Body } from "../syntax/ast.ts";
 import { HclError, type Problems } from "../syntax/error.ts";
 import { parseBody } from "../syntax/parse.ts";
+import { providerSources } from "./decode-settings.ts";
+import type { ProviderSource, ResourceMode } from "./model.ts";
+
+/** The schema of a provider's own block, or of one of its types. */
+export type Schemas = (provider: ProviderSource, kind: "provider" | ResourceMode, type: string) => Schema | undefined;
 
 export interface ParsedFile {
   readonly name: string;
@@ -50,11 +58,18 @@ export function readFolder(
   root: string,
   dir: string,
   names: readonly string[],
+  schemas: Schemas | undefined,
   problems: Problems,
 ): Folder | undefined {
-  const parsed = names.map((name) => problems.attempt(() => parseFile(fs, root, posix.join(dir, name), problems)));
+  const read = names.map((name) => problems.attempt(() => readFile(fs, root, posix.join(dir, name))));
+  if (!read.every((file) => file !== undefined)) return undefined;
+  const local = localSchemas(
+    read.flatMap((file) => file.settings),
+    schemas,
+  );
+  const parsed = read.map((file) => problems.attempt(() => fileBlocks(file, local, problems)));
   if (!parsed.every((file) => file !== undefined)) return undefined;
-  const isOverride = ({ name }: ParsedFile): boolean => /(^|_)override\.(tf|tofu)$/.test(name);
+  const isOverride = ({ name }: ParsedFile): boolean => /(^|_)override\.(tf|tofu)(\.json)?$/.test(name);
   const files = parsed.filter((file) => !isOverride(file)).map((file) => ({ ...file, blocks: [...file.blocks] }));
   const lists = files.map((file) => file.blocks);
   const overrides = parsed.filter(isOverride).map((file) => {
@@ -66,16 +81,36 @@ export function readFolder(
   return { files, overrides };
 }
 
-function parseFile(fs: FileSystem, root: string, path: string, problems: Problems): ParsedFile {
-  if (path.endsWith(".json")) {
-    throw new HclError("configuration in JSON syntax is not supported yet; write this file in native syntax", {
-      file: path,
-      line: 1,
-      column: 1,
-    });
-  }
+interface ReadFile {
+  readonly path: string;
+  readonly text: string;
+  readonly syntax: Body | JsonNode;
+  readonly settings: readonly Block[];
+}
+
+function readFile(fs: FileSystem, root: string, path: string): ReadFile {
   const text = readText(fs, resolve(root, path), path);
-  const { items, closingComments } = parseBody(text, path);
+  const syntax = path.endsWith(".json") ? parseJsonTree(text, path) : parseBody(text, path);
+  const settings =
+    "kind" in syntax
+      ? jsonSettings(syntax)
+      : syntax.items.filter((item): item is Block => item.kind === "block" && item.type === "terraform");
+  return { path, text, syntax, settings };
+}
+
+function localSchemas(settings: readonly Block[], schemas: Schemas | undefined): LocalSchemas {
+  const sourceOf = providerSources(settings);
+  return (name, kind, type) => schemas?.(sourceOf(name), kind, type);
+}
+
+/** Parses a `.tf.json` file that declares its own providers, and gives what native syntax would for the same file. */
+export function parseJsonBody(text: string, file: string, schemas: Schemas): Body {
+  const tree = parseJsonTree(text, file);
+  return jsonBody(tree, localSchemas(jsonSettings(tree), schemas));
+}
+
+function fileBlocks({ path, text, syntax }: ReadFile, schemas: LocalSchemas, problems: Problems): ParsedFile {
+  const { items, closingComments } = "kind" in syntax ? jsonBody(syntax, schemas) : syntax;
   for (const item of items) {
     if (item.kind === "attribute") problems.add(`the argument "${item.name}" must be inside a block`, item.range);
   }
