@@ -15,3 +15,29 @@ export { importObject, readData, refreshObject, upgradeObject, type Found } from
 export { conformConfig } from "./rules/config.ts";
 export type { IgnoreChanges } from "./rules/ignore-changes.ts";
 export { isMoreSecret, markBySchema, redactText, secretTexts } from "./rules/secrecy.ts";
+
+// Writing a provider.
+export {
+  defineDataSource,
+  defineFunction,
+  defineProvider,
+  defineResource,
+  type DefinedProvider,
+} from "./define/define.ts";
+export type {
+  Context,
+  DataSourceDefinition,
+  FunctionDefinition,
+  InputsOf,
+  OutputsOf,
+  Planned,
+  Report,
+  ResourceDefinition,
+  State,
+  WriteContext,
+} from "./define/definitions.ts";
+export { testProvider, type TestProvider, type TestResource } from "./define/harness.ts";
+
+// For adapters that make typed classes from a definition.
+export { definitionNamed, type Lowered } from "./define/lower.ts";
+export type { Field, Shape } from "./define/shape.ts";

@@ -4,6 +4,7 @@ import {
   boolType,
   collectionType,
   dynamicType,
+  memberTypes,
   numberType,
   objectType,
   plainType,
@@ -29,11 +30,14 @@ export interface Modifiers<Read, Written, P extends Presence> {
   readonly presence: P;
   readonly defaultValue: Value | undefined;
   readonly layout: Layout;
+  readonly description: string | undefined;
   /** For inference only. Nothing is here at run time. */
   readonly inferred?: { read: Read; written: Written };
   optional(): Builder<Read, Written, "optional">;
   default(value: Written): Builder<Read, Written, "defaulted">;
   secret(): Builder<Read, Written, P>;
+  /** Text for a provider's schema, which editors show. */
+  describe(text: string): Builder<Read, Written, P>;
 }
 
 /** A type constraint that also knows its TypeScript type. It goes wherever a `Type` does. */
@@ -49,7 +53,24 @@ export type InferInput<B extends Builder> =
   NonNullable<B["inferred"]>["written"] | (B["presence"] extends "required" ? never : null);
 
 type Flat<T> = { [K in keyof T]: T[K] } & {};
-export type InferFields<F extends Fields> = { -readonly [K in keyof F]: Infer<F[K]> } & {};
+
+/** For inference only, like `inferred`. */
+interface Cases<By extends string, V> {
+  readonly cases?: { by: By; variants: V };
+}
+type Pairs<Name extends PropertyKey, B> = "cases" extends keyof B
+  ? B extends Cases<infer By, infer V extends Readonly<Record<string, Fields>>>
+    ? { [Case in keyof V]: Record<By, Case> & Record<Name, InferFields<V[Case]>> }[keyof V]
+    : unknown
+  : unknown;
+/** Ties each field of variants to its sibling, so that a test of the sibling narrows it. */
+type Narrowed<F> = { [K in keyof F]: (pairs: Pairs<K, F[K]>) => void }[keyof F] extends (all: infer All) => void
+  ? All
+  : never;
+
+export type InferFields<F extends Fields> = {
+  -readonly [K in keyof F]: "cases" extends keyof F[K] ? unknown : Infer<F[K]>;
+} & Narrowed<F>;
 export type InferInputFields<F extends Fields> = Flat<
   { -readonly [K in keyof F as F[K]["presence"] extends "required" ? K : never]: InferInput<F[K]> } & {
     -readonly [K in keyof F as F[K]["presence"] extends "required" ? never : K]?: InferInput<F[K]>;
@@ -63,15 +84,18 @@ function builder<R, W, P extends Presence>(
   layout: Layout,
   presence: P,
   defaultValue?: Value,
+  description?: string,
 ): Builder<R, W, P> {
   return {
     ...type,
     presence,
     defaultValue,
     layout,
-    optional: () => builder(type, layout, "optional"),
-    default: (value: W) => builder(type, layout, "defaulted", fromJs(value, type)),
-    secret: () => builder({ ...type, plain: false, marksSecret: true }, layout, presence, defaultValue),
+    description,
+    optional: () => builder(type, layout, "optional", undefined, description),
+    default: (value: W) => builder(type, layout, "defaulted", fromJs(value, type), description),
+    secret: () => builder({ ...type, plain: false, marksSecret: true }, layout, presence, defaultValue, description),
+    describe: (text) => builder(type, layout, presence, defaultValue, text),
   };
 }
 
@@ -87,7 +111,12 @@ function fieldsType(fields: Fields): Type {
   return objectType(entries, optional, new Map(defaults));
 }
 
-/** Every variant's fields, all optional. A field that two variants share is secret if either says so. */
+function sameSecrets(a: Type, b: Type): boolean {
+  const others = memberTypes(b);
+  return a.marksSecret === b.marksSecret && memberTypes(a).every((member, i) => sameSecrets(member, others[i]!));
+}
+
+/** Every variant's fields, all optional. A shared field is wholly secret if the variants disagree on its secrets. */
 export function variantFields(variants: Readonly<Record<string, Fields>>): Fields {
   const merged = new Map<string, Builder>();
   for (const [name, field] of Object.values(variants).flatMap((fields) => Object.entries(fields))) {
@@ -95,7 +124,7 @@ export function variantFields(variants: Readonly<Record<string, Fields>>): Field
     if (earlier && (!typeEquals(plainType(earlier), plainType(field)) || earlier.layout.form !== field.layout.form)) {
       throw new ValueError("type", "variants that share a field must give it one type; rename one of them", [name]);
     }
-    merged.set(name, (earlier?.marksSecret ? field.secret() : field).optional());
+    merged.set(name, (earlier && !sameSecrets(earlier, field) ? field.secret() : field).optional());
   }
   return Object.fromEntries(merged);
 }
@@ -127,9 +156,9 @@ export const t = {
   blocks: <F extends Fields>(fields: F): Required<InferFields<F>[], readonly InferInputFields<F>[]> =>
     start(collectionType("list", fieldsType(fields)), { form: "blocks", fields }),
   /** A block whose fields depend on the value of the sibling named `by`. */
-  variants: <V extends Readonly<Record<string, Fields>>>(
-    by: string,
+  variants: <By extends string, V extends Readonly<Record<string, Fields>>>(
+    by: By,
     variants: V,
-  ): Required<{ [K in keyof V]: InferFields<V[K]> }[keyof V], { [K in keyof V]: InferInputFields<V[K]> }[keyof V]> =>
-    start(fieldsType(variantFields(variants)), { form: "variants", by, variants }),
+  ): Required<{ [K in keyof V]: InferFields<V[K]> }[keyof V], { [K in keyof V]: InferInputFields<V[K]> }[keyof V]> &
+    Cases<By, V> => start(fieldsType(variantFields(variants)), { form: "variants", by, variants }),
 };

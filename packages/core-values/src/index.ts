@@ -34,6 +34,7 @@ export {
   typeEquals,
 } from "./type.ts";
 export type { CollectionType, ObjectType, TupleType } from "./type.ts";
+export { typeFromJson } from "./type-from-json.ts";
 export { convertible, unify } from "./unify.ts";
 
 // For adapters: making, reading and walking values.
@@ -87,6 +88,7 @@ export {
 // For adapters: JSON and schemas.
 export { JsonNumber, parseJson, quoteJson, stringifyJson, type Json } from "./json.ts";
 export { valueFromJson, valueToJson } from "./json-value.ts";
+export { variantFields } from "./builders.ts";
 export {
   absentBlocks,
   emptyBlock,

@@ -1,0 +1,127 @@
+// A provider under Terraform's rules, with no engine, for an author's unit tests.
+import {
+  fromJs,
+  reveal,
+  type Fields,
+  type InferFields,
+  type InferInputFields,
+  type Value,
+} from "@iac-interop/core-values";
+import { formatDiagnostic, hasErrors, ProviderError, type Diagnosed } from "../diagnostics.ts";
+import { applyChange, destroyObject, type Applied } from "../lifecycle/apply.ts";
+import { configureProvider } from "../lifecycle/configure.ts";
+import { planChange, type Change } from "../lifecycle/plan.ts";
+import { importObject, readData, refreshObject, upgradeObject } from "../lifecycle/read.ts";
+import type { Provider } from "../provider.ts";
+import type { ResourceObject } from "../snapshot.ts";
+import type { DefinedProvider } from "./define.ts";
+import type { InputsOf, OutputsOf, Planned, State } from "./definitions.ts";
+import { definitionNamed, type LoweredResource } from "./lower.ts";
+import { fieldsFromPlain, fieldsToPlain, fromPlain, toPlain } from "./plain.ts";
+
+type Written<I extends Fields> = InferInputFields<I>;
+type Partly<T> = { [K in keyof T]: Planned<T[K]> };
+
+/** One instance of a resource, and the state that an engine would keep for it. A failure rejects with a `ProviderError`. */
+export interface TestResource<I extends Fields, O extends Fields> {
+  /** With its secrets in clear. Undefined while the resource does not exist. */
+  readonly state: State<I, O> | undefined;
+  /** Its create failed halfway. */
+  readonly tainted: boolean;
+  /** Inputs may hold `unknown()`. */
+  plan(inputs: Partly<Written<I>>): Promise<{ action: Change["action"]; planned: Partly<State<I, O>> }>;
+  /** Creates, updates or replaces, as the plan says. */
+  apply(inputs: Written<I>): Promise<State<I, O>>;
+  refresh(): Promise<State<I, O> | undefined>;
+  import(id: string): Promise<State<I, O>>;
+  /** Starts from what an earlier `version` stored, under Terraform's names. */
+  upgrade(stored: object, version: number): Promise<State<I, O>>;
+  destroy(): Promise<void>;
+}
+
+export interface TestProvider<R, D, F> {
+  resource<Name extends keyof R & string>(name: Name): TestResource<InputsOf<R[Name]>, OutputsOf<R[Name]>>;
+  read<Name extends keyof D & string>(
+    name: Name,
+    inputs: Written<InputsOf<D[Name]>>,
+  ): Promise<InferFields<InputsOf<D[Name]>> & InferFields<OutputsOf<D[Name]>>>;
+  call(name: keyof F & string, ...args: unknown[]): Promise<unknown>;
+  /** As if the user had pressed Ctrl-C. */
+  interrupt(): Promise<void>;
+  readonly logs: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+type Settle = <T extends Diagnosed>(answer: T) => T;
+
+function testResource(provider: Provider, lowered: LoweredResource, settle: Settle): TestResource<Fields, Fields> {
+  const { type, inputs, outputs } = lowered;
+  let prior: ResourceObject | undefined;
+  const plain = (value: Value): never => fieldsToPlain(reveal(value), [...inputs, ...outputs]) as never;
+  function keep(answer: Applied): never {
+    prior = answer.object;
+    settle(answer);
+    return (prior && plain(prior.value)) as never;
+  }
+  const plan = (given: unknown): Promise<Change> =>
+    planChange(provider, { type, prior, config: fieldsFromPlain(given, inputs, true) });
+  async function destroy(): Promise<void> {
+    if (prior) keep(await destroyObject(provider, { type, prior }));
+  }
+  return {
+    get state() {
+      return prior && plain(prior.value);
+    },
+    get tainted() {
+      return prior?.status === "tainted";
+    },
+    async plan(given) {
+      const { action, planned } = settle(await plan(given));
+      return { action, planned: plain(planned) };
+    },
+    async apply(given) {
+      const change = settle(await plan(given));
+      if (change.action === "replace") await destroy();
+      return keep(await applyChange(provider, change));
+    },
+    refresh: async () => prior && keep(await refreshObject(provider, { type, prior })),
+    import: async (id) => keep(await importObject(provider, { type, id })),
+    async upgrade(stored, schemaVersion) {
+      const old = { value: fromJs(stored), raw: "json", schemaVersion, status: "ready" } as const;
+      return keep(await upgradeObject(provider, { type, prior: old }));
+    },
+    destroy,
+  };
+}
+
+/** Configures a fresh instance of a provider, to be driven from a test. */
+export async function testProvider<C extends Fields, R, D, F>(
+  defined: DefinedProvider<C, R, D, F>,
+  settings?: NoInfer<Written<C>>,
+): Promise<TestProvider<R, D, F>> {
+  const { config, resources, dataSources, functions } = defined.lowered;
+  const [logs, warnings]: [string[], string[]] = [[], []];
+  const provider = defined.open((line) => logs.push(line));
+  const settle: Settle = (answer) => {
+    warnings.push(...answer.diagnostics.filter(({ severity }) => severity === "warning").map(formatDiagnostic));
+    if (hasErrors(answer.diagnostics)) throw new ProviderError(answer.diagnostics);
+    return answer;
+  };
+  settle(await configureProvider(provider, fieldsFromPlain(settings ?? {}, config.inputs, true)));
+  return {
+    resource: (name) => testResource(provider, definitionNamed(resources, name), settle) as never,
+    async read(name, given) {
+      const { type, inputs, outputs } = definitionNamed(dataSources, name);
+      const { value } = settle(await readData(provider, { type, config: fieldsFromPlain(given, inputs, true) }));
+      return fieldsToPlain(reveal(value), [...inputs, ...outputs]) as never;
+    },
+    async call(name, ...args) {
+      const { type, parameters, returns } = definitionNamed(functions, name);
+      const values = args.map((js, i) => (parameters[i] ? fromPlain(js, parameters[i], true) : fromJs(js)));
+      return toPlain(settle(await provider.callFunction(type, values)).value, returns);
+    },
+    interrupt: () => provider.stop(),
+    logs,
+    warnings,
+  };
+}

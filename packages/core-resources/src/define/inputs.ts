@@ -1,0 +1,114 @@
+// What a schema cannot say of a configuration: variants, defaults, and the author's own rules.
+import {
+  children,
+  isKnown,
+  mapChildren,
+  parsePath,
+  reveal,
+  stepKey,
+  type Path,
+  type Value,
+} from "@iac-interop/core-values";
+import type { Diagnostic } from "../diagnostics.ts";
+import { member, problem } from "../rules/shape.ts";
+import type { Report } from "./definitions.ts";
+import { chosenFields, fieldsToPlain, fromPlain, type Plain } from "./plain.ts";
+import { nestedObject } from "./schema.ts";
+import { memberShape, terraformPath, type Field, type Shape } from "./shape.ts";
+
+const isAbsent = (value: Value, { block, members }: Shape): boolean =>
+  value.isNull || (block && !!members && value.known && children(value).length === 0);
+
+function variantProblems(field: Field, siblings: readonly Field[], object: Value, path: Path): Diagnostic[] {
+  const { by, cases } = field.variants!;
+  const sibling = siblings.find(({ name }) => name === by)!;
+  const [value, choice] = [member(object, field.terraform), member(object, sibling.terraform)];
+  const chosen = chosenFields(field, siblings, object);
+  const optional = field.builder.presence !== "required";
+  if (!choice.known || (value.isNull && optional && (chosen || choice.isNull))) return [];
+  if (!chosen) return [problem([...path, sibling.terraform], `it must be one of ${[...cases.keys()].join(", ")}`)];
+  if (!value.known) return [];
+  const here = [...path, field.terraform];
+  const [name] = [...cases].find(([, each]) => each === chosen)!;
+  const strangers = field
+    .fields!.filter((each) => !chosen.some((own) => own.name === each.name))
+    .filter((each) => member(value, each.terraform).known && !isAbsent(member(value, each.terraform), each))
+    .map((each) => problem([...here, each.terraform], `it cannot be set when ${sibling.terraform} is "${name}"`));
+  return [...strangers, ...fieldProblems(value, chosen, here)];
+}
+
+/** Where an object is not what its TypeScript type promises: a null for what is required, or the wrong variant. */
+export function fieldProblems(object: Value, fields: readonly Field[], path: Path = []): Diagnostic[] {
+  return fields.flatMap((field) =>
+    field.variants
+      ? variantProblems(field, fields, object, path)
+      : valueProblems(member(object, field.terraform), field, [...path, field.terraform]),
+  );
+}
+
+export function valueProblems(value: Value, shape: Shape, path: Path): Diagnostic[] {
+  const { presence, kind } = shape.builder;
+  if (value.isNull) {
+    const needed = presence === "required" && kind !== "dynamic" && !(shape.block && shape.members);
+    return needed ? [problem(path, "a value is required")] : [];
+  }
+  if (!value.known) return [];
+  if (shape.fields) return fieldProblems(value, shape.fields, path);
+  if (!shape.members) return [];
+  // The keys inside a secret are secret too, and the elements of a set have no path.
+  const pathless = shape.builder.marksSecret || kind === "set";
+  return children(value).flatMap(([step, item]) => {
+    const found = valueProblems(item, memberShape(shape, stepKey(step)), [...path, step]);
+    return pathless ? found.map((each) => ({ ...each, path })) : found;
+  });
+}
+
+/** Fills in the defaults that Terraform lets a plan hold: those of attributes that have flags of their own. */
+export function withDefaults(object: Value, fields: readonly Field[]): Value {
+  return mapChildren(object, (given, name) => {
+    const field = fields.find(({ terraform }) => terraform === name);
+    if (!field) return given;
+    const { defaultValue } = field.builder;
+    if (given.isNull) return defaultValue && !field.block ? fromPlain(reveal(defaultValue), field) : given;
+    const inner = field.variants ? undefined : nestedObject(field);
+    if (!inner) return given;
+    return inner === field
+      ? withDefaults(given, field.fields!)
+      : mapChildren(given, (item) => withDefaults(item, inner.fields!));
+  });
+}
+
+const NOT_KNOWN = new Error("This input is not known yet");
+
+/**
+ * Checks a configuration, and then runs the author's rules. They stop at the first input they read that is not known,
+ * and run again once it is.
+ */
+export async function validate(
+  config: Value,
+  fields: readonly Field[],
+  rules: ((inputs: never, report: Report) => unknown) | undefined,
+): Promise<Diagnostic[]> {
+  const diagnostics = config.known ? fieldProblems(config, fields) : [];
+  if (diagnostics.length > 0 || !rules || !config.known) return diagnostics;
+  const inputs: Plain = fieldsToPlain(config, fields);
+  for (const { name, terraform, variants } of fields) {
+    const sibling = fields.find((each) => each.name === variants?.by)?.terraform ?? terraform;
+    if (isKnown(member(config, terraform)) && isKnown(member(config, sibling))) continue;
+    Object.defineProperty(inputs, name, {
+      get() {
+        throw NOT_KNOWN;
+      },
+    });
+  }
+  const reporter = (severity: Diagnostic["severity"]) => (where: string | Path, summary: string) => {
+    const path = typeof where === "string" ? (parsePath(where) ?? [where]) : where;
+    diagnostics.push({ severity, summary, path: terraformPath(path, { fields }) });
+  };
+  try {
+    await rules(inputs as never, { error: reporter("error"), warn: reporter("warning") });
+  } catch (error) {
+    if (error !== NOT_KNOWN) throw error;
+  }
+  return diagnostics;
+}

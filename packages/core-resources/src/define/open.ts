@@ -1,0 +1,133 @@
+// A definition as a Provider.
+import { setMaxListeners } from "node:events";
+import { isKnown, nullValue, objectValue, ValueError, type Fields, type Value } from "@iac-interop/core-values";
+import type { Diagnosed } from "../diagnostics.ts";
+import type { Provider, ProviderSchemas, ValueResponse } from "../provider.ts";
+import { problem } from "../rules/shape.ts";
+import type { ProviderDefinition } from "./definitions.ts";
+import { fieldProblems, validate, valueProblems, withDefaults } from "./inputs.ts";
+import type { Lowered, LoweredDataSource, LoweredFunction, LoweredResource } from "./lower.ts";
+import { fieldsToPlain, fromPlain } from "./plain.ts";
+import { applyResource, importResource, planResource, readResource, upgradeResource } from "./resource.ts";
+import { amend, requireOutputs, takeResult } from "./results.ts";
+import { beginCall, declaredSecrets, type Session } from "./session.ts";
+
+/** Each map is by the name in the definition. */
+export interface LoweredProvider {
+  readonly config: Lowered;
+  readonly resources: ReadonlyMap<string, LoweredResource>;
+  readonly dataSources: ReadonlyMap<string, LoweredDataSource>;
+  readonly functions: ReadonlyMap<string, LoweredFunction>;
+}
+
+type Hooks = Pick<ProviderDefinition<Fields, unknown, unknown, unknown, unknown>, "validate" | "configure">;
+
+async function check(session: Session, lowered: Lowered, config: Value, rules: Hooks["validate"]): Promise<Diagnosed> {
+  const call = beginCall(session, lowered, config);
+  const ran = await call.run("validate", () => validate(config, lowered.inputs, rules));
+  call.add(ran?.result ?? []);
+  return { diagnostics: call.diagnostics() };
+}
+
+const unavailable = (reason: string) => (): never => {
+  throw new Error(reason);
+};
+
+async function configure(session: Session, lowered: Lowered, config: Value, hooks: Hooks): Promise<Diagnosed> {
+  session.credentials = declaredSecrets(config, lowered);
+  if (!isKnown(config)) {
+    session.config = unavailable("The provider's settings are not known yet. Apply what they depend on first");
+    return { diagnostics: [] };
+  }
+  const call = beginCall(session, lowered);
+  const settings = fieldsToPlain(config, lowered.inputs);
+  const ran = await call.run("configure", () => (hooks.configure ? hooks.configure(settings) : settings));
+  if (ran) session.config = () => ran.result;
+  return { diagnostics: call.diagnostics() };
+}
+
+async function readDataSource(session: Session, source: LoweredDataSource, config: Value): Promise<ValueResponse> {
+  const { definition, inputs, outputs } = source;
+  const call = beginCall(session, source, config);
+  const ran = await call.run(
+    "read",
+    (context) => definition.read(fieldsToPlain(config, inputs), context),
+    definition.timeouts?.read,
+  );
+  const value = amend(withDefaults(config, inputs), takeResult(call, source, "read", ran?.result, outputs));
+  if (ran) requireOutputs(call, source, "read", value, outputs);
+  return { value, diagnostics: call.diagnostics() };
+}
+
+async function callFunction(
+  { type, definition, parameters, returns }: LoweredFunction,
+  args: readonly Value[],
+): Promise<ValueResponse> {
+  try {
+    if (args.length !== parameters.length)
+      throw new Error(`it takes ${parameters.length} arguments, not ${args.length}`);
+    const named = objectValue(parameters.map(({ terraform }, i) => [terraform, args[i]!]));
+    const [wrong] = fieldProblems(named, parameters);
+    if (wrong) throw new ValueError("missing", wrong.summary, wrong.path);
+    const value = fromPlain(await definition.call(fieldsToPlain(named, parameters)), returns);
+    return { value, diagnostics: valueProblems(value, returns, ["result"]) };
+  } catch (error) {
+    const summary = `${type}: ${error instanceof Error ? error.message : String(error)}`;
+    return { value: nullValue(returns.type), diagnostics: [problem([], summary)] };
+  }
+}
+
+function byType<T extends { readonly type: string }>(all: ReadonlyMap<string, T>, what: string): (type: string) => T {
+  const types = new Map(Array.from(all.values(), (each) => [each.type, each]));
+  return (type) => types.get(type) ?? unavailable(`The provider has no ${what} ${type}`)();
+}
+
+function schemasOf({ config, resources, dataSources, functions }: LoweredProvider): ProviderSchemas {
+  const catalog = (all: ReadonlyMap<string, Lowered>) =>
+    new Map(Array.from(all.values(), (each) => [each.type, each.schema]));
+  return {
+    provider: config.schema,
+    resources: catalog(resources),
+    dataSources: catalog(dataSources),
+    identities: new Map(),
+    functions: new Map(Array.from(functions.values(), ({ type, signature }) => [type, signature])),
+  };
+}
+
+/** Each call gives a provider with settings of its own. */
+export function openProvider(lowered: LoweredProvider, hooks: Hooks, log: (line: string) => void): Provider {
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const session: Session = {
+    config: unavailable("The provider has not been configured"),
+    credentials: [],
+    stopping,
+    log,
+  };
+  const schemas = schemasOf(lowered);
+  const resource = byType(lowered.resources, "resource type");
+  const dataSource = byType(lowered.dataSources, "data source");
+  const declared = byType(lowered.functions, "function");
+  return {
+    schemas: async () => schemas,
+    validateConfig: (config) => check(session, lowered.config, config, hooks.validate),
+    configure: (config) => configure(session, lowered.config, config, hooks),
+    validateResource: async ({ type, config }) =>
+      check(session, resource(type), config, resource(type).definition.validate),
+    plan: async (request) => planResource(session, resource(request.type), request),
+    apply: async (request) => applyResource(session, resource(request.type), request),
+    read: async ({ type, state }) => readResource(session, resource(type), state),
+    import: async ({ type, id }) => importResource(session, resource(type), id),
+    upgrade: async (request) => upgradeResource(session, resource(request.type), request),
+    upgradeIdentity: async ({ type }) => ({
+      value: nullValue(),
+      diagnostics: [problem([], `${type} has no identity`)],
+    }),
+    validateDataSource: async ({ type, config }) =>
+      check(session, dataSource(type), config, dataSource(type).definition.validate),
+    readDataSource: async ({ type, config }) => readDataSource(session, dataSource(type), config),
+    callFunction: async (name, args) => callFunction(declared(name), args),
+    stop: async () => stopping.abort(new Error("It was interrupted")),
+    close: async () => {},
+  };
+}
