@@ -4,6 +4,7 @@ import type { Code } from "./code/code.ts";
 import { commentWriter, type CommentWriter } from "./code/comments.ts";
 import { camel, Names } from "./code/names.ts";
 import { quote } from "./code/text.ts";
+import { providerType } from "./declaration/provider.ts";
 import { declarationOf, referencesOf } from "./declaration/references.ts";
 import { WORKSPACE } from "./expression/reference.ts";
 import type { CompileOptions } from "./program.ts";
@@ -19,6 +20,8 @@ export class Compilation {
   readonly comments: CommentWriter;
   /** The names that any file may import. */
   readonly names = new Names();
+  /** The types of the providers that the program uses, each of which gets a generated package. */
+  readonly packages: readonly string[];
   readonly interfaces = new Map<Module, ModuleInterface>();
   /** The declarations whose values must carry their exact types. */
   readonly exact = new Set<Declaration>();
@@ -34,7 +37,13 @@ export class Compilation {
     this.options = options;
     this.comments = commentWriter(options.holdsSecret);
     this.names.take(WORKSPACE, WORKSPACE);
-    for (const type of options.providers.keys()) this.sdk(type);
+    const named = options.configuration.modules.flatMap((module) =>
+      [...Array.from(module.resources.values(), ({ provider }) => provider), ...module.providers.values()].map(
+        ({ name }) => providerType(module, name),
+      ),
+    );
+    this.packages = [...new Set(named)].filter((type) => options.providers.has(type)).sort();
+    for (const type of this.packages) this.sdk(type);
     for (const module of options.configuration.modules.slice(1))
       this.interfaces.set(module, new ModuleInterface(this, module));
     for (const { resource, createBeforeDestroy } of dependencyGraph(options.configuration).values()) {

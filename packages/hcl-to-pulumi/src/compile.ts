@@ -40,7 +40,7 @@ export async function compileProgram(options: CompileOptions): Promise<Program> 
     sources.set(WORKSPACE_FILE, workspaceFile(key));
   }
 
-  const files = new Map(sdks(options));
+  const files = new Map(sdks(compilation));
   for (const [path, text] of sources) files.set(path, await layOut(text));
   const impliedProviders = [...neededProviders(configuration.root)];
   return {
@@ -90,23 +90,19 @@ function unsupported({ modules }: Configuration): Remark[] {
   );
 }
 
-function sdks({ configuration: { modules }, providers }: CompileOptions): [string, string][] {
-  return [...providers].flatMap(([type, { address, version, schemas }]) => {
-    const used = modules.flatMap((module) =>
-      [...module.resources.values()].filter((resource) => providerType(module, resource.provider.name) === type),
-    );
-    const configured = modules.some((module) =>
-      [...module.providers.values()].some((block) => providerType(module, block.name) === type),
+function sdks({ packages, options }: Compilation): [string, string][] {
+  return packages.flatMap((type) => {
+    const { address, version, schemas } = options.providers.get(type)!;
+    const used = options.configuration.modules.flatMap((module) =>
+      [...module.resources.values()].filter(({ provider }) => providerType(module, provider.name) === type),
     );
     const typesOf = (mode: string): string[] =>
       used.filter((resource) => resource.mode === mode).map((resource) => resource.type);
-    return used.length > 0 || configured
-      ? [
-          ...generateSdk(
-            { source: address, version, resources: typesOf("managed"), dataSources: typesOf("data") },
-            schemas,
-          ),
-        ]
-      : [];
+    return [
+      ...generateSdk(
+        { source: address, version, resources: typesOf("managed"), dataSources: typesOf("data") },
+        schemas,
+      ),
+    ];
   });
 }

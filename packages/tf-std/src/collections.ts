@@ -44,7 +44,7 @@ export function entries(collection: unknown): [unknown, unknown][] {
 }
 
 /** The values that a `for` visits. */
-export function elements<T>(collection: readonly T[] | Keyed<T> | null): T[] {
+export function elements<T = Dynamic>(collection: readonly T[] | Keyed<T> | null): T[] {
   return entries(collection as Keyed<T>).map(([, item]) => item);
 }
 

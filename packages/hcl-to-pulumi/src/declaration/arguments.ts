@@ -10,11 +10,11 @@ import { passAs } from "../expression/conversion.ts";
 import { withExactType } from "../expression/exact.ts";
 import { compile, compileData } from "../expression/expression.ts";
 import { lift, shallowCall } from "../expression/late.ts";
-import { compileTuple } from "../expression/literal.ts";
+import { compileAs, compileTuple } from "../expression/literal.ts";
 import { iterate } from "../expression/loop.ts";
 import { assuming } from "../expression/narrowing.ts";
 import { bind, refuse, type Scope } from "../scope.ts";
-import { ANY, holdsOutputs, members, NEVER, recordOf, someShape, timed, type Shape } from "../shape/shape.ts";
+import { ANY, holdsOutputs, members, NEVER, recordOf, timed, type Shape } from "../shape/shape.ts";
 import { pairOf } from "./pair.ts";
 
 // The body of a resource, data source or provider, as the object of arguments that its generated class takes.
@@ -73,10 +73,11 @@ export function compileArguments(
 
 function compileAttribute(scope: Scope, expression: Expression, type: Type, mapping: Mapping | undefined): Code {
   if (mapping) return compileObjects(scope, expression, type, mapping);
-  const code = compileData(scope, expression);
-  if (hasDynamicType(type)) return withExactType(scope, type.kind === "dynamic" ? code : passAs(code, type));
+  if (hasDynamicType(type)) return withExactType(scope, compileAs(scope, expression, type));
   // The class converts as Terraform does, so only TypeScript's doubts need a conversion written out.
-  return someShape(code.shape, (node) => node.kind === "any") && alike(code.shape, type) ? code : passAs(code, type);
+  return compileAs(scope, expression, type, (code, wanted) =>
+    alike(code.shape, wanted) ? code : passAs(code, wanted),
+  );
 }
 
 function alike(shape: Shape, type: Type): boolean {

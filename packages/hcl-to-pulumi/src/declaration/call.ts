@@ -3,8 +3,7 @@ import type { Code } from "../code/code.ts";
 import { callWithOptions } from "../code/layout.ts";
 import { camel } from "../code/names.ts";
 import { property, quote } from "../code/text.ts";
-import { passAs } from "../expression/conversion.ts";
-import { compileData } from "../expression/expression.ts";
+import { compileAs } from "../expression/literal.ts";
 import { refuse, type Scope, type Unit } from "../scope.ts";
 import { ANY, instanceOf, orNull, timed, type Shape } from "../shape/shape.ts";
 import { accepted, shapeOfType } from "../shape/terraform-type.ts";
@@ -78,10 +77,7 @@ function providerObject(unit: Unit, key: string): string {
 function compileArgument(scope: Scope, call: ModuleCall, { name, value, range }: Attribute): Code {
   const variable = call.module.variables.get(name);
   if (!variable) return refuse(scope, range, `The module ${call.name} has no variable named ${name}.`);
-  return passAs(
-    compileData({ ...scope, label: `${call.name}_${name}`, secret: variable.sensitive }, value),
-    variable.type,
-  );
+  return compileAs({ ...scope, label: `${call.name}_${name}`, secret: variable.sensitive }, value, variable.type);
 }
 
 export function deferredNames(

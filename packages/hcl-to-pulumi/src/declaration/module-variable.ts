@@ -1,9 +1,9 @@
 import { dynamicType, hasDynamicType, isCollectionType, isPrimitiveType, type Type } from "@iac-interop/core-values";
 import type { Variable } from "@iac-interop/hcl";
-import { constant, either, named, operand, type Code } from "../code/code.ts";
+import { constant, either, named, operand, pinned, type Code } from "../code/code.ts";
 import { property } from "../code/text.ts";
-import { convertTo, passAs } from "../expression/conversion.ts";
-import { compileData } from "../expression/expression.ts";
+import { convertTo } from "../expression/conversion.ts";
+import { compileAs } from "../expression/literal.ts";
 import { asSecret, lift } from "../expression/late.ts";
 import { isExact, type Scope } from "../scope.ts";
 import { holdsOutputs, isPrimitive, join, mapMembers, NEVER, notNull, timed, type Shape } from "../shape/shape.ts";
@@ -43,7 +43,7 @@ function general(shape: Shape): Shape {
 export function compileParameter(scope: Scope, variable: Variable, key: string, passed: Shape = NEVER): Parameter {
   const { unit } = scope;
   const { type, defaultExpression, sensitive } = variable;
-  const fallback = defaultExpression && passAs(compileData({ ...scope, secret: sensitive }, defaultExpression), type);
+  const fallback = defaultExpression && compileAs({ ...scope, secret: sensitive }, defaultExpression, type);
   const shape = general(
     asDeclared(accepted(join(accepted(passed, type), accepted(fallback?.shape ?? NEVER, type)), type), type),
   );
@@ -54,7 +54,13 @@ export function compileParameter(scope: Scope, variable: Variable, key: string, 
 
   if (!finishes && !sensitive && !nullMeansDefault) {
     unit.symbols.set(`var.${variable.name}`, named(name, shape));
-    return { member, name, pattern: property(key, name) + (fallback ? ` = ${fallback.text}` : "") };
+    return {
+      member,
+      name,
+      pattern:
+        property(key, name) +
+        (fallback ? ` = ${fallback.text.startsWith("tf.") ? pinned(fallback).text : fallback.text}` : ""),
+    };
   }
   const argument = `${unit.symbols.get("args")!.text}.${key}`;
   let code: Code = { text: argument, shape, hint: name };

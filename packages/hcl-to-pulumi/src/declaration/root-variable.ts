@@ -14,7 +14,7 @@ import type { Variable } from "@iac-interop/hcl";
 import { named } from "../code/code.ts";
 import { quote } from "../code/text.ts";
 import { builderText, valueText } from "../code/value.ts";
-import { compileData } from "../expression/expression.ts";
+import { compileAs } from "../expression/literal.ts";
 import type { CompileOptions, Program } from "../program.ts";
 import { note, type Scope } from "../scope.ts";
 import { join, timed } from "../shape/shape.ts";
@@ -70,7 +70,7 @@ export function compileRootVariable(scope: Scope, variable: Variable): string {
 
 /** The default as it was written, with its comments and order, if the builder takes that form. */
 function defaultText(scope: Scope, variable: Variable, type: Type): string {
-  const written = compileData(scope, variable.defaultExpression!);
+  const written = compileAs(scope, variable.defaultExpression!, type);
   return fits(written.shape, type) && (type.kind === "dynamic" || !hasDynamicType(type))
     ? written.text
     : valueText(variable.default!);

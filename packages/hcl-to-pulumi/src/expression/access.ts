@@ -60,11 +60,11 @@ function fixedMember(shape: Shape, { literal }: Code): { key: string | number; s
 export function lookUp(from: Code, key: Code): Code {
   const element = elementOf(from.shape);
   const late = from.shape.timing !== "now" || key.shape.timing !== "now";
-  const steps = [...(from.shape.kind === "any" && from.steps ? from.steps : [opened(from).text]), key.text];
+  const steps = [...(from.steps ?? [opened(from).text]), key.text];
   const code: Code = {
     text: `tf.get(${steps.join(", ")})`,
     shape: late ? timed(element, "maybe") : element,
-    vague: element.kind !== "any" && (late || !isSolid(from.shape) || !isKeyFor(from.shape, key)),
+    vague: element.kind !== "any" && (late || steps.length > 2 || !isSolid(from.shape) || !isKeyFor(from.shape, key)),
     steps,
     hint: typeof key.literal === "string" ? camel(key.literal) : undefined,
   };

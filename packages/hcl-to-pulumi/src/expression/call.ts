@@ -110,7 +110,9 @@ function runtimeCall(name: string, signature: Signature, args: readonly Code[], 
   return {
     text: `${callee}(${args.map((arg) => (result.untyped && !spread && UNIFIES.test(name) ? withTypedNulls(arg) : arg).text).join(", ")})`,
     shape: result.strict ? code.shape : result.shape,
-    vague: !monomorphic && !result.precise,
+    vague:
+      !monomorphic &&
+      !(result.precise && (!isOpen(signature.returns) || name === "keys" || args.every((arg) => !arg.vague))),
   };
 }
 

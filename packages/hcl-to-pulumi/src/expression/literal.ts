@@ -1,10 +1,11 @@
-import type { ObjectConstructor, Tuple } from "@iac-interop/hcl";
+import { hasDynamicType, isCollectionType, type Type } from "@iac-interop/core-values";
+import type { Expression, ObjectConstructor, Tuple } from "@iac-interop/hcl";
 import type { Code } from "../code/code.ts";
 import { property } from "../code/text.ts";
 import type { Scope } from "../scope.ts";
 import { isContainer, joinAll, objectOf, recordOf, tupleOf, type Shape } from "../shape/shape.ts";
 import { hasMixedMembers } from "../shape/typescript-type.ts";
-import { need, stringCode } from "./conversion.ts";
+import { need, passAs, stringCode } from "./conversion.ts";
 import { compileData } from "./expression.ts";
 import { lift } from "./late.ts";
 
@@ -53,7 +54,11 @@ export function compileTuple(scope: Scope, { items, closingComments }: Tuple, co
   return arrayCode(codes, `\n${lines.join("")}${comments.lines(closingComments)}`);
 }
 
-export function compileObject(scope: Scope, { items, closingComments, range }: ObjectConstructor): Code {
+export function compileObject(
+  scope: Scope,
+  { items, closingComments, range }: ObjectConstructor,
+  compileValue: (scope: Scope, value: Expression, key: Code) => Code = compileData,
+): Code {
   const { comments } = scope.unit.compilation;
   const keys = items.map(({ key }) =>
     key.kind === "string"
@@ -61,11 +66,12 @@ export function compileObject(scope: Scope, { items, closingComments, range }: O
       : need(scope, compileData({ ...scope, secret: false }, key), "string"),
   );
   const values = items.map((item, i) =>
-    compileData(
+    compileValue(
       typeof keys[i]!.literal === "string" && scope.secret
         ? { ...scope, label: `${scope.label}_${keys[i]!.literal}` }
         : scope,
       item.value,
+      keys[i]!,
     ),
   );
   const opening = items.some((item) => item.key.range.line > range.line) ? "\n" : "";
@@ -86,4 +92,22 @@ export function compileObject(scope: Scope, { items, closingComments, range }: O
     }
     return { text: `{${text}}`, shape: recordOf("object", joinAll(values.map((value) => value.shape))), vague: true };
   });
+}
+
+/** An expression for a place of this type. In a literal, only the members that need it are converted, each where it stands. */
+export function compileAs(scope: Scope, expression: Expression, type: Type, pass = passAs): Code {
+  const element = isCollectionType(type) && !hasDynamicType(type.element) ? type.element : undefined;
+  if (expression.kind === "tuple" && element && type.kind !== "map") {
+    return pass(
+      compileTuple(scope, expression, (inner, item) => compileAs(inner, item, element, pass)),
+      type,
+    );
+  }
+  if (expression.kind !== "object" || (type.kind !== "map" && type.kind !== "object"))
+    return pass(compileData(scope, expression), type);
+  const member = (inner: Scope, value: Expression, key: Code): Code => {
+    const wanted = type.kind === "object" ? type.attributes.get(key.literal as string) : element;
+    return wanted ? compileAs(inner, value, wanted, pass) : compileData(inner, value);
+  };
+  return pass(compileObject(scope, expression, member), type);
 }

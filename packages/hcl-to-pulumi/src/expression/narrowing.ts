@@ -1,4 +1,5 @@
 import { asReference, type Expression } from "@iac-interop/hcl";
+import { declarationOf } from "../declaration/references.ts";
 import type { Scope } from "../scope.ts";
 import { addressOf } from "./reference.ts";
 
@@ -13,7 +14,10 @@ export function assuming(scope: Scope, condition: Expression, holds: boolean): S
   const bound = scope.bound.get(tested.root);
   const code =
     tested.steps.length === (bound ? 0 : 1) ? (bound ?? scope.unit.symbols.get(addressOf(tested))) : undefined;
-  return code?.shape.timing === "now" && /^[\w$]+$/.test(code.text)
+  // TypeScript forgets inside a callback what it knew of an imported name.
+  const imported =
+    !bound && scope.unit.isRoot && declarationOf(scope.unit.module, tested)?.range.file !== condition.range.file;
+  return !imported && code?.shape.timing === "now" && /^[\w$]+$/.test(code.text)
     ? { ...scope, nonNull: new Set(scope.nonNull).add(code.text) }
     : scope;
 }

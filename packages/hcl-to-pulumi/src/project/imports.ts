@@ -19,7 +19,7 @@ export function importsFor(compilation: Compilation, path: string, text: string)
   const helpers = ["t", "tf"].filter(uses);
   let lines = uses("pulumi") ? `import * as pulumi from "@pulumi/pulumi";\n` : "";
   if (helpers.length > 0) lines += `import { ${helpers.join(", ")} } from "@iac-interop/pulumi-tf-host/tf";\n`;
-  for (const type of [...compilation.options.providers.keys()].sort()) {
+  for (const type of compilation.packages) {
     if (uses(compilation.sdk(type)))
       lines += importLine(`* as ${compilation.sdk(type)}`, path, `sdks/${type}/index.ts`);
   }

@@ -3,6 +3,7 @@ import type { Module } from "@iac-interop/hcl";
 import { camel, Names, pascal } from "../code/names.ts";
 import type { Compilation } from "../compilation.ts";
 import { deployedBehind } from "../declaration/references.ts";
+import type { CompileOptions } from "../program.ts";
 import { join, type Shape } from "../shape/shape.ts";
 import { accepted } from "../shape/terraform-type.ts";
 import { compileModule, type CompiledModule } from "./module-file.ts";
@@ -30,7 +31,7 @@ export class ModuleInterface {
     this.module = module;
     this.#compilation = compilation;
     const { modules } = compilation.options.configuration;
-    const words = nameOf(module, modules);
+    const words = nameOf(module, compilation.options);
     this.name = compilation.names.take(`module ${module.dir}`, camel(words, "module"));
     const unique = words + /\d*$/.exec(this.name)![0];
     this.argsType = `${pascal(unique)}Args`;
@@ -95,11 +96,15 @@ const fingerprint = (shape: Shape): string =>
   );
 
 /** A local module goes by its folder, and an installed one by what its source address calls it. */
-function nameOf(module: Module, modules: readonly Module[]): string {
+function nameOf(module: Module, { configuration: { modules }, sourceDir }: CompileOptions): string {
   const source =
     modules.flatMap((caller) => [...caller.calls.values()]).find((call) => call.module === module)?.source ?? "";
   const registry = /^(?:[\w.:-]+\/)?[\w-]+\/([\w-]+)\/\w+$/.exec(source);
   if (registry && !source.startsWith(".")) return registry[1]!;
-  const folder = posix.basename(source.startsWith(".") ? module.dir : source.replace(/\?.*/, "")).replace(/\.git$/, "");
-  return folder.replace(/^terraform-\w+-/, "").replace(/^\.+$/, "parent");
+  const folder = posix
+    .basename(
+      source.startsWith(".") ? posix.join(sourceDir.replaceAll("\\", "/"), module.dir) : source.replace(/\?.*/, ""),
+    )
+    .replace(/\.git$/, "");
+  return folder.replace(/^terraform-\w+-/, "");
 }

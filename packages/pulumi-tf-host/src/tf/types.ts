@@ -21,10 +21,9 @@ export type Lifted<F> = F extends (...args: infer A) => infer R
   : never;
 
 /** A function that waits for its argument, and not for the Outputs inside it. */
-export interface Shallow<R> {
-  (collection: pulumi.OutputInstance<unknown>): pulumi.Input<R>;
-  <T>(collection: T): R;
-}
+export type Shallow<R> = <T>(
+  collection: T,
+) => 0 extends 1 & T ? R : T extends pulumi.OutputInstance<unknown> ? pulumi.Input<R> : R;
 
 /** A function whose result's type follows Terraform's rules, which TypeScript cannot: it is the type that is wanted. */
 export type Open = <R = Dynamic>(...args: unknown[]) => R;
