@@ -51,13 +51,13 @@ function plainTexts(value: Value): string[] {
 /** The secrets of a holder that are secret in themselves, and not just by where they were put. */
 function certainTexts({ value, config, declared, managed }: Holder): string[] {
   if (declared) return secretTexts(value);
+  const given = new Set(config && secretTexts(config));
   return [value, ...(config ? [config] : [])].flatMap((each) =>
     children(each).flatMap(([name]) => {
-      const generated = managed && (config === undefined || child(config, name)?.isNull);
       const item = child(each, name)!;
-      return generated || (typeof item.data === "string" && SECRET_NAME.test(String(stepKey(name))))
-        ? secretTexts(item)
-        : [];
+      if (typeof item.data === "string" && SECRET_NAME.test(String(stepKey(name)))) return secretTexts(item);
+      const generated = managed && (config === undefined || child(config, name)?.isNull);
+      return generated ? secretTexts(item).filter((text) => !given.has(text)) : [];
     }),
   );
 }

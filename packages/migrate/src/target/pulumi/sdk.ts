@@ -2,9 +2,8 @@ import { existsSync } from "node:fs";
 import { appendFile, readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { generateSdk, readSdkManifest, SDK_MANIFEST } from "@iac-interop/hcl-to-pulumi";
-import { cacheProvider } from "@iac-interop/pulumi-tf-host/state";
+import { cacheProvider, providerCache } from "@iac-interop/pulumi-tf-host/state";
 import {
-  cacheDir,
   findProvider,
   LOCK_FILE,
   readLockFile,
@@ -52,7 +51,7 @@ async function obtain(
   const schemasOf = (found: FoundProvider) => withProvider(run, found, (provider) => provider.schemas());
   const locked = (await readLockFile(dir)).find(({ source }) => providerType(source) === name);
   if (locked) {
-    const found = await findProvider(locked, { searchDirs: [join(cacheDir(run.env), "providers")], env: run.env });
+    const found = await findProvider(locked, { searchDirs: [providerCache(run.env)], env: run.env });
     return { address: locked.source, version: locked.version, schemas: await schemasOf(found) };
   }
   const [source = `hashicorp/${name}`, version] = named?.split("@") ?? [];
