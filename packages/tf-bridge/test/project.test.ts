@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import {
   appendFileSync,
   cpSync,
@@ -8,6 +9,7 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
+import { open as openFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fromJs, get, secretPaths, toJs } from "@iac-interop/core-values";
 import { tempDir } from "@iac-interop/testbed";
@@ -86,6 +88,24 @@ describe.each(["tofu", "terraform"])("a project of %s", (engine) => {
   });
 });
 
+test.each(["tofu", "terraform"])("a plan of %s that is stopped halfway does not save the state", async (engine) => {
+  const source = deploy({ "main.tf": 'resource "random_pet" "a" {}' }, { engine });
+  // Reading a named pipe holds the plan until this test has opened the other end.
+  const pipe = join(tempDir(), "pipe");
+  execFileSync("mkfifo", [pipe]);
+  source.write("slow.tf", `data "local_file" "slow" { filename = "${pipe}" }`);
+  source.run("init");
+  const before = stamps(source.dir);
+  const stop = new AbortController();
+  const planning = (await open(source, { signal: stop.signal })).plan();
+  const writer = await openFile(pipe, "w");
+  stop.abort(new Error("stopped"));
+  await expect(planning).rejects.toThrow("stopped");
+  await expect.poll(() => writer.write("x").catch(({ code }) => code)).toBe("EPIPE");
+  await writer.close();
+  expect(stamps(source.dir)).toEqual(before);
+});
+
 describe("finding a locked provider", () => {
   let source, locked;
   beforeAll(async () => {
@@ -143,10 +163,10 @@ describe("finding a locked provider", () => {
     rmSync(binary);
   });
 
-  test("the lock file as Windows saves it, and a damaged one", () => {
+  test("the lock file as Windows saves it, and a damaged one", async () => {
     const text = readFileSync(join(source.dir, ".terraform.lock.hcl"), "utf8");
-    expect(parseLockFile(`\uFEFF${text.replaceAll("\n", "\r\n")}`)).toEqual([locked]);
-    expect(() => parseLockFile(text.replace("3.9.0", "../x"))).toThrow(
+    expect(await parseLockFile(`\uFEFF${text.replaceAll("\n", "\r\n")}`)).toEqual([locked]);
+    await expect(parseLockFile(text.replace("3.9.0", "../x"))).rejects.toThrow(
       /:4: a provider needs a full address and a version/,
     );
   });

@@ -1,6 +1,8 @@
+import { spawnSync } from "node:child_process";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { guard } from "../guard.ts";
 import { LOCK_FILE } from "../install/lock-file.ts";
 import { readOptional } from "../install/optional-file.ts";
 
@@ -17,7 +19,7 @@ export interface RunOptions {
   readonly cwd: string;
   /** The whole environment. */
   readonly env: NodeJS.ProcessEnv;
-  /** Interrupts the command, which then rejects with the signal's reason. */
+  /** Kills the command, which then rejects with the signal's reason. */
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -37,22 +39,40 @@ export interface Ran {
   readonly stderr: string;
 }
 
+function killGroup(pid: number): void {
+  if (process.platform === "win32") return void spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
+  try {
+    process.kill(-pid, "SIGKILL");
+  } catch {
+    // It has just ended by itself.
+  }
+}
+
+/**
+ * An engine that is interrupted in a plan saves its state, and here it holds no lock. So it must never see SIGINT or
+ * SIGTERM: it runs out of Ctrl-C's reach, in a process group of its own, which is killed with its providers.
+ */
 export async function run(name: EngineName, args: readonly string[], { cwd, env, signal }: RunOptions): Promise<Ran> {
-  signal?.throwIfAborted();
   // Loaded here, so that a host that only runs providers starts faster.
   const { execa } = await import("execa");
-  const result = await execa(name, args, {
+  signal?.throwIfAborted();
+  const child = execa(name, args, {
     cwd,
     env: { CHECKPOINT_DISABLE: "1", ...env },
     extendEnv: false,
     stdin: "ignore",
     reject: false,
     maxBuffer: 2 ** 29 - 24,
-    ...(signal && { cancelSignal: signal }),
-    // On SIGINT the engine ends its providers before it exits.
-    killSignal: "SIGINT",
-    forceKillAfterDelay: 30_000,
+    detached: true,
+    killSignal: "SIGKILL",
   });
+  const { pid } = child;
+  const kill = (): void => void (pid && killGroup(pid));
+  const release = guard(pid && -pid);
+  signal?.addEventListener("abort", kill);
+  const result = await child;
+  signal?.removeEventListener("abort", kill);
+  release();
   signal?.throwIfAborted();
   // An error quotes lines of the configuration and of variable files, and the values in them. Its file and line stay.
   const stderr = stripVTControlCharacters(result.stderr ?? "")

@@ -35,8 +35,8 @@ export interface TerraformProject {
   readonly workspace: string;
   /** Every workspace of the backend. */
   workspaces(): Promise<string[]>;
-  /** The workspace's state, decrypted. It is empty if there is none. */
-  pullState(): Promise<string>;
+  /** The workspace's state, or the default workspace's, decrypted. It is empty if there is none. */
+  pullState(of?: "default"): Promise<string>;
   /** A dry run, with refresh. */
   plan(options?: PlanOptions): Promise<Plan>;
   /** Deletes the private folder. */
@@ -88,7 +88,15 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
   const close = (): Promise<void> => rm(scratch, { recursive: true, force: true });
   // Arguments from the environment could narrow a plan, or make `init` write. A log would hold secrets.
   const inherited = Object.entries(given).filter(([name]) => !/^TF_(CLI_ARGS|LOG|WORKSPACE)/.test(name));
-  const env = { ...Object.fromEntries(inherited), TF_DATA_DIR: dataDir, TF_IN_AUTOMATION: "1", TF_INPUT: "0" };
+  // A provider that is killed leaves its socket behind. That goes with the private folder, if its path has room there.
+  const sockets = Buffer.byteLength(scratch) <= 80 ? { PLUGIN_UNIX_SOCKET_DIR: scratch } : {};
+  const env = {
+    ...Object.fromEntries(inherited),
+    ...sockets,
+    TF_DATA_DIR: dataDir,
+    TF_IN_AUTOMATION: "1",
+    TF_INPUT: "0",
+  };
   const fileFlags = varFiles.map((file) => `-var-file=${file}`);
   const [, minor = 0] = engine.version.split(".").map(Number);
   const earlyFlags = engine.name === "tofu" && minor >= 8 ? fileFlags : [];
@@ -155,6 +163,6 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
     }
   }
 
-  const pullState = async (): Promise<string> => (await command("state pull", earlyFlags, workspace)).stdout;
+  const pullState = async (of = workspace): Promise<string> => (await command("state pull", earlyFlags, of)).stdout;
   return { dir, engine, dataDir, workspace, workspaces, pullState, plan, close };
 }

@@ -1,7 +1,8 @@
-import { spawn, type ChildProcess } from "node:child_process";
+import { spawn } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { guard } from "../guard.ts";
 import { MAGIC_COOKIE, parseHandshake, type Handshake } from "./handshake.ts";
 
 export interface ProcessOptions {
@@ -35,20 +36,6 @@ function makeSocketDir(): string {
   return mkdtempSync(join(fits ? tmpdir() : "/tmp", "iac-plugin-"));
 }
 
-/**
- * A provider ignores SIGINT and outlives a host that is killed. The guard's input ends when this process does, however
- * it ends. Windows needs none: Node's children there end with their parent.
- */
-function startGuard(pid: number, socketDir: string): ChildProcess | undefined {
-  if (process.platform === "win32") return undefined;
-  const script = `trap '' INT TERM HUP; read _; kill -9 "$1"; rm -rf "$2"`;
-  const guard = spawn("/bin/sh", ["-c", script, "guard", String(pid), socketDir], {
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-  // An image with no shell runs without a guard.
-  return guard.on("error", () => {});
-}
-
 /** Of a Go panic, only the runtime's own message and the source lines: the rest of stderr may hold secrets. */
 function crashSite(stderr: string): string {
   const start = stderr.search(/^(panic|fatal error): /m);
@@ -80,7 +67,8 @@ export async function startProcess(
       PLUGIN_MAX_PORT: "25000",
     },
   });
-  const guard = child.pid === undefined ? undefined : startGuard(child.pid, socketDir);
+  // A provider ignores SIGINT, and would outlive a host that is killed.
+  const release = guard(child.pid, socketDir);
   const kill = (): void => void child.kill("SIGKILL");
 
   // A provider blocks if either stream is left unread.
@@ -90,7 +78,7 @@ export async function startProcess(
   const ended = new Promise<string>((resolve) => {
     child.once("error", (error: NodeJS.ErrnoException) => resolve(`it cannot be run (${error.code})`));
     child.once("exit", (status, signal) => {
-      guard?.kill("SIGKILL");
+      release();
       const finish = (): void => {
         clearTimeout(timer);
         child.stdout.destroy();
