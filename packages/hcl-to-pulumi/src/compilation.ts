@@ -42,7 +42,14 @@ export class Compilation {
         ({ name }) => providerType(module, name),
       ),
     );
-    this.packages = [...new Set(named)].filter((type) => options.providers.has(type)).sort();
+    const called = options.configuration.modules.flatMap((module) =>
+      [...module.requiredProviders.values()]
+        .filter(
+          ({ name }) => name !== "terraform" && module.files.some(({ text }) => text.includes(`provider::${name}::`)),
+        )
+        .map(({ source }) => source.type),
+    );
+    this.packages = [...new Set([...named, ...called])].filter((type) => options.providers.has(type)).sort();
     for (const type of this.packages) this.sdk(type);
     for (const module of options.configuration.modules.slice(1))
       this.interfaces.set(module, new ModuleInterface(this, module));
@@ -81,6 +88,7 @@ export class Compilation {
     if (this.exact.has(declaration)) return;
     this.exact.add(declaration);
     this.changed = true;
+    this.interfaces.get(module)?.forget();
     if (declaration.kind === "variable" && hasDynamicType(declaration.type)) {
       for (const caller of this.options.configuration.modules) {
         for (const call of caller.calls.values()) if (call.module === module) this.requireExact(caller, call);

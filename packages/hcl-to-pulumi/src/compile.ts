@@ -20,7 +20,8 @@ export async function compileProgram(options: CompileOptions): Promise<Program> 
 
   let root;
   do {
-    for (const face of compilation.interfaces.values()) face.forget();
+    // A module that calls none is compiled again only when its own facts grow.
+    for (const face of compilation.interfaces.values()) if (face.module.calls.size > 0) face.forget();
     compilation.changed = false;
     root = compileRoot(compilation, mounts !== undefined);
   } while (compilation.changed);
@@ -49,7 +50,7 @@ export async function compileProgram(options: CompileOptions): Promise<Program> 
     config,
     impliedProviders,
     firmEdges: firmEdges(configuration.root),
-    notes: distinct(units.flatMap((unit) => unit.notes)),
+    notes: distinct([...units.flatMap((unit) => unit.notes), ...metaNotes(configuration)]),
   };
 }
 
@@ -67,6 +68,13 @@ function workspaceFile(key: string): string {
 /** What \`terraform.workspace\` was. The migrated stack has it in its config, and a new stack uses its own name. */
 export const ${WORKSPACE} = new pulumi.Config().get(${quote(key)}) ?? pulumi.getStack();
 `;
+}
+
+function metaNotes({ modules }: Configuration): Remark[] {
+  const [first] = modules.flatMap((module) => [...module.providerMeta.values()]);
+  const message =
+    "provider_meta is not sent to providers, here or in any other module. They use it to count a module's users.";
+  return first ? [{ message, range: first.range }] : [];
 }
 
 /** What is refused about whole modules. */

@@ -13,7 +13,7 @@ export interface CompileOptions {
   readonly configuration: Configuration;
   /** By provider type, such as `aws`. `terraform` is the one that has `terraform_data`. */
   readonly providers: ReadonlyMap<string, ProgramProvider>;
-  /** The deployed values of the root variables. They go into stack config, and never into code. */
+  /** The deployed values of the root variables. They go into stack config, and never into code. A dry run may lack some. */
   readonly variables: ReadonlyMap<string, Value>;
   /** Whether a text is, or holds, a known secret. Such a literal or variable becomes secret stack config. */
   readonly holdsSecret: (text: string) => boolean;

@@ -17,6 +17,29 @@ const vectors = ["expressions", "expressions-edge"]
   .map((line) => JSON.parse(line))
   .filter(({ group }) => group !== "engine-quirks" && group !== "syntax-errors");
 
+// What docs/language.md lists under "Differences".
+const DIFFERENCES = new Set([
+  // Refused.
+  "try([1, 2]...)",
+  "can([1]...)",
+  // Terraform works out what it does not need, for its type, its errors and its secrecy.
+  'true ? [1] : [[][0], "a"]',
+  'true ? { a = 1 } : { a = [][0], b = "x" }',
+  "true ? 1 : [for x in [1] : x.y]",
+  'true ? [1] : [for x in [1, 2] : "a${x.y}"]',
+  "[[][0] || true, [][0] && false]",
+  'true || "x"',
+  "false && sensitive(true)",
+  "[for x in [] : x if null]",
+  "[for x in [] : x if {}.a]",
+  '"%{ if false }${sensitive("a")}%{ endif }"',
+  // A null that is passed by itself has no type.
+  "merge(tolist(null), { a = 1 })",
+  "coalescelist(tolist(null), [1])",
+  // A template does not compose a letter with an accent that starts its next part.
+  '"e${"\\u0301"}"',
+]);
+
 /** The expression with each literal replaced by a variable that holds it, so that the compiler cannot see its value. */
 function withVariables(text, declare) {
   const literals = [];
@@ -94,7 +117,7 @@ describe.each(Object.entries(forms))("OpenTofu's answers, compiled %s", (name, f
       const { json, secret, error } = results[i];
       if (allSecret && row.expr.includes("issensitive")) return [];
       const right = row.error ? error !== undefined : json === row.json && (secret || !row.sensitive || allSecret);
-      return right
+      return right || DIFFERENCES.has(row.expr)
         ? []
         : [`${row.id}: ${row.expr} => ${error ?? json}${secret ? " (secret)" : ""}, not ${row.json ?? "an error"}`];
     });

@@ -1,14 +1,15 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { formatAddress, type Snapshot } from "@iac-interop/core-resources";
-import { HclErrors } from "@iac-interop/hcl";
-import { CompileError, formatRemark } from "@iac-interop/hcl-to-pulumi";
+import { dependencyGraph, HclErrors } from "@iac-interop/hcl";
+import { CompileError, compileProgram, formatRemark } from "@iac-interop/hcl-to-pulumi";
 import { readState } from "@iac-interop/tf-bridge";
 import { makeReport, type Findings, type Report } from "./report/report.ts";
 import { withRun, type Run, type RunOptions } from "./run.ts";
 import { markState } from "./source/mark-secrets.ts";
 import { builtInProvider } from "./source/providers.ts";
 import { interpret, readDeployed, readStateFile } from "./source/read.ts";
+import { managedInstances } from "./source/source.ts";
 import { compile } from "./target/pulumi/translate.ts";
 
 export interface InspectOptions extends RunOptions {
@@ -16,7 +17,7 @@ export interface InspectOptions extends RunOptions {
   readonly path: string;
 }
 
-type Inspected = Pick<Findings, "snapshot" | "source" | "notes">;
+type Inspected = Pick<Findings, "snapshot" | "source" | "notes" | "blocks">;
 
 async function inspectFile(path: string): Promise<Inspected> {
   const { address, schemas } = await builtInProvider();
@@ -24,25 +25,54 @@ async function inspectFile(path: string): Promise<Inspected> {
   return { snapshot: markState(snapshot), source: { path }, notes: [] };
 }
 
-async function inspectProject(run: Run, path: string): Promise<Inspected> {
-  run.progress(`Reading ${path}`);
-  const deployed = await readDeployed(run, path, {});
-  const { engine, workspace } = deployed.project;
-  const found = {
-    source: { path, tool: engine.name, version: engine.version, workspace },
-    snapshot: markState(deployed.snapshot),
-  };
+/** What `work` gives, or undefined if the configuration has faults, which go to `refusals`. */
+async function unlessRefused<T>(refusals: string[], work: () => T | Promise<T>): Promise<T | undefined> {
   try {
-    const source = interpret(run, deployed);
-    found.snapshot = source.snapshot;
-    return { ...found, notes: [...source.notes, ...(await compile(source)).notes.map(formatRemark)] };
+    return await work();
   } catch (error) {
     if (!(error instanceof CompileError || error instanceof HclErrors)) throw error;
-    return {
-      ...found,
-      notes: [...deployed.notes, ...error.message.split("\n").map((line) => `This would stop a migration: ${line}`)],
-    };
+    refusals.push(...error.message.split("\n"));
+    return undefined;
   }
+}
+
+async function inspectProject(run: Run, path: string): Promise<Inspected> {
+  run.progress(`Reading ${path}`);
+  const deployed = await readDeployed(run, path, { mayBeEmpty: true });
+  const { project, configuration, providers, snapshot } = deployed;
+  const { engine, workspace, dir } = project;
+  const isDeployed = managedInstances(snapshot).length > 0 || snapshot.outputs.size > 0;
+
+  const refusals: string[] = [];
+  // Without state or a variable's value there are no instances to tell, but the code can still be compiled.
+  const source = isDeployed ? await unlessRefused(refusals, () => interpret(run, deployed)) : undefined;
+  const program = await unlessRefused(refusals, () =>
+    source
+      ? compile(source)
+      : compileProgram({
+          configuration,
+          providers,
+          workspace,
+          sourceDir: dir,
+          variables: new Map(),
+          reads: [],
+          holdsSecret: () => false,
+        }),
+  );
+  const graph = await unlessRefused([], () => dependencyGraph(configuration));
+  return {
+    source: { path, tool: engine.name, version: engine.version, workspace },
+    snapshot: source?.snapshot ?? markState(snapshot),
+    blocks: [...(graph ?? [])]
+      .flatMap(([address, { resource }]) => (resource.mode === "managed" ? [address] : []))
+      .sort(),
+    notes: [
+      ...[...new Set(refusals)].map((line) => `This would stop a migration: ${line}`),
+      ...(isDeployed ? [] : [`The workspace "${workspace}" has no state. Apply it before you migrate it.`]),
+      ...(source ?? deployed).notes,
+      ...(program?.notes.map(formatRemark) ?? []),
+    ],
+  };
 }
 
 function conditionNotes({ instances }: Snapshot): string[] {

@@ -16,7 +16,7 @@ import { managedInstances, type Source } from "./source/source.ts";
 import { unfiledNames, varFiles, type VariableFlag } from "./source/variables.ts";
 import { checkOut, claimOut } from "./target/out-dir.ts";
 import { chooseBackend, LOCAL_STATE, type Backend } from "./target/pulumi/backend.ts";
-import { importStack, withDeclaredDependencies } from "./target/pulumi/import.ts";
+import { importStack, withDeclaredDependencies, withDeclaredTriggers } from "./target/pulumi/import.ts";
 import { nameStack, type StackId } from "./target/pulumi/names.ts";
 import { translate } from "./target/pulumi/translate.ts";
 import { install, keepProviders, writeProject } from "./target/pulumi/write.ts";
@@ -145,7 +145,10 @@ export function migrate(options: MigrateOptions): Promise<Report> {
 
     run.progress("[5/5] Verifying: a dry run of the source, and one of the target");
     const previewed = await attempt(run, run.engine(cli.preview(stack.reference)));
-    if (!(previewed instanceof Error)) await run.engine(store(withDeclaredDependencies(resources, previewed.plan)));
+    if (!(previewed instanceof Error))
+      await run.engine(
+        store(withDeclaredDependencies(withDeclaredTriggers(resources, previewed.preview), previewed.plan)),
+      );
     const evidence = await gatherEvidence(run, migration, cli, [plan, previewed]);
     const verdict = await runChecks(evidence);
     if (!(evidence.dryRun instanceof Error))

@@ -42,7 +42,11 @@ export function memberText(key: string | number, optional = false): string {
 
 /** Whether code uses a name. It can be fooled by a string into saying yes, which costs an unused import or parameter. */
 export function mentions(code: string, name: string): boolean {
-  return new RegExp(`(?<![\\w$"]|[^.]\\.)${name.replaceAll("$", "\\$")}(?![\\w$"])`).test(code);
+  for (let at = code.indexOf(name); at >= 0; at = code.indexOf(name, at + 1)) {
+    const [before, after] = [code.slice(Math.max(0, at - 2), at), code.charAt(at + name.length)];
+    if (!/([\w$"]|[^.]\.)$/.test(before) && !/[\w$"]/.test(after)) return true;
+  }
+  return false;
 }
 
 /** An arrow function, without the trailing parameters that its body does not use. */

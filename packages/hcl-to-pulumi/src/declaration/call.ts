@@ -10,20 +10,14 @@ import { accepted, shapeOfType } from "../shape/terraform-type.ts";
 import { typeText } from "../shape/typescript-type.ts";
 import { dependencyList } from "./depends-on.ts";
 import { declare, expand } from "./expansion.ts";
-import { parentOption, passedProviders, providerBlock, providerKey, providerName, typeOfKey } from "./provider.ts";
+import { parentOption, passedProviders, providerBlock, providerCode, providerKey, typeOfKey } from "./provider.ts";
 import { deployedBehind } from "./references.ts";
 
 /** `deferred` are the arguments that depend on the call's own outputs. */
 export function compileModuleCall(scope: Scope, call: ModuleCall, deferred: ReadonlySet<Attribute>): string {
   const { unit } = scope;
   const callee = unit.compilation.interfaces.get(call.module)!;
-  for (const { child, parent } of call.providers ?? []) {
-    if (parent.key)
-      refuse(
-        scope,
-        parent.range,
-        "A provider with for_each cannot be migrated yet. Give each configuration a block with its own alias.",
-      );
+  for (const { child } of call.providers ?? []) {
     if (providerBlock(call.module, providerKey(call.module, child))) {
       refuse(
         scope,
@@ -46,11 +40,14 @@ export function compileModuleCall(scope: Scope, call: ModuleCall, deferred: Read
         `${property(callee.keyOf(argument.name), code.text)},`,
       );
     });
-    const passed = [...passedProviders(unit.module, call)];
+    const passed = [...passedProviders(unit.module, call)].map(([key, own]) => {
+      const instance = call.providers?.find(({ child }) => providerKey(call.module, child) === key)?.parent.key;
+      return [key, providerCode(inner, own, instance)] as const;
+    });
     const aliased = passed
       .filter(([key]) => key.includes("."))
-      .map(([key, own]) => `${property(callee.providerKeyOf(key), providerObject(unit, own))},\n`);
-    const defaults = passed.filter(([key]) => !key.includes(".")).flatMap(([, own]) => providerName(unit, own) ?? []);
+      .map(([key, own]) => `${property(callee.providerKeyOf(key), own ?? inherited(unit, typeOfKey(key)))},\n`);
+    const defaults = passed.filter(([key]) => !key.includes(".")).flatMap(([, own]) => own ?? []);
     const dependsOn = dependencyList(inner, deployedBehind(unit.module, call.dependsOn));
     if (dependsOn || unit.compilation.interfaces.get(unit.module)?.waits) callee.makeWait();
     const options = [
@@ -66,12 +63,8 @@ export function compileModuleCall(scope: Scope, call: ModuleCall, deferred: Read
   return declare(scope, `module.${call.name}`, { ...made, before: promises });
 }
 
-function providerObject(unit: Unit, key: string): string {
-  const type = typeOfKey(key);
-  return (
-    providerName(unit, key) ??
-    `${unit.symbols.get("parent")?.text}.getProvider(${quote(`${type}:index:Provider`)}) as ${unit.compilation.sdk(type)}.Provider`
-  );
+function inherited(unit: Unit, type: string): string {
+  return `${unit.symbols.get("parent")?.text}.getProvider(${quote(`${type}:index:Provider`)}) as ${unit.compilation.sdk(type)}.Provider`;
 }
 
 function compileArgument(scope: Scope, call: ModuleCall, { name, value, range }: Attribute): Code {

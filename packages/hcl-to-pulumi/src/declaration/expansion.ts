@@ -1,4 +1,4 @@
-import type { Expression, ModuleCall, Resource } from "@iac-interop/hcl";
+import type { Expression, Resource } from "@iac-interop/hcl";
 import { cast, named, operand, opened, pinned, receiver, type Code } from "../code/code.ts";
 import { arrow, templateText, quote, withStatements } from "../code/text.ts";
 import { numberCode } from "../code/value.ts";
@@ -7,7 +7,7 @@ import { asData, need } from "../expression/conversion.ts";
 import { compile, compileData } from "../expression/expression.ts";
 import { itemNames } from "../expression/loop.ts";
 import { assuming } from "../expression/narrowing.ts";
-import { bind, type Scope } from "../scope.ts";
+import { bind, type Scope, type Unit } from "../scope.ts";
 import {
   ANY,
   arrayOf,
@@ -40,15 +40,18 @@ export interface Made {
 /** `name` is the code for the instance's name in Pulumi. */
 type Make = (scope: Scope, name: string) => Made;
 
+/** The code for a name in Pulumi: the module's, the block's, and `key`, which is the text of a template. */
+export function resourceName(unit: Unit, name: string, key = ""): string {
+  const prefix = unit.isRoot ? "" : `\${${unit.symbols.get("name")!.text}}.`;
+  return prefix || key.includes("$") ? `\`${prefix}${templateText(name, false)}${key}\`` : quote(name + key);
+}
+
+type Repeated = Pick<Resource, "name"> & Partial<Pick<Resource, "count" | "forEach" | "enabled">>;
+
 /** All instances of a block. Only a block with one instance leaves statements to its caller. */
-export function expand(scope: Scope, block: Resource | ModuleCall, make: Make): Made {
+export function expand(scope: Scope, block: Repeated, make: Make): Made {
   const { unit } = scope;
-  const nameWith = (key: string): string => {
-    const prefix = unit.isRoot ? "" : `\${${unit.symbols.get("name")!.text}}.`;
-    return prefix || key.includes("$")
-      ? `\`${prefix}${templateText(block.name, false)}${key}\``
-      : quote(block.name + key);
-  };
+  const nameWith = (key: string): string => resourceName(unit, block.name, key);
   const made = block.count
     ? counted(scope, block.count, nameWith, make)
     : block.forEach

@@ -1,14 +1,17 @@
-import type { Module, ModuleCall, ProviderConfig, ProviderRef, Range } from "@iac-interop/hcl";
+import type { Expression, Module, ModuleCall, ProviderConfig, ProviderRef, Range } from "@iac-interop/hcl";
 import { providerMapping } from "@iac-interop/pulumi-adapter/state";
 import { named } from "../code/code.ts";
 import { callWithOptions } from "../code/layout.ts";
 import { camel } from "../code/names.ts";
-import { property, quote, templateText } from "../code/text.ts";
+import { property } from "../code/text.ts";
+import { need } from "../expression/conversion.ts";
+import { compileData } from "../expression/expression.ts";
 import { isCredential } from "../credentials.ts";
 import type { ProgramProvider } from "../program.ts";
 import { refuse, type Scope, type Unit } from "../scope.ts";
 import { NEVER } from "../shape/shape.ts";
 import { compileArguments } from "./arguments.ts";
+import { expand, resourceName } from "./expansion.ts";
 
 // A provider configuration goes by a key: its type and its alias, such as `aws.west`. Local names differ by module.
 
@@ -48,10 +51,11 @@ export function neededProviders(module: Module): ReadonlySet<string> {
 /** Reserves the constant or parameter that holds a configuration. */
 export function nameProvider(unit: Unit, key: string): string {
   const [type, alias] = key.split(".");
+  const noun = providerBlock(unit.module, key)?.forEach ? "providers" : "provider";
   const name = unit.names.take(
     `provider ${key}`,
-    ...(alias ? [camel(alias, "provider")] : []),
-    camel(type!, alias ?? "", "provider"),
+    ...(alias ? [camel(alias, noun)] : []),
+    camel(type!, alias ?? "", noun),
   );
   unit.symbols.set(`provider ${key}`, named(name, NEVER));
   return name;
@@ -66,36 +70,40 @@ export function installedProvider(scope: Scope, type: string, range: Range): Pro
   return provider;
 }
 
-/** A provider block, or with no block the empty configuration that Terraform implies. */
-export function declareProvider(unit: Unit, key: string, args = "{}"): string {
-  const prefix = unit.symbols.get("name");
-  const name = prefix ? `\`\${${prefix.text}}.${templateText(key, false)}\`` : quote(key);
-  const made = callWithOptions(
-    `new ${unit.compilation.sdk(typeOfKey(key))}.Provider`,
-    [name],
-    args,
-    parentOption(unit),
-  );
-  return `const ${providerName(unit, key)} = ${made};`;
+/** A configuration, or with `instance` one of those that a `for_each` made. Undefined where it is inherited. */
+export function providerCode(scope: Scope, key: string, instance: Expression | undefined): string | undefined {
+  const name = providerName(scope.unit, key);
+  if (!name || !instance) return name;
+  const chosen = need(scope, compileData(scope, instance), "string");
+  return chosen.shape.timing === "now"
+    ? `tf.get(${name}, ${chosen.text})`
+    : refuse(
+        scope,
+        instance.range,
+        "A provider's key must not come from a resource or a secret. Derive it from plain variables.",
+      ).text;
+}
+
+function construction(unit: Unit, key: string, name: string, args: string): string {
+  return callWithOptions(`new ${unit.compilation.sdk(typeOfKey(key))}.Provider`, [name], args, parentOption(unit));
+}
+
+/** The empty configuration that Terraform implies where there is no block. */
+export function declareImpliedProvider(unit: Unit, key: string): string {
+  return `const ${providerName(unit, key)} = ${construction(unit, key, resourceName(unit, key), "{}")};`;
 }
 
 export const parentOption = (unit: Unit): string[] =>
   unit.isRoot ? [] : [property("parent", unit.symbols.get("parent")!.text)];
 
 export function compileProvider(scope: Scope, block: ProviderConfig): string {
-  const key = providerKey(scope.unit.module, block);
-  const type = typeOfKey(key);
-  if (block.forEach)
-    refuse(
-      scope,
-      block.range,
-      "A provider with for_each cannot be migrated yet. Give each configuration a block with its own alias.",
-    );
-  const schema = installedProvider(scope, type, block.range)?.schemas.provider.block;
-  if (!schema || block.forEach) return "";
-  return declareProvider(
-    scope.unit,
-    key,
-    compileArguments({ ...scope, label: key }, block.body, schema, providerMapping(type, schema), isCredential).text,
-  );
+  const { unit } = scope;
+  const key = providerKey(unit.module, block);
+  const schema = installedProvider(scope, typeOfKey(key), block.range)?.schemas.provider.block;
+  if (!schema) return "";
+  const made = expand({ ...scope, label: key }, { name: key, forEach: block.forEach }, (inner, name) => {
+    const args = compileArguments(inner, block.body, schema, providerMapping(typeOfKey(key), schema), isCredential);
+    return { text: construction(unit, key, name, args.text), shape: NEVER };
+  });
+  return `const ${providerName(unit, key)} = ${made.text};`;
 }

@@ -6,6 +6,7 @@ import {
   type Expression,
   type Module,
   type Reference,
+  type Resource,
 } from "@iac-interop/hcl";
 import { addressOf } from "../expression/reference.ts";
 
@@ -32,6 +33,9 @@ export function inConditions(conditions: readonly Condition[]): Reference[] {
   return conditions.flatMap(({ condition, errorMessage }) => within(condition, errorMessage));
 }
 
+export const inProvisioners = ({ provisioners }: Resource): Reference[] =>
+  provisioners.flatMap(({ body }) => bodyReferences(body));
+
 /** All that a declaration refers to, but for a variable's validations, which are compiled apart from it. */
 export function referencesOf(declaration: Declaration): Reference[] {
   switch (declaration.kind) {
@@ -42,12 +46,21 @@ export function referencesOf(declaration: Declaration): Reference[] {
     case "output":
       return [...within(declaration.value), ...declaration.dependsOn, ...inConditions(declaration.preconditions)];
     case "provider":
-      return bodyReferences(declaration.body);
+      return [...within(declaration.forEach), ...bodyReferences(declaration.body)];
     case "check":
       return inConditions(declaration.asserts);
     case "call": {
       const { count, forEach, enabled, dependsOn } = declaration;
-      return [...within(count, forEach, enabled, ...declaration.arguments.map(({ value }) => value)), ...dependsOn];
+      return [
+        ...within(
+          count,
+          forEach,
+          enabled,
+          ...(declaration.providers ?? []).map(({ parent }) => parent.key),
+          ...declaration.arguments.map(({ value }) => value),
+        ),
+        ...dependsOn,
+      ];
     }
     case "resource": {
       const { count, forEach, enabled, dependsOn, body, lifecycle } = declaration;
@@ -55,6 +68,8 @@ export function referencesOf(declaration: Declaration): Reference[] {
       return [
         ...within(count, forEach, enabled, ...lifecycle.replaceTriggeredBy),
         ...bodyReferences(body),
+        ...inProvisioners(declaration),
+        ...within(declaration.provider.key),
         ...dependsOn,
         ...conditions,
       ];

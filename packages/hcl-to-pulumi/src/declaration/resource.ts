@@ -12,47 +12,39 @@ import { attributesOf } from "./attributes.ts";
 import { compileConditions } from "./conditions.ts";
 import { dependencyList } from "./depends-on.ts";
 import { declare, expand, type Made } from "./expansion.ts";
-import { installedProvider, parentOption, providerKey, providerName, providerType } from "./provider.ts";
-import { deployedBehind, isManaged, referencesOf, within } from "./references.ts";
+import { installedProvider, parentOption, providerCode, providerKey, providerType } from "./provider.ts";
+import { compileHooks } from "./provisioner.ts";
+import { triggerOption } from "./trigger.ts";
+import { deployedBehind, inProvisioners, isManaged, referencesOf, within } from "./references.ts";
 
 /** A resource or a data source. */
 export function compileResource(scope: Scope, resource: Resource): string {
   const block = schemaOf(scope, resource);
   if (!block) return declare(scope, resource.address, { text: "null", shape: ANY });
   const { preconditions, postconditions } = resource.lifecycle;
-  const made = expand(scope, resource, (inner, name) => ({
-    ...(resource.mode === "managed" ? construct(inner, resource, block, name) : read(inner, resource, block)),
-    before: compileConditions(inner, preconditions),
-    after:
-      postconditions.length > 0 ? (self) => compileConditions(bind(inner, "self", self), postconditions) : undefined,
-  }));
-  return declare(scope, resource.address, made);
+  const mapping = resourceMapping(providerType(scope.unit.module, resource.provider.name), resource.type, block);
+  const onDelete = compileHooks(scope, resource, mapping, "destroy");
+  const made = expand(scope, resource, (inner, name) => {
+    const onCreate = compileHooks(inner, resource, mapping, "create", name);
+    const bindings = Object.entries({ afterCreate: onCreate, beforeDelete: onDelete }).flatMap(([event, { names }]) =>
+      names.length > 0 ? [`${event}: [${names.join(", ")}]`] : [],
+    );
+    const hooks = bindings.length > 0 ? [`hooks: { ${bindings.join(", ")} }`] : [];
+    return {
+      ...(resource.mode === "managed"
+        ? construct(inner, resource, { block, mapping }, name, hooks)
+        : read(inner, resource, block)),
+      before: [...compileConditions(inner, preconditions), ...onCreate.statements],
+      after:
+        postconditions.length > 0 ? (self) => compileConditions(bind(inner, "self", self), postconditions) : undefined,
+    };
+  });
+  return declare(scope, resource.address, { ...made, before: [...onDelete.statements, ...(made.before ?? [])] });
 }
 
 /** The schema, unless something about the block is refused outright. */
 function schemaOf(scope: Scope, resource: Resource): Block | undefined {
-  const { mode, type, range, provisioners, lifecycle, provider } = resource;
-  for (const provisioner of provisioners) {
-    const yet = provisioner.type === "local-exec" ? " yet" : "";
-    refuse(
-      scope,
-      provisioner.range,
-      `The ${provisioner.type} provisioner cannot be migrated${yet}. Remove it, which changes nothing that is deployed, and run its step from your pipeline.`,
-    );
-  }
-  for (const trigger of lifecycle.replaceTriggeredBy) {
-    refuse(
-      scope,
-      trigger.range,
-      "replace_triggered_by cannot be migrated yet. Remove it, and set replacementTrigger in the new program.",
-    );
-  }
-  if (provider.key)
-    refuse(
-      scope,
-      provider.range,
-      "A provider with for_each cannot be migrated yet. Give each configuration a block with its own alias.",
-    );
+  const { mode, type, range, provider } = resource;
   if (mode === "ephemeral" || type === "terraform_remote_state") {
     const [what, instead] =
       mode === "ephemeral" ? ["An ephemeral resource", "a sensitive variable"] : [type, "variables"];
@@ -70,16 +62,21 @@ function schemaOf(scope: Scope, resource: Resource): Block | undefined {
   return schema?.block;
 }
 
-function placement({ unit }: Scope, resource: Resource): string[] {
-  const provider = providerName(unit, providerKey(unit.module, resource.provider));
-  return [...parentOption(unit), ...(provider ? [property("provider", provider)] : [])];
+function placement(scope: Scope, resource: Resource): string[] {
+  const provider = providerCode(scope, providerKey(scope.unit.module, resource.provider), resource.provider.key);
+  return [...parentOption(scope.unit), ...(provider ? [property("provider", provider)] : [])];
 }
 
-function construct(scope: Scope, resource: Resource, block: Block, name: string): Made {
+function construct(
+  scope: Scope,
+  resource: Resource,
+  { block, mapping }: { block: Block; mapping: Mapping },
+  name: string,
+  hooks: readonly string[],
+): Made {
   const { compilation, module } = scope.unit;
   const pkg = providerType(module, resource.provider.name);
   const typeName = `${compilation.sdk(pkg)}.${resourceNames(pkg, resource.type).class}`;
-  const mapping = resourceMapping(pkg, resource.type, block);
   for (const item of resource.body.items) {
     if (item.kind !== "attribute" || !block.attributes.get(item.name)?.writeOnly || item.value.kind === "null")
       continue;
@@ -95,6 +92,8 @@ function construct(scope: Scope, resource: Resource, block: Block, name: string)
     ...placement(scope, resource),
     ...(dependsOn ? [`dependsOn: ${dependsOn}`] : []),
     ...lifecycleOptions(scope, resource, mapping),
+    ...triggerOption(scope, resource),
+    ...hooks,
   ];
   return {
     text: callWithOptions(`new ${typeName}`, [name], args.text, options),
@@ -102,10 +101,13 @@ function construct(scope: Scope, resource: Resource, block: Block, name: string)
   };
 }
 
-/** What `depends_on` names, and the resources that decide the instances without any value of theirs being passed. */
+/** What `depends_on` names, and the resources that the block needs without passing on any value of theirs. */
 function dependencies({ unit: { module } }: Scope, resource: Resource): Declaration[] {
   const carried = firmDeclarations(module, resource);
-  const deciding = deployedBehind(module, within(resource.count, resource.forEach, resource.enabled));
+  const deciding = deployedBehind(module, [
+    ...within(resource.count, resource.forEach, resource.enabled, ...resource.lifecycle.replaceTriggeredBy),
+    ...inProvisioners(resource),
+  ]);
   return [
     ...deployedBehind(module, resource.dependsOn),
     ...deciding.filter((other) => isManaged(other) && !carried.has(other)),

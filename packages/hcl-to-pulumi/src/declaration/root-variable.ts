@@ -6,6 +6,7 @@ import {
   reveal,
   someValue,
   stringifyJson,
+  unknown,
   valueToJson,
   type Type,
   type Value,
@@ -31,7 +32,7 @@ interface Setting {
 }
 
 function settingOf(variable: Variable, { variables, holdsSecret }: CompileOptions): Setting {
-  const value = reveal(variables.get(variable.name) ?? variable.default!);
+  const value = reveal(variables.get(variable.name) ?? variable.default ?? unknown(variable.type));
   const leaks = (candidate: Value): boolean =>
     someValue(candidate, ({ data }) => typeof data === "string" && holdsSecret(data));
   const secret = variable.sensitive || variable.ephemeral || leaks(value);
@@ -58,7 +59,9 @@ export function compileRootVariable(scope: Scope, variable: Variable): string {
       `${variable.name} was set to null, which stack config cannot say. Null is now its default.`,
     );
   }
-  const seen = [value, ...(fallback ? [fallback] : [])].map((each) => converted(shapeOfValue(each), type));
+  const seen = [...(value.known ? [value] : []), ...(fallback ? [fallback] : [])].map((each) =>
+    converted(shapeOfValue(each), type),
+  );
   // Joining keeps the declared type, and adds the nulls that these values hold.
   const shape = seen.reduce(join, shapeOfType(type));
   let builder = builderText(type, shape);
@@ -80,7 +83,7 @@ function defaultText(scope: Scope, variable: Variable, type: Type): string {
 export function configOf(variable: Variable, options: CompileOptions): Program["config"] {
   const { type, value, secret, fallback } = settingOf(variable, options);
   const json = (each: Value): string => stringifyJson(valueToJson(each));
-  if (fallback && json(fallback) === json(value)) return [];
+  if (!value.known || (fallback && json(fallback) === json(value))) return [];
   const raw = value.type.kind === "string" && (type.kind === "string" || !isJson(asString(value)));
   return [{ key: variable.name, value: raw ? asString(value) : json(value), secret }];
 }

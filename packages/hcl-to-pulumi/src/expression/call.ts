@@ -1,5 +1,5 @@
 import { isCollectionType, isPrimitiveType, fromJs, unknown, ValueError, type Type } from "@iac-interop/core-values";
-import { callFunction, functionSignatures, type Call, type Signature } from "@iac-interop/hcl";
+import { asReference, callFunction, functionSignatures, type Call, type Signature } from "@iac-interop/hcl";
 import { cast, operand, opened, receiver, type Code } from "../code/code.ts";
 import { quote } from "../code/text.ts";
 import { note, refuse, type Scope } from "../scope.ts";
@@ -11,17 +11,13 @@ import { withTypedNulls } from "./exact.ts";
 import { compile } from "./expression.ts";
 import { lift, strictCall } from "./late.ts";
 import { nativeCall } from "./native-call.ts";
+import { compileProviderCall } from "./provider-call.ts";
 import { shapeRules } from "./shape-rules.ts";
 
 export function compileCall(outer: Scope, call: Call): Code {
   const name = call.name.replace(/^core::/, "");
   const scope = { ...outer, secret: name === "sensitive" || (outer.secret && /^(json|yaml|base64)encode$/.test(name)) };
-  if (name.startsWith("provider::") && !functionSignatures().has(name))
-    return refuse(
-      scope,
-      call.range,
-      `The provider function ${name} cannot be migrated yet. Compute its result with built-in functions.`,
-    );
+  if (name.startsWith("provider::") && !functionSignatures().has(name)) return compileProviderCall(scope, call);
   if (name === "try" || name === "can") {
     const counted = name === "try" ? call.args.length > 0 : call.args.length === 1;
     if (!counted || call.expandFinal) return refuse(scope, call.range, `${name} cannot take these arguments.`);
@@ -47,6 +43,8 @@ export function compileCall(outer: Scope, call: Call): Code {
   if (signature.impure)
     note(scope, call.range, `${name}() gives a new result on every run, in Pulumi as in Terraform.`);
 
+  const picked = name === "element" && !call.expandFinal ? elementOfSplat(scope, call) : undefined;
+  if (picked) return picked;
   const given = call.args.map((arg) => compile(scope, arg));
   if (name === "abspath") {
     note(scope, call.range, "abspath() starts from the source's folder, because state holds that text.");
@@ -75,6 +73,13 @@ export function compileCall(outer: Scope, call: Call): Code {
     const text = rest.shape.kind === "array" ? receiver(opened(rest)) : `tf.sequence(${rest.text})`;
     return runtimeCall(name, signature, [...fixed, { text: `...${text}`, shape: elementOf(rest.shape) }], true);
   });
+}
+
+/** `element(subnets[*].id, i)` is the `id` of one subnet, and reads better so. */
+function elementOfSplat(scope: Scope, { args: [list, position] }: Call): Code | undefined {
+  if (list!.kind !== "splat" || !asReference(list!.source)) return undefined;
+  const one = nativeCall(scope, "element", [compile(scope, list!.source), compile(scope, position!)]);
+  return one && compile({ ...scope, splatItem: one }, list!.each);
 }
 
 /** The arguments of `coalesce` take one type, which a null of a known type can decide. */

@@ -1,7 +1,7 @@
 import type { Conditional, Expression } from "@iac-interop/hcl";
 import { either, operand, type Code } from "../code/code.ts";
 import { isExact, type Scope } from "../scope.ts";
-import { holdsOutputs, isContainer, join, notNull, timed, type Shape } from "../shape/shape.ts";
+import { ANY, holdsOutputs, isContainer, join, notNull, someShape, timed, type Shape } from "../shape/shape.ts";
 import { agree, commonType, fits, needsFinishing, unified } from "../shape/terraform-type.ts";
 import { asData, convertTo, need } from "./conversion.ts";
 import { withTypedNulls } from "./exact.ts";
@@ -63,7 +63,18 @@ function choose(scope: Scope, condition: Code, a: Code, b: Code): Code {
     // An arm that fails has no type, and then the other one is not converted.
     if ((x === a || b.total) && (y === b || a.total)) return ternary(scope, condition, x!, y!);
   }
-  const shape: Shape = unified([a.shape, b.shape]);
+  const isTyped = (shape: Shape): boolean =>
+    !someShape(
+      shape,
+      (node) =>
+        node.kind === "any" ||
+        node.kind === "never" ||
+        (isContainer(node) && !("items" in node ? node.items : "fields" in node && node.fields)),
+    );
+  if (!type && a.total && b.total && isTyped(a.shape) && isTyped(b.shape)) {
+    return { text: 'tf.fail("the two results of a conditional must convert to one type")', shape: ANY };
+  }
+  const shape = unified([a.shape, b.shape]);
   const late = [condition, a, b].some((code) => holdsOutputs(code.shape));
   const arms = [a, b].map((arm) => thunk(type && !typesMatter ? withTypedNulls(arm) : arm));
   const text = `tf.cond(${condition.text}, ${arms.join(", ")})`;

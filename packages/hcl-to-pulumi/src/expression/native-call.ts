@@ -67,7 +67,8 @@ function withKnownElement(kind: "list" | "map", value: Code): Code | undefined {
 
 const natives: Record<string, Native> = {
   length(scope, [of]) {
-    if (!isContainer(of!.shape)) return undefined;
+    // A cast would be longer than the call.
+    if (!isContainer(of!.shape) || (of!.vague && !holdsInstances(of!.shape))) return undefined;
     return lift(scope, [of!], (plain) => {
       const text =
         plain.shape.kind === "array" ? `${receiver(plain)}.length` : `Object.keys(${receiver(plain)}).length`;

@@ -1,10 +1,10 @@
-import { negate, parseNumber } from "@iac-interop/core-values";
+import { boolType, negate, parseNumber } from "@iac-interop/core-values";
 import type { Binary, Expression, Unary } from "@iac-interop/hcl";
 import { operand, type Code } from "../code/code.ts";
 import { numberCode } from "../code/value.ts";
 import type { Scope } from "../scope.ts";
 import { BOOL, INTEGER, isInteger, isPrimitive, join, notNull, NUMBER, type Shape } from "../shape/shape.ts";
-import { need } from "./conversion.ts";
+import { need, passAs } from "./conversion.ts";
 import { withExactType } from "./exact.ts";
 import { compileData } from "./expression.ts";
 import { callText, lift, strictCall } from "./late.ts";
@@ -51,8 +51,12 @@ function arithmetic(operator: keyof typeof ARITHMETIC, a: Code, b: Code, native:
 function logical(scope: Scope, { left, right }: Binary, operator: "&&" | "||"): Code {
   const side = (inner: Scope, expression: Expression): Code => {
     const code = compileData(inner, expression);
-    if (code.shape.kind !== "bool" || !code.shape.nullable) return need(inner, code, "bool");
-    return lift(inner, [code], (plain) => ({ text: `${operand(plain)} === true`, shape: BOOL, total: plain.total }));
+    if (!code.shape.nullable) return need(inner, code, "bool");
+    return lift(inner, [passAs(code, boolType)], (plain) => ({
+      text: `${operand(plain)} === true`,
+      shape: BOOL,
+      total: plain.total,
+    }));
   };
   const second = side(assuming(scope, left, operator === "&&"), right);
   // Waiting for both at once reads best, but works out the right side even where the left has decided.

@@ -86,7 +86,13 @@ export class ModuleInterface {
   }
 
   compiled(): CompiledModule {
-    return (this.#compiled ??= compileModule(this.#compilation, this));
+    // Compiling can find that its own code needs exact types, and is then done again.
+    while (!this.#compiled) {
+      const before = this.#compilation.exact.size;
+      const compiled = compileModule(this.#compilation, this);
+      if (this.#compilation.exact.size === before) this.#compiled = compiled;
+    }
+    return this.#compiled;
   }
 }
 

@@ -3,7 +3,7 @@ import { constant, type Code } from "../code/code.ts";
 import { camel } from "../code/names.ts";
 import { isIdentifier, mentions, property, propertyName } from "../code/text.ts";
 import type { Compilation } from "../compilation.ts";
-import { declareProvider, neededProviders, providerKey, providerName } from "../declaration/provider.ts";
+import { declareImpliedProvider, neededProviders, providerKey, providerName } from "../declaration/provider.ts";
 import { addressOfDeclaration } from "../declaration/references.ts";
 import { compileRootVariable } from "../declaration/root-variable.ts";
 import type { Unit } from "../scope.ts";
@@ -47,7 +47,8 @@ export function compileRoot(compilation: Compilation, preamble: boolean): { unit
   const bodies = new Map(
     paths.map((path) => {
       const own = statements.filter(({ step }) => fileOf.get(step) === path);
-      const head = path === providersFile ? implied.map((key) => `${declareProvider(unit, key)}\n`).join("") : "";
+      const head =
+        path === providersFile ? implied.map((key) => `${declareImpliedProvider(unit, key)}\n`).join("") : "";
       const closing = unit.module.files
         .filter((file) => nameFor(file.name) === path)
         .map((file) => compilation.comments.lines(file.closingComments));

@@ -58,7 +58,7 @@ export function generateSdk(
   }
 
   const files = new Map([["provider.ts", providerFile(pkg, source, version, schemas.provider.block)]]);
-  const exports = [`export { Provider, type ProviderArgs } from "./provider.ts";`];
+  const exports = [`export { Provider, providerId, type ProviderArgs } from "./provider.ts";`];
   for (const type of resources) {
     const [path, names] = [`resources/${type}.ts`, resourceNames(pkg, type)];
     files.set(path, resourceFile(pkg, type, blockOf("resources", type)));

@@ -39,6 +39,8 @@ export interface Report {
     readonly stack: string;
   };
   readonly resources: readonly ResourceReport[];
+  /** From `inspect` of a project: the address of each resource block, whether or not it has instances. */
+  readonly blocks?: readonly string[];
   readonly outputs: readonly { readonly name: string; readonly secrets: readonly string[] }[];
 }
 
@@ -49,13 +51,13 @@ function secretsIn(value: Value): string[] {
     .map(formatPath);
 }
 
-export interface Findings extends Pick<Report, "checks" | "notes" | "target"> {
+export interface Findings extends Pick<Report, "checks" | "notes" | "target" | "blocks"> {
   readonly snapshot: Snapshot;
   readonly source: Omit<Report["source"], "lineage" | "serial">;
   readonly targetOf?: (instance: Instance) => string;
 }
 
-export function makeReport(run: Run, { snapshot, checks, notes, source, target, targetOf }: Findings): Report {
+export function makeReport(run: Run, { snapshot, checks, notes, source, target, targetOf, blocks }: Findings): Report {
   return {
     format: 1,
     verified: checks.length > 0 && checks.every(({ ok }) => ok),
@@ -73,6 +75,7 @@ export function makeReport(run: Run, { snapshot, checks, notes, source, target, 
         // From Terraform, every expression is compiled or refused, so nothing is pinned.
         ...(targetOf && { target: targetOf(instance), pinned: [] }),
       })),
+    ...(blocks && { blocks }),
     outputs: Array.from(snapshot.outputs, ([name, value]) => ({ name, secrets: secretsIn(value) })),
   };
 }

@@ -10,33 +10,35 @@ const MOST = 10;
 const indented = (lines: readonly string[], margin: string): string[] =>
   lines.map((line) => margin + line.replaceAll("\n", `\n${margin}`));
 
-function few(lines: readonly string[]): string[] {
-  return lines.length > MOST
-    ? [...lines.slice(0, MOST), `... and ${lines.length - MOST} more, which --json lists`]
+function few(lines: readonly string[], most = MOST): string[] {
+  return lines.length > most
+    ? [...lines.slice(0, most), `... and ${lines.length - most} more, which --json lists`]
     : [...lines];
 }
 
-const notesOf = (notes: readonly string[]): string[] =>
-  notes.length > 0 ? ["", "Notes", ...indented(few(notes), "  - ")] : [];
+const notesOf = (notes: readonly string[], most = MOST): string[] =>
+  notes.length > 0 ? ["", "Notes", ...indented(few(notes, most), "  - ")] : [];
 
 function near(path: string): string {
   const short = relative(process.cwd(), path) || ".";
   return short.length < path.length ? short : path;
 }
 
-export function inspectionText({ source, resources, outputs, notes }: Report): string {
+export function inspectionText({ source, resources, outputs, notes, blocks = [] }: Report): string {
   const origin = source.tool ? `${toolTitle(source.tool)} ${source.version}, workspace ${source.workspace}, ` : "";
   const secret = (paths: readonly string[]): string =>
     paths.length === 0 ? "" : colors.dim(`  secret${paths[0] === "" ? "" : `: ${paths.join(", ")}`}`);
   return [
     `${near(source.path)}: ${origin}serial ${source.serial}`,
     "",
-    count(resources.length, "resource"),
+    ...(resources.length === 0 && blocks.length > 0
+      ? [`${count(blocks.length, "resource block")} would move`, ...indented(blocks, "  ")]
+      : [count(resources.length, "resource")]),
     ...resources.map(({ address, secrets }) => `  ${address}${secret(secrets)}`),
     "",
     count(outputs.length, "output"),
     ...outputs.map(({ name, secrets }) => `  ${name}${secret(secrets)}`),
-    ...notesOf(notes),
+    ...notesOf(notes, Infinity),
   ].join("\n");
 }
 

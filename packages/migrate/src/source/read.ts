@@ -9,12 +9,13 @@ import {
   type Configuration,
   type FileSystem,
 } from "@iac-interop/hcl";
+import { callProviderFunction } from "@iac-interop/pulumi-tf-host/state";
 import { openProject, readModuleManifest, readState, type TerraformProject } from "@iac-interop/tf-bridge";
 import type { Run } from "../run.ts";
 import { markSecrets } from "./mark-secrets.ts";
 import { loadProviders, schemaOf } from "./providers.ts";
 import { DISTINCT_LENGTH } from "./secret-finder.ts";
-import { managedInstances, providerType, type Source } from "./source.ts";
+import { managedInstances, providerType, type Source, type StateVersion } from "./source.ts";
 import { upgradeState } from "./upgrade.ts";
 import { earlyEnv, readVariables, unfiledNames, varFiles, type GivenVariables } from "./variables.ts";
 
@@ -22,6 +23,8 @@ export interface ReadOptions extends GivenVariables {
   readonly workspace?: string | undefined;
   /** A state file to read in place of the backend's. */
   readonly state?: string | undefined;
+  /** Goes on with a project that is not deployed. */
+  readonly mayBeEmpty?: boolean;
 }
 
 /** What can be read with no value for any variable. */
@@ -46,6 +49,22 @@ async function stateText(run: Run, project: TerraformProject, file: string | und
 async function loadModules({ dir, dataDir, engine }: TerraformProject): Promise<Configuration> {
   const installed = new Map((await readModuleManifest(dataDir)).map(({ key, dir }) => [key, dir]));
   return loadConfiguration({ fs: nodeFileSystem, dir, engine: engine.name, installed: (key) => installed.get(key) });
+}
+
+/** Every backend lists `default`, so that one counts only if something is deployed in it. */
+async function otherWorkspaces(project: TerraformProject): Promise<string[]> {
+  // A backend that has no workspaces refuses to list them.
+  const names = (await project.workspaces().catch(() => [])).filter((name) => name !== project.workspace);
+  const inDefault = names.includes("default") ? await project.pullState("default").catch(() => "") : "";
+  return names.filter((name) => name !== "default" || /"mode": ?"managed"/.test(inDefault));
+}
+
+/** A state file is often a copy, and an apply since then shows only in the backend. */
+async function currentVersion(run: Run, project: TerraformProject, file: string | undefined): Promise<StateVersion> {
+  const { lineage, serial } = readState(await stateText(run, project, file));
+  if (file === undefined) return { lineage, serial };
+  const backend = readState(await stateText(run, project, undefined));
+  return { lineage, serial: backend.lineage === lineage ? Math.max(serial, backend.serial) : serial };
 }
 
 function refuseEmpty(
@@ -84,12 +103,11 @@ export async function readDeployed(run: Run, dir: string, options: ReadOptions):
   const project = await run.engine(opening);
   const configuration = await loadModules(project);
   const providers = await loadProviders(run, project);
-  // A backend that has no workspaces refuses to list them.
-  const listing = run.engine(project.workspaces()).catch(() => []);
+  const listing = run.engine(otherWorkspaces(project));
   const text = await stateText(run, project, options.state);
   const stored = readState(text, (source) => providers.get(providerType(source))?.schemas);
-  const others = (await listing).filter((name) => name !== project.workspace && name !== "default");
-  refuseEmpty(stored, project, others, options.state);
+  const others = await listing;
+  if (!options.mayBeEmpty) refuseEmpty(stored, project, others, options.state);
 
   const old = managedInstances(stored).filter(({ raw }) => raw).length;
   const notes = [
@@ -141,6 +159,7 @@ export function interpret(run: Run, { project, options, configuration, providers
     providerSchema: (source) => providers.get(providerType(source))?.schemas.provider.block,
     resourceSchema: (source, mode, type) => schemaOf(providers, source, { mode, type })?.block,
     state: ({ address }) => states.get(formatAddress(address)),
+    callProvider: (source, name, args) => callProviderFunction(source, dir, name, args),
   });
   const marked = markSecrets({ snapshot, providers, variables, evaluated });
   run.conceal([...marked.secrets.origins.keys()].filter((text) => !marked.secrets.wholeOnly.has(text)));
@@ -171,10 +190,7 @@ export function interpret(run: Run, { project, options, configuration, providers
       ),
     ],
     plan: () => run.engine(project.plan({ variables: unfiled, state })),
-    async currentVersion() {
-      const { lineage, serial } = readState(await stateText(run, project, state));
-      return { lineage, serial };
-    },
+    currentVersion: () => currentVersion(run, project, state),
   };
 }
 

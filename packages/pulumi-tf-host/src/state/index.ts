@@ -5,3 +5,4 @@ export { fromCheckpointResources, type HostedStack } from "./from-checkpoint.ts"
 export { MODULE_TYPE, moduleUrn, parseUrn, providerUrn, resourceUrn } from "./names.ts";
 export type { ParsedUrn, ProviderName, StackName } from "./names.ts";
 export { toCheckpointResources, type ProviderEntry, type ResourceEntry, type StackContents } from "./to-checkpoint.ts";
+export { callProviderFunction } from "../functions/call.ts";

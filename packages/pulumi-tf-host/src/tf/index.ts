@@ -3,13 +3,16 @@ import { resolve } from "node:path";
 import { ValueError, type Type } from "@iac-interop/core-values";
 import { attributes, stackOutput } from "@iac-interop/pulumi-adapter";
 import * as std from "@iac-interop/tf-std";
-import { functions, operators, type Arm } from "@iac-interop/tf-std/lifting";
+import { functions, operators, toPlain, toValue, type Arm } from "@iac-interop/tf-std/lifting";
 import type * as pulumi from "@pulumi/pulumi";
+import { callProviderFunction } from "../functions/call.ts";
+import type { HostedProviderId } from "../identity.ts";
 import { Module } from "../program/module.ts";
 import { assert, check } from "./assertions.ts";
 import { cond, convert, force, typed } from "./conversion.ts";
 import { after, count, deferred, forEach, key, known, settled, when } from "./instances.ts";
 import { attempt, deep, reported, shallow } from "./late.ts";
+import { localExec } from "./local-exec.ts";
 import { issensitive, nonsensitive, sensitive } from "./secrets.ts";
 import * as structure from "./structure.ts";
 import type { Generic, Lifted, Open, Resolved, Shallow } from "./types.ts";
@@ -128,6 +131,15 @@ const language = {
     deep(paths, (dir, path) => std.abspath(resolve(dir, std.string(path))))) as Lifted<
     (dir: string, path: std.Primitive) => string
   >,
+  /** A function of a provider, which its own binary answers. */
+  providerFunction: (({ source }: HostedProviderId, name: string, ...args: unknown[]) =>
+    deep(args, (...known) => toPlain(callProviderFunction(source, process.cwd(), name, known.map(toValue))))) as <
+    R = std.Dynamic,
+  >(
+    provider: HostedProviderId,
+    name: string,
+    ...args: unknown[]
+  ) => R,
   elements: std.elements,
   entries: std.entries,
   mapValues: std.mapValues,
@@ -146,6 +158,7 @@ const program = {
   issensitive,
   key,
   known,
+  localExec,
   nonsensitive,
   output: stackOutput,
   secretVariable,

@@ -1,3 +1,5 @@
+import { appendFile } from "node:fs/promises";
+import { join } from "node:path";
 import type { Program } from "@iac-interop/hcl-to-pulumi";
 import {
   openPulumi,
@@ -5,11 +7,14 @@ import {
   type Checkpoint,
   type CheckpointResource,
   type PulumiCli,
+  type Preview,
   type SavedPlan,
 } from "@iac-interop/pulumi-adapter/state";
+import { stringify } from "yaml";
 import { messageOf, type Run } from "../../run.ts";
 import type { Backend } from "./backend.ts";
 import type { StackId } from "./names.ts";
+import { stackFile } from "./scaffold.ts";
 
 export interface ImportRequest {
   readonly out: string;
@@ -31,6 +36,32 @@ const withResources = (checkpoint: Checkpoint, resources: readonly CheckpointRes
   deployment: { ...checkpoint.deployment, resources },
 });
 
+const sizeOf = ({ deployment: { resources = [], pending_operations: pending = [] } }: Checkpoint): number =>
+  resources.length + pending.length;
+
+const ignoring =
+  (code: PulumiError["code"]) =>
+  (error: unknown): undefined => {
+    if (!(error instanceof PulumiError && error.code === code)) throw error;
+  };
+
+/** Takes over a stack that exists, if it is empty. Its config gets the key of its state, so that one passphrase opens both. */
+async function adopt(checkpoint: Checkpoint, { out, stack, secretsProvider }: ImportRequest): Promise<void> {
+  const name = `The stack ${stack.reference} of the project ${stack.project}`;
+  if (sizeOf(checkpoint) > 0)
+    throw new Error(`${name} is not empty: it has ${sizeOf(checkpoint)} resources. Name another with --stack.`);
+  type Stored = { type: string; state?: { salt?: string; url?: string; encryptedkey?: string } };
+  const stored = checkpoint.deployment.secrets_providers as Stored | undefined;
+  if (secretsProvider || !stored) {
+    throw new Error(
+      `${name} exists, so its secrets provider cannot be set. Remove it with \`pulumi stack rm\`, or name another with --stack.`,
+    );
+  }
+  const { salt, url, encryptedkey } = stored.state ?? {};
+  const keys = stored.type === "cloud" ? { secretsprovider: url, encryptedkey } : salt && { encryptionsalt: salt };
+  if (keys) await appendFile(join(out, stackFile(stack)), stringify(keys));
+}
+
 /** Step 4 of a migration. It refuses a stack that is not empty, and puts the stack back as it was if the command fails. */
 export async function importStack(run: Run, request: ImportRequest): Promise<Imported> {
   const {
@@ -43,42 +74,32 @@ export async function importStack(run: Run, request: ImportRequest): Promise<Imp
   // A command that writes to the backend is not interrupted: what it had done would then not be known, or undone.
   const [cli, steady] = await Promise.all([openPulumi({ ...options, signal: run.signal }), openPulumi(options)]);
 
-  run.signal.throwIfAborted();
-  const created = await steady.initStack(reference, { secretsProvider }).then(
-    () => true,
-    (error: unknown) => {
-      if (error instanceof PulumiError && error.code === "stack-exists") return false;
-      throw error;
-    },
-  );
-  let restore = created ? () => steady.removeStack(reference) : undefined;
+  const existing = await cli.exportStack(reference).catch(ignoring("no-stack"));
+  if (existing) await adopt(existing, request);
+
+  let restore: (() => Promise<unknown>) | undefined;
   run.atEnd(async (failed) => {
     if (!failed || backend.inProject) return;
     await restore?.().catch((error: unknown) => {
-      const remedy = `pulumi stack rm --force ${reference}`;
-      throw new Error(
-        `The stack of the project ${project} could not be put back. Run \`${remedy}\`, which deletes no resource.\n${messageOf(error)}`,
-      );
+      const remedy = `Run \`pulumi stack rm --force ${reference}\`, which deletes no resource.`;
+      throw new Error(`The stack of the project ${project} could not be put back. ${remedy}\n${messageOf(error)}`);
     });
   });
-
-  const empty = await cli.exportStack(reference);
-  const { resources = [], pending_operations: pending = [] } = empty.deployment;
-  if (resources.length + pending.length > 0) {
-    throw new Error(
-      `The stack ${reference} of the project ${project} is not empty: it has ${resources.length} resources. Name another with --stack.`,
-    );
+  run.signal.throwIfAborted();
+  if (!existing) {
+    restore = () => steady.removeStack(reference).catch(ignoring("no-stack"));
+    await steady.initStack(reference, { secretsProvider }).catch((error: unknown) => {
+      // Another migration made it just now, so it is not ours to remove.
+      if (error instanceof PulumiError && error.code === "stack-exists") restore = undefined;
+      throw error;
+    });
   }
-  if (!created && (secretsProvider || !empty.deployment.secrets_providers)) {
-    throw new Error(
-      `The stack ${reference} exists, without the secrets provider that is needed. Remove it with \`pulumi stack rm\`, or name another with --stack.`,
-    );
-  }
-  for (const { key, value } of request.config.filter(({ secret }) => secret))
-    await cli.setConfig(reference, key, value, { secret: true });
+  const empty = existing ?? (await cli.exportStack(reference));
+  for (const { key, value, secret } of request.config)
+    if (secret) await cli.setConfig(reference, key, value, { secret });
 
   run.signal.throwIfAborted();
-  restore ??= () => steady.importStack(reference, empty);
+  restore ??= async () => sizeOf(await steady.exportStack(reference)) > 0 && steady.importStack(reference, empty);
   const store = (entries: readonly CheckpointResource[]): Promise<void> =>
     steady.importStack(reference, withResources(empty, entries));
   await store(request.resources);
@@ -116,4 +137,22 @@ export function withDeclaredDependencies(
   }
   for (const { urn } of resources) add(urn);
   return [...ordered.values()];
+}
+
+/**
+ * The entries with the program's replacement triggers and hooks. Without them in state, the first update would miss a
+ * trigger's change, and delete a resource without its hook. A preview hides a secret, so such a trigger starts later.
+ */
+export function withDeclaredTriggers(
+  resources: readonly CheckpointResource[],
+  { steps }: Preview,
+): CheckpointResource[] {
+  const declared = new Map(
+    steps.flatMap(({ op, urn, newState }) => (op === "refresh" ? [] : [[urn, newState] as const])),
+  );
+  return resources.map((entry) => {
+    const { replacementTrigger, resourceHooks } = declared.get(entry.urn) ?? entry;
+    const isShown = replacementTrigger !== undefined && !JSON.stringify(replacementTrigger).includes('"[secret]"');
+    return { ...entry, ...(isShown && { replacementTrigger }), ...(resourceHooks ? { resourceHooks } : {}) };
+  });
 }
