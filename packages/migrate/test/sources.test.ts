@@ -34,7 +34,7 @@ test("Terraform, another workspace, a variables file from Windows, and state of 
   expect([status, report.verified]).toEqual([2, true]);
   expect(report.source).toMatchObject({ tool: "terraform", workspace: "staging" });
   expect(report.notes).toEqual([
-    expect.stringMatching(/The others are: unused/),
+    expect.stringMatching(/The others are: default, unused/),
     expect.stringMatching(/older provider/),
   ]);
   expect(exec(source.out, "pulumi", ["config", "get", "label", "--stack", "staging"])).toBe("green\n");
@@ -124,7 +124,12 @@ output "public" { value = random_pet.public.id }
   );
   expect(readFileSync(join(source.out, ".gitignore"), "utf8")).toContain("/keys/key.txt\n");
   expect(existsSync(join(source.out, "data/unread.txt"))).toBe(false);
-  expect(problemsOf((await cli(["verify", source.out, "--json"])).report)).toEqual([]);
+
+  // The file is as it was, and the backend has moved on. The unused dependency stays excused.
+  write(source.dir, { "terraform.tfstate": readFileSync(state, "utf8").replace(/"serial":\d+/, '"serial":99') });
+  expect(problemsOf((await cli(["verify", source.out, "--json"])).report)).toEqual([
+    expect.stringContaining("serial 99"),
+  ]);
 });
 
 test("inspect reads a state file or a project, and prints no value", async () => {
