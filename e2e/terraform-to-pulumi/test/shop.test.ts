@@ -88,6 +88,13 @@ test("the program passes tsc --strict", async () => {
   expect(await bench.run(out, "npx", ["tsc"], { reject: false, all: true })).toBe("");
 });
 
+test("the README shows this source, and this program", () => {
+  const readme = readFileSync(new URL("../../../README.md", import.meta.url), "utf8");
+  const shown = (language) => new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``).exec(readme)[1];
+  expect(readFileSync(join(source, "modules/network/subnets/main.tf"), "utf8")).toContain(shown("hcl"));
+  expect(readFileSync(join(out, "modules/subnets.ts"), "utf8").replace(/^ {2}/gm, "")).toContain(shown("ts"));
+});
+
 test("moved and installed afresh, it plans what OpenTofu plans for another zone", async () => {
   rmSync(join(out, "node_modules"), { recursive: true });
   renameSync(out, (out = join(tempDir("a new home"), "shop")));

@@ -1,12 +1,7 @@
-import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { children, HclErrors, parseExpression } from "@iac-interop/hcl";
-import ts from "typescript";
+import { readFileSync } from "node:fs";
+import { children, parseExpression } from "@iac-interop/hcl";
 import { describe, expect, test } from "vitest";
-import { CompileError } from "../src/index.ts";
-import { compileText, typeErrors, writeProject } from "./compile-text.ts";
+import { runExpressions } from "./run-expressions.ts";
 
 const vectors = ["expressions", "expressions-edge"]
   .flatMap((name) =>
@@ -74,41 +69,11 @@ const forms = {
   "over Outputs": (text) => withVariables(text, (kind) => `type = ${kind}\nsensitive = true`),
 };
 
-async function compileRow(row, form) {
-  const { expr, variables } = form(row.expr);
-  try {
-    const program = await compileText({
-      "main.tf": `${variables}locals {\n  result = ${expr}\n}\noutput "o" {\n  value = local.result\n}\n`,
-    });
-    const body = program.files
-      .get("index.ts")
-      .replace(/^import .*\n/gm, "")
-      .replace(/^export const o\b/m, "const o")
-      // The value itself, and not its form on Pulumi's wire.
-      .replace("tf.output(", "(");
-    return `{ config: ${JSON.stringify(program.config)}, run() {\n${body.replace(/^export \{ (\w+) as o \};/m, "const o = $1;")}return o; } }`;
-  } catch (error) {
-    if (!(error instanceof CompileError || error instanceof HclErrors))
-      throw new Error(`${row.id}: ${row.expr}`, { cause: error });
-    return `{ config: [], run() { throw new Error(${JSON.stringify(error.message)}); } }`;
-  }
-}
-
 describe.each(Object.entries(forms))("OpenTofu's answers, compiled %s", (name, form) => {
   test("type-check, and give the same JSON or fail too", async () => {
     // Pulumi takes minutes over the tens of thousands of Outputs that a long loop would make.
     const rows = vectors.filter(({ expr }) => name !== "over Outputs" || !/range\(\d{3}/.test(expr));
-    const cases = [];
-    for (const row of rows) cases.push(await compileRow(row, form));
-    const source = (list) =>
-      `import * as pulumi from "@pulumi/pulumi";\nimport { t, tf } from "@iac-interop/pulumi-tf-host/tf";\nexport const cases: unknown[] = [];\n${list.map((text) => `cases.push(${text});\n`).join("")}`;
-    const dir = writeProject([["valid.ts", source(cases.filter((_, i) => !rows[i].error))]]);
-    writeFileSync(
-      join(dir, "cases.js"),
-      ts.transpile(source(cases), { target: ts.ScriptTarget.ES2023, module: ts.ModuleKind.ESNext }),
-    );
-    const runner = fileURLToPath(new URL("run-cases.mjs", import.meta.url));
-    const results = JSON.parse(execFileSync(process.execPath, [runner, join(dir, "cases.js")], { encoding: "utf8" }));
+    const { results, typeErrors } = await runExpressions(rows.map((row) => ({ ...form(row.expr), valid: !row.error })));
 
     // An Output has one flag, so more can be secret than in OpenTofu, but never less.
     // With every literal secret, only the functions that ask about secrecy may answer otherwise.
@@ -122,6 +87,6 @@ describe.each(Object.entries(forms))("OpenTofu's answers, compiled %s", (name, f
         : [`${row.id}: ${row.expr} => ${error ?? json}${secret ? " (secret)" : ""}, not ${row.json ?? "an error"}`];
     });
     expect.soft(wrong.join("\n")).toBe("");
-    expect(typeErrors(join(dir, "valid.ts")).join("\n")).toBe("");
+    expect(typeErrors.join("\n")).toBe("");
   });
 });
