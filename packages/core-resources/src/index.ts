@@ -41,3 +41,7 @@ export { testProvider, type TestProvider, type TestResource } from "./define/har
 // For adapters that make typed classes from a definition.
 export { definitionNamed, type Lowered } from "./define/lower.ts";
 export type { Field, Shape } from "./define/shape.ts";
+
+// For adapters that make a provider into a plugin.
+export { bundleProvider } from "./bundle.ts";
+export { claimStdout, holdStdout } from "./handshake-output.ts";

@@ -55,9 +55,7 @@ export type InferInput<B extends Builder> =
 type Flat<T> = { [K in keyof T]: T[K] } & {};
 
 /** For inference only, like `inferred`. */
-interface Cases<By extends string, V> {
-  readonly cases?: { by: By; variants: V };
-}
+type Cases<By extends string, V> = { readonly cases?: { by: By; variants: V } };
 type Pairs<Name extends PropertyKey, B> = "cases" extends keyof B
   ? B extends Cases<infer By, infer V extends Readonly<Record<string, Fields>>>
     ? { [Case in keyof V]: Record<By, Case> & Record<Name, InferFields<V[Case]>> }[keyof V]

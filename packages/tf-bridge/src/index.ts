@@ -22,6 +22,10 @@ export { LOCK_FILE, parseLockFile, readLockFile, type LockedProvider } from "./i
 export { packageHash } from "./install/package-hash.ts";
 export { launchProvider, type LaunchOptions } from "./plugin/launch.ts";
 
+// Serving a provider.
+export { packageProvider, type PackageOptions } from "./serve/package.ts";
+export { serveProvider } from "./serve/serve.ts";
+
 // A project, through its own CLI.
 export { readModuleManifest, type InstalledModule } from "./install/module-manifest.ts";
 export { TerraformError, type Engine, type EngineName } from "./cli/engine.ts";

@@ -83,7 +83,14 @@ function lowerAll<T>(
 const logToEngine = (line: string): void => void process.stderr.write(`[INFO] ${line}\n`);
 
 /** Makes a provider for `serveProvider`, `servePulumi`, `resourceClass` and `constructClass`. */
-export function defineProvider<C extends Fields = None, Config = InferFields<C>, R = None, D = None, F = None>(
+export function defineProvider<C extends Fields = None, Config = never, R = None, D = None, F = None>(
+  // TypeScript checks the resources once before it has inferred `configure`, and any resource accepts `never`.
+  definition: ProviderDefinition<C, Config, R, D, F> & { readonly configure: unknown },
+): DefinedProvider<C, R, D, F>;
+export function defineProvider<C extends Fields = None, R = None, D = None, F = None>(
+  definition: ProviderDefinition<C, InferFields<C>, R, D, F>,
+): DefinedProvider<C, R, D, F>;
+export function defineProvider<C extends Fields, Config, R, D, F>(
   definition: ProviderDefinition<C, Config, R, D, F>,
 ): DefinedProvider<C, R, D, F> {
   const {

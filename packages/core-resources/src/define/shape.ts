@@ -79,6 +79,11 @@ function attributeShape(builder: Builder, path: Path): Shape {
   if (members.some(({ variants }) => variants)) {
     throw new ValueError("type", "t.variants needs a sibling, so it must be a field of an object or a block", path);
   }
+  const renamed = builder.kind === "tuple" ? members.flatMap(renamedFields)[0] : undefined;
+  if (renamed) {
+    const reason = `fields inside a tuple have one name in every tool, so call this ${renamed.terraform}`;
+    throw new ValueError("syntax", reason, [...path, renamed.name]);
+  }
   if (builder.kind === "set" && holdsDynamic(members[0]!)) {
     const reason = "Terraform does not allow a dynamic value in a set; use t.blocks, or make the whole field dynamic";
     throw new ValueError("type", reason, [...path, ...dynamicPath(members[0]!)]);
@@ -86,6 +91,13 @@ function attributeShape(builder: Builder, path: Path): Shape {
   const types = members.map(({ type }) => type);
   const type = isCollectionType(builder) ? collectionType(builder.kind, types[0]!) : tupleType(types);
   return { builder, type, block: false, members, unnamed: members.every(({ unnamed }) => unnamed) };
+}
+
+function renamedFields({ fields = [], members = [] }: Shape): Field[] {
+  return [
+    ...fields.filter(({ name, terraform }) => name !== terraform),
+    ...[...fields, ...members].flatMap(renamedFields),
+  ];
 }
 
 function dynamicPath({ fields, members }: Shape): string[] {

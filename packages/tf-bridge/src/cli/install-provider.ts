@@ -30,7 +30,7 @@ export async function withInstalledProvider<T>(
     if (status !== 0)
       throw new TerraformError(`\`${name} init\` could not install the provider ${wanted.source}:\n${stderr}`);
     const text = await readFile(join(cwd, LOCK_FILE), "utf8");
-    const locked = parseLockFile(text)[0]!;
+    const locked = (await parseLockFile(text))[0]!;
     const found = await findProvider(locked, { projectDir: cwd, env });
     return await keep({ locked, found, lockText: text.slice(text.search(/^provider /m)) });
   } finally {

@@ -22,3 +22,8 @@ export function stringsOf(body: Body, name: string): string[] {
     ? list.items.flatMap(({ value }) => (value.kind === "string" ? [value.value] : []))
     : [];
 }
+
+/** The language loads only here, so that a provider that is served does not pay for it at each start. */
+export async function parseHcl(text: string, file: string): Promise<Body> {
+  return (await import("@iac-interop/hcl")).parseBody(text, file);
+}

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { parseBody } from "@iac-interop/hcl";
-import { blocksOf, stringOf, stringsOf } from "./literal.ts";
+import { blocksOf, parseHcl, stringOf, stringsOf } from "./literal.ts";
 import { readOptional } from "./optional-file.ts";
 
 export const LOCK_FILE = ".terraform.lock.hcl";
@@ -13,8 +12,8 @@ export interface LockedProvider {
   readonly hashes: readonly string[];
 }
 
-export function parseLockFile(text: string, file: string = LOCK_FILE): LockedProvider[] {
-  return blocksOf(parseBody(text, file), "provider").map(({ labels: [source = ""], body, range }) => {
+export async function parseLockFile(text: string, file: string = LOCK_FILE): Promise<LockedProvider[]> {
+  return blocksOf(await parseHcl(text, file), "provider").map(({ labels: [source = ""], body, range }) => {
     const version = stringOf(body, "version") ?? "";
     // Both become part of a path.
     if (!/^\w[\w.:-]*\/[\w-]+\/[\w-]+$/.test(source) || !/^\d[\w.+-]*$/.test(version)) {

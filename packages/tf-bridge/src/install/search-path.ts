@@ -1,7 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { parseBody } from "@iac-interop/hcl";
-import { blocksOf, stringOf, stringsOf } from "./literal.ts";
+import { blocksOf, parseHcl, stringOf, stringsOf } from "./literal.ts";
 import { readOptional } from "./optional-file.ts";
 
 /** Where `init` keeps a project's providers, modules, backend settings and selected workspace. */
@@ -19,9 +18,9 @@ function matches(pattern: string, source: string): boolean {
     .every((part, index) => part === "*" || part === parts[index]);
 }
 
-function configuredDirs(text: string, file: string, source: string, env: NodeJS.ProcessEnv): string[] {
+async function configuredDirs(text: string, file: string, source: string, env: NodeJS.ProcessEnv): Promise<string[]> {
   // The CLI expands `$HOME` and `${HOME}` in `plugin_cache_dir`. In HCL 2 the second form would be a template.
-  const body = parseBody(
+  const body = await parseHcl(
     text.replaceAll("${", () => "$${"),
     file,
   );
@@ -63,7 +62,7 @@ export async function searchPath(source: string, env: NodeJS.ProcessEnv): Promis
   for (const file of configFiles) {
     const text = await readOptional(file);
     try {
-      if (text !== undefined) dirs.push(...configuredDirs(text, file, source, env));
+      if (text !== undefined) dirs.push(...(await configuredDirs(text, file, source, env)));
     } catch {
       unread.push(file);
     }

@@ -25,7 +25,7 @@ const diagnosed = (answer: { diagnostics: Message<"Diagnostic">[] }): Diagnosed 
   diagnostics: diagnosticsFromWire(answer.diagnostics),
 });
 
-function lookup<T>(catalog: Catalog<T>, name: string, what: string): T {
+export function lookup<T>(catalog: Catalog<T>, name: string, what: string): T {
   const found = catalog.get(name);
   if (!found) throw new Error(`The provider has no ${what} ${name}`);
   return found;

@@ -44,7 +44,7 @@ export function pathFromWire({ steps }: Message<"Path">): Path {
   );
 }
 
-const WARNING = 2;
+export const WARNING = 2;
 
 export function diagnosticsFromWire(diagnostics: readonly Message<"Diagnostic">[]): Diagnostic[] {
   return diagnostics.map(({ severity, summary, detail, path }) => ({
@@ -55,7 +55,7 @@ export function diagnosticsFromWire(diagnostics: readonly Message<"Diagnostic">[
   }));
 }
 
-const NESTINGS: readonly Nesting[] = ["single", "list", "set", "map", "group"];
+export const NESTINGS: readonly Nesting[] = ["single", "list", "set", "map", "group"];
 
 function nestingOf(code: number): Nesting {
   const nesting = NESTINGS[code - 1];

@@ -70,6 +70,7 @@ const messages = {
     functions: [7, "Entry[]"],
   },
   IdentitySchemasResponse: { identities: [1, "Entry[]"], diagnostics: [2, "Diagnostic[]"] },
+  FunctionsResponse: { functions: [1, "Entry[]"], diagnostics: [2, "Diagnostic[]"] },
   DiagnosticsResponse: { diagnostics: [1, "Diagnostic[]"] },
   ValidateConfigRequest: { config: [1, "DynamicValue"] },
   ValidateConfigResponse: { diagnostics: [2, "Diagnostic[]"] },
@@ -163,6 +164,7 @@ export const rpcs = {
   upgradeIdentity: ["UpgradeResourceIdentity", "UpgradeResourceIdentity", "UpgradeRequest", "UpgradeIdentityResponse"],
   validateData: ["ValidateDataSourceConfig", "ValidateDataResourceConfig", "DataRequest", "DiagnosticsResponse"],
   readData: ["ReadDataSource", "ReadDataSource", "DataRequest", "ValueResponse"],
+  functions: ["GetFunctions", "GetFunctions", "Empty", "FunctionsResponse"],
   callFunction: ["CallFunction", "CallFunction", "CallRequest", "CallResponse"],
   stop: ["Stop", "StopProvider", "Empty", "StopResponse"],
 } as const;

@@ -1,0 +1,211 @@
+// Messages of the plugin protocol as a provider's calls: the other end of plugin/calls.ts.
+import {
+  formatDiagnostic,
+  hasErrors,
+  type Catalog,
+  type Diagnosed,
+  type Diagnostic,
+  type Provider,
+  type ProviderSchemas,
+  type Stored,
+} from "@iac-interop/core-resources";
+import {
+  formatPath,
+  impliedType,
+  mapValue,
+  nullValue,
+  parseJson,
+  someValue,
+  transform,
+  type Path,
+  stringType,
+  stringValue,
+  valueFromJson,
+  ValueError,
+  type Schema,
+  type Type,
+  type Value,
+} from "@iac-interop/core-values";
+import { decodeExactly } from "../codec/json-decode.ts";
+import { encodeMsgpack } from "../codec/msgpack-encode.ts";
+import { lookup } from "../plugin/calls.ts";
+import { valueFromWire } from "../plugin/from-wire.ts";
+import { decodeMessage, encodeMessage, rpcs, type Message, type Outgoing, type Rpc } from "../plugin/messages.ts";
+import type { Method } from "./grpc.ts";
+import { diagnosticsToWire, functionsToWire, pathToWire, schemasToWire } from "./to-wire.ts";
+
+type Answers = {
+  [R in Exclude<Rpc, "upgradeIdentity">]: (
+    request: Message<(typeof rpcs)[R][2]>,
+  ) => Promise<Outgoing<(typeof rpcs)[R][3]>>;
+};
+
+const wire = (value: Value, type: Type): Outgoing<"DynamicValue"> => ({ msgpack: encodeMsgpack(value, type) });
+
+/** The engine shows a path only by pointing at a line, which may be that of the block around it. */
+function located(diagnostic: Diagnostic): Diagnostic {
+  const { path, detail } = diagnostic;
+  if (!path?.length || detail) return diagnostic;
+  return { ...diagnostic, summary: `Invalid ${formatPath(path)}`, detail: formatDiagnostic(diagnostic) };
+}
+
+const diagnosed = ({ diagnostics }: Diagnosed): { diagnostics: Outgoing<"Diagnostic">[] } => ({
+  diagnostics: diagnosticsToWire(diagnostics.map((each) => (each.severity === "error" ? located(each) : each))),
+});
+
+const isInfinite = ({ data }: Value): boolean => data === Infinity || data === -Infinity;
+
+/** The engine accepts an infinite number, and then cannot save its state at all. So one becomes null, and an error. */
+function savable(
+  value: Value,
+  type: Type,
+  { diagnostics }: Diagnosed,
+): [Outgoing<"DynamicValue">, Outgoing<"Diagnostic">[]] {
+  const all = [...diagnostics];
+  const finite = (node: Value, path: Path): Value => {
+    if (!isInfinite(node)) return node;
+    all.push({ severity: "error", summary: "Terraform's state cannot hold an infinite number", path });
+    return nullValue(node.type);
+  };
+  const kept = someValue(value, isInfinite) ? transform(value, finite) : value;
+  return [wire(kept, type), diagnosed({ diagnostics: all }).diagnostics];
+}
+
+function stored({ version, raw }: Message<"UpgradeRequest">, schema: Schema): Stored {
+  const schemaVersion = Number(version);
+  if (!raw?.json.length) {
+    const entries = (raw?.flatmap ?? []).map(({ key, value }) => [key, stringValue(value)] as const);
+    return { schemaVersion, raw: "flatmap", value: mapValue(entries, stringType) };
+  }
+  const json = parseJson(new TextDecoder().decode(raw.json));
+  try {
+    if (schemaVersion === schema.version)
+      return { schemaVersion, value: decodeExactly(json, impliedType(schema.block)) };
+  } catch (error) {
+    // A provider may add a field without a new version.
+    if (!(error instanceof ValueError)) throw error;
+  }
+  return { schemaVersion, raw: "json", value: valueFromJson(json) };
+}
+
+function answers(provider: Provider, schemas: ProviderSchemas): Answers {
+  const typeIn = (catalog: Catalog<Schema>, what: string) => (type: string) =>
+    impliedType(lookup(catalog, type, what).block);
+  const resource = typeIn(schemas.resources, "resource type");
+  const dataSource = typeIn(schemas.dataSources, "data source");
+  const settings = impliedType(schemas.provider.block);
+  return {
+    schema: async () => schemasToWire(schemas),
+    identitySchemas: async () => ({}),
+    functions: async () => ({ functions: functionsToWire(schemas) }),
+    validateConfig: async ({ config }) => diagnosed(await provider.validateConfig(valueFromWire(config, settings))),
+    configure: async ({ config }) => diagnosed(await provider.configure(valueFromWire(config, settings))),
+    validateResource: async ({ type, config }) =>
+      diagnosed(await provider.validateResource({ type, config: valueFromWire(config, resource(type)) })),
+
+    async plan(request) {
+      const { type } = request;
+      const value = (name: "prior" | "proposed" | "config"): Value => valueFromWire(request[name], resource(type));
+      const answer = await provider.plan({
+        type,
+        prior: value("prior"),
+        proposed: value("proposed"),
+        config: value("config"),
+        private: request.private,
+      });
+      const [planned, diagnostics] = savable(answer.planned, resource(type), answer);
+      return {
+        ...answer,
+        planned,
+        diagnostics,
+        identity: null,
+        requiresReplace: answer.requiresReplace.map(pathToWire),
+      };
+    },
+
+    async apply(request) {
+      const { type } = request;
+      const value = (name: "prior" | "planned" | "config"): Value => valueFromWire(request[name], resource(type));
+      const answer = await provider.apply({
+        type,
+        prior: value("prior"),
+        planned: value("planned"),
+        config: value("config"),
+        private: request.private,
+      });
+      const [state, diagnostics] = savable(answer.state, resource(type), answer);
+      return { ...answer, state, diagnostics, identity: null };
+    },
+
+    async read({ type, state, private: bytes }) {
+      const answer = await provider.read({ type, state: valueFromWire(state, resource(type)), private: bytes });
+      const [present, diagnostics] = savable(answer.state, resource(type), answer);
+      return { state: present, diagnostics, private: answer.private };
+    },
+
+    async import({ type, id }) {
+      const answer = await provider.import({ type, id });
+      const imported = answer.imported.map((each) => ({
+        type: each.type,
+        private: each.private,
+        state: wire(each.state, resource(each.type)),
+      }));
+      return { ...diagnosed(answer), imported };
+    },
+
+    async upgrade(request) {
+      const { type } = request;
+      const answer = await provider.upgrade({
+        type,
+        ...stored(request, lookup(schemas.resources, type, "resource type")),
+      });
+      return { ...diagnosed(answer), value: wire(answer.value, resource(type)) };
+    },
+
+    validateData: async ({ type, config }) =>
+      diagnosed(await provider.validateDataSource({ type, config: valueFromWire(config, dataSource(type)) })),
+
+    async readData({ type, config }) {
+      const answer = await provider.readDataSource({ type, config: valueFromWire(config, dataSource(type)) });
+      const [value, diagnostics] = savable(answer.value, dataSource(type), answer);
+      return { value, diagnostics };
+    },
+
+    async callFunction({ name, args }) {
+      const { parameters, variadic, returns } = lookup(schemas.functions, name, "function");
+      const { value, diagnostics } = await provider.callFunction(
+        name,
+        args.map((arg, i) => valueFromWire(arg, (parameters[i] ?? variadic!).type)),
+      );
+      return hasErrors(diagnostics)
+        ? { error: { text: diagnostics.map(formatDiagnostic).join("; ") } }
+        : { result: wire(value, returns) };
+    },
+
+    stop: () => provider.stop().then(() => ({})),
+  };
+}
+
+/** The engine would show an error of the call itself as "Plugin error", without saying which resource it was for. */
+function failure(rpc: Rpc, error: unknown): object {
+  const text = error instanceof Error ? error.message : String(error);
+  if (rpc === "stop") return { error: text };
+  if (rpc === "callFunction") return { error: { text } };
+  return { diagnostics: diagnosticsToWire([{ severity: "error", summary: "The provider failed", detail: text }]) };
+}
+
+/** The service of protocol 6, by each call's path. */
+export function providerMethods(provider: Provider, schemas: ProviderSchemas): Map<string, Method> {
+  return new Map(
+    Object.entries(answers(provider, schemas)).map(([rpc, answer]): [string, Method] => {
+      const [, name, request, response] = rpcs[rpc as Rpc];
+      const method: Method = async (bytes) => {
+        const result = await answer(decodeMessage(6, request, bytes) as never).catch((error: unknown) =>
+          failure(rpc as Rpc, error),
+        );
+        return encodeMessage(6, response, result as never);
+      };
+      return [`/tfplugin6.Provider/${name}`, method];
+    }),
+  );
+}
