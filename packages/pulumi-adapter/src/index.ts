@@ -1,3 +1,8 @@
+// Resources whose provider is written in TypeScript.
+export { dataSourceFunction, providerClass, resourceClass } from "./defined/classes.ts";
+export type { Args, DefinedResource, ResourceClass } from "./defined/classes.ts";
+export { dynamicResource, type DynamicOptions, type DynamicResourceClass } from "./defined/dynamic-resource.ts";
+
 // Inputs and Outputs.
 export { fromInput, known, resolveInput, type ResolvedInput } from "./program/inputs.ts";
 export { toOutput } from "./program/outputs.ts";

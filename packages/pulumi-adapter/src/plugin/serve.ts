@@ -1,13 +1,17 @@
 import { promisify } from "node:util";
 import * as grpc from "@grpc/grpc-js";
-import type { Provider } from "@iac-interop/core-resources";
+import { claimStdout, type DefinedProvider, holdStdout, type Provider } from "@iac-interop/core-resources";
+import type { Fields } from "@iac-interop/core-values";
 import engineRpc from "@pulumi/pulumi/proto/engine_grpc_pb.js";
 import engineProto from "@pulumi/pulumi/proto/engine_pb.js";
 import providerRpc from "@pulumi/pulumi/proto/provider_grpc_pb.js";
+import { definedLayout } from "../state/defined.ts";
 import { packageLayout } from "../state/layout.ts";
 import type { Warn } from "./report.ts";
 import { resources } from "./resources.ts";
 import { type Served, service } from "./service.ts";
+
+holdStdout();
 
 /** A provider under the name and version that Pulumi knows it by. */
 export interface PulumiPackage {
@@ -18,6 +22,8 @@ export interface PulumiPackage {
 
 /** Gives the package that a program's parameter names. */
 export type Parameterize = (parameter: Uint8Array) => Promise<PulumiPackage>;
+
+type AnyDefined = DefinedProvider<Fields, unknown, unknown, unknown>;
 
 /** The engine's own limit. */
 const MAX_MESSAGE = 400 * 1024 * 1024;
@@ -43,14 +49,20 @@ function warnings(engineAddress: () => string): Warn {
 
 /**
  * Makes this process a Pulumi resource plugin, for one provider or for whichever a parameter names. Call it from an
- * executable named `pulumi-resource-<name>`, before anything is printed. The process ends when the engine does.
+ * executable named `pulumi-resource-<name>`. What it prints goes to stderr. The process ends when the engine does.
  */
+export function servePulumi(provider: AnyDefined | Promise<AnyDefined>): Promise<void>;
 export function servePulumi(provider: Provider, plugin: { name: string; version: string }): Promise<void>;
 export function servePulumi(parameterize: Parameterize, plugin: { version: string }): Promise<void>;
 export async function servePulumi(
-  source: Provider | Parameterize,
-  plugin: { name?: string; version: string },
+  given: Provider | Promise<Provider> | Parameterize,
+  named?: { name?: string; version: string },
 ): Promise<void> {
+  const print = claimStdout();
+  const source = await given;
+  const plugin = named ?? (source as AnyDefined);
+  if (!plugin?.version)
+    throw new TypeError("servePulumi takes what defineProvider returns, or a name and a version too");
   let opened: Promise<PulumiPackage> | undefined;
   if (typeof source !== "function")
     opened = Promise.resolve({ name: plugin.name!, version: plugin.version, provider: source });
@@ -62,7 +74,10 @@ export async function servePulumi(
   async function serve(): Promise<Served> {
     if (!opened) throw new Error("This plugin needs a parameter. Use the `Provider` class of its package.");
     const { name, version, provider } = await opened;
-    const layout = packageLayout(name, await provider.schemas());
+    const layout =
+      "lowered" in provider
+        ? await definedLayout(name, provider as DefinedProvider)
+        : packageLayout(name, await provider.schemas());
     return { provider, version, layout, resources: resources(provider, layout, warn) };
   }
 
@@ -91,5 +106,5 @@ export async function servePulumi(
   process.stdin.resume().on("end", end);
 
   const port = await promisify(server.bindAsync.bind(server))("127.0.0.1:0", grpc.ServerCredentials.createInsecure());
-  process.stdout.write(`${port}\n`);
+  print(String(port));
 }

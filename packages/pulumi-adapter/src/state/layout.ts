@@ -27,7 +27,15 @@ export interface PackageLayout {
   readonly dataSources: TypeLayouts;
 }
 
-function typeLayouts(name: string, schemas: ProviderSchemas, kind: "resources" | "dataSources"): TypeLayouts {
+/** Gives names other than the bridge's. */
+type Naming = (schema: Schema) => Mapping;
+
+function typeLayouts(
+  name: string,
+  schemas: ProviderSchemas,
+  kind: "resources" | "dataSources",
+  naming?: Naming,
+): TypeLayouts {
   const tokenOf = kind === "resources" ? resourceToken : dataSourceToken;
   const layouts = new Map<string, TypeLayout>();
   // A token cannot be turned back into a type, so it is looked up among the provider's.
@@ -41,7 +49,9 @@ function typeLayouts(name: string, schemas: ProviderSchemas, kind: "resources" |
         throw new Error(
           `The provider ${name} has no ${kind === "resources" ? "resource type" : "data source"} ${type}`,
         );
-      const mapping = kind === "resources" ? resourceMapping(name, type, schema.block) : blockMapping(schema.block);
+      const mapping =
+        naming?.(schema) ??
+        (kind === "resources" ? resourceMapping(name, type, schema.block) : blockMapping(schema.block));
       layouts.set(type, (layout = { type, token: tokenOf(name, type), schema, mapping, schemas }));
     }
     return layout;
@@ -56,12 +66,12 @@ function typeLayouts(name: string, schemas: ProviderSchemas, kind: "resources" |
   };
 }
 
-export function packageLayout(name: string, schemas: ProviderSchemas): PackageLayout {
+export function packageLayout(name: string, schemas: ProviderSchemas, naming?: Naming): PackageLayout {
   return {
     name,
     schemas,
-    config: providerMapping(name, schemas.provider.block),
-    resources: typeLayouts(name, schemas, "resources"),
-    dataSources: typeLayouts(name, schemas, "dataSources"),
+    config: naming?.(schemas.provider) ?? providerMapping(name, schemas.provider.block),
+    resources: typeLayouts(name, schemas, "resources", naming),
+    dataSources: typeLayouts(name, schemas, "dataSources", naming),
   };
 }

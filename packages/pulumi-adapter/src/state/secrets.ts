@@ -1,6 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { markBySchema, secretTexts } from "@iac-interop/core-resources";
-import { formatNumber, hasSecret, mapChildren, markSecret, type Num, type Value } from "@iac-interop/core-values";
+import {
+  children,
+  equals,
+  formatNumber,
+  hasSecret,
+  mapChildren,
+  markPaths,
+  markSecret,
+  type Num,
+  secretSteps,
+  type Value,
+} from "@iac-interop/core-values";
 import { fromWire } from "../wire/decode.ts";
 import { fieldToWire } from "../wire/encode.ts";
 import { holdsSecret, type WireObject, withoutSecrets } from "../wire/wire.ts";
@@ -33,6 +44,14 @@ export function markCopies(value: Value, inputs: WireObject): Value {
   return holdsSecret(inputs) ? marker(inputs)(value) : value;
 }
 
+/** An attribute that equals another has its secrets, even those that are too short to be known by their text. */
+function markLikeTwins(item: Value, object: Value): Value {
+  return markPaths(
+    item,
+    children(object).flatMap(([, other]) => (equals(item, other) ? secretSteps(other) : [])),
+  );
+}
+
 /**
  * Marks what the schema and the inputs call for. It goes by the inputs' contents, and not by their schema, because
  * those of a refresh may have been written for an older provider.
@@ -45,7 +64,7 @@ export function markOutputs(value: Value, { schemas, type, mapping }: TypeLayout
     const input = Object.hasOwn(inputs, field.name) ? inputs[field.name] : undefined;
     if (holdsSecret(input)) return hasSecret(item) ? mark(item) : markSecret(item);
     const given = input !== undefined && isDeepStrictEqual(input, withoutSecrets(fieldToWire(item, field)));
-    return given ? item : mark(item);
+    return given ? item : mark(field.type.kind === "dynamic" ? markLikeTwins(item, value) : item);
   });
   return markBySchema(schemas, type, marked);
 }
