@@ -1,0 +1,5 @@
+name: passwords
+runtime: nodejs
+plugins:
+  providers:
+    - { name: vault, path: ./bin }
