@@ -15,6 +15,9 @@ import { readUnknown } from "./msgpack-unknown.ts";
 import { typeFromJson } from "./type-json.ts";
 
 class Source extends Reader {
+  /** V8 discards the decoder's optimised code at each full collection that finds no instance of this class alive. */
+  static readonly keptAlive = new Source(new Uint8Array());
+
   /** The types of the dynamic values so far, by their JSON. Most documents repeat a few. */
   readonly headers = new Map<string, Layout>();
   /** Short primitives that were read lately, by a hash. A large document repeats many, and sharing them halves the garbage. */

@@ -2,6 +2,9 @@ import { ValueError } from "@iac-interop/core-values";
 
 /** Writes msgpack in its shortest form, as go-cty does. */
 export class Writer {
+  /** V8 discards the encoder's optimised code at each full collection that finds no instance of this class alive. */
+  static readonly keptAlive: Writer = new Writer();
+
   #bytes = Buffer.allocUnsafe(1024);
   #at = 0;
 
