@@ -73,6 +73,18 @@ test("other values plan what OpenTofu plans", async () => {
   });
 });
 
+test("the comparison of plans notices a value that only one side has", async () => {
+  const { differences } = await comparePlans(bench, {
+    source,
+    out,
+    env: { ...env, TF_VAR_class: "other", TF_VAR_nothing: "else" },
+    variables: { keys: ["plain"] },
+  });
+  expect(differences).toEqual([
+    expect.stringContaining('terraform_data.default: input.null is "something", not "else"'),
+  ]);
+});
+
 test("the modules that feed each other deploy from nothing", async () => {
   await bench.run(out, "pulumi", ["stack", "init", "fresh", "--copy-config-from", "dev"]);
   await bench.run(out, "pulumi", ["up", "--yes", "--stack", "fresh"]);

@@ -60,5 +60,5 @@ test("the very first update plans what OpenTofu plans, triggers and all", async 
 
 test("that update runs each provisioner once, and a check only warns", async () => {
   expect(await pulumi(["up", "--yes", "--skip-preview"])).toContain("A newer revision is unproven.");
-  expect(logged()).toEqual([expect.stringMatching(/^made north-2024-\w+-\w+ at 2$/), "released south"]);
+  expect(logged()).toEqual([expect.stringMatching(/^made north-2024-\w+-\w+ at 2 with 12$/), "released south"]);
 });

@@ -45,3 +45,4 @@ export type { Field, Shape } from "./define/shape.ts";
 // For adapters that make a provider into a plugin.
 export { bundleProvider } from "./bundle.ts";
 export { claimStdout, holdStdout } from "./handshake-output.ts";
+export { ephemeralDataSource, schemasWithEphemerals, withEphemerals } from "./ephemeral.ts";

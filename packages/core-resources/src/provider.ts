@@ -34,6 +34,7 @@ export interface ProviderSchemas {
   readonly provider: Schema;
   readonly resources: Catalog<Schema>;
   readonly dataSources: Catalog<Schema>;
+  readonly ephemerals?: Catalog<Schema>;
   readonly identities: Catalog<IdentitySchema>;
   readonly functions: Catalog<FunctionSignature>;
   /** By resource type, each computed attribute that is a copy of another, and so is secret wherever that one is. */
@@ -136,6 +137,9 @@ export interface Provider {
 
   validateDataSource(request: ConfigRequest): Promise<Diagnosed>;
   readDataSource(request: ConfigRequest): Promise<ValueResponse>;
+
+  /** Validates and opens an ephemeral resource. It stays open until `close`, and is not renewed. */
+  openEphemeral?(request: ConfigRequest): Promise<ValueResponse>;
 
   callFunction(name: string, args: readonly Value[]): Promise<ValueResponse>;
 

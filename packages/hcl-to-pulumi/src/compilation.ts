@@ -10,6 +10,8 @@ import { WORKSPACE } from "./expression/reference.ts";
 import type { CompileOptions } from "./program.ts";
 import { ModuleInterface } from "./project/module-interface.ts";
 import { STRING, timed } from "./shape/shape.ts";
+import { COMPONENTS } from "./project/components.ts";
+import { isRemoteState } from "./declaration/remote-state.ts";
 
 /**
  * What is known of the whole program. A module is one function however often it is called, so what its parameters can
@@ -37,10 +39,12 @@ export class Compilation {
     this.options = options;
     this.comments = commentWriter(options.holdsSecret);
     this.names.take(WORKSPACE, WORKSPACE);
+    if (options.grouping) this.names.take(COMPONENTS, COMPONENTS);
     const named = options.configuration.modules.flatMap((module) =>
-      [...Array.from(module.resources.values(), ({ provider }) => provider), ...module.providers.values()].map(
-        ({ name }) => providerType(module, name),
-      ),
+      [
+        ...[...module.resources.values()].flatMap((resource) => (isRemoteState(resource) ? [] : resource.provider)),
+        ...module.providers.values(),
+      ].map(({ name }) => providerType(module, name)),
     );
     const called = options.configuration.modules.flatMap((module) =>
       [...module.requiredProviders.values()]

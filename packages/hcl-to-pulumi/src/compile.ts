@@ -1,3 +1,4 @@
+import { ephemeralDataSource } from "@iac-interop/core-resources";
 import type { Configuration } from "@iac-interop/hcl";
 import { layOut } from "./code/layout.ts";
 import { quote } from "./code/text.ts";
@@ -11,6 +12,8 @@ import { importsFor, WORKSPACE_FILE } from "./project/imports.ts";
 import { MOUNTS_FILE, placeFiles } from "./project/paths.ts";
 import { compileRoot } from "./project/root-files.ts";
 import { generateSdk } from "./sdk/index.ts";
+import { COMPONENTS_FILE, componentsFile } from "./project/components.ts";
+import { isRemoteState } from "./declaration/remote-state.ts";
 
 /** A configuration as the files of a Pulumi program. It reads and writes nothing, and throws a CompileError. */
 export async function compileProgram(options: CompileOptions): Promise<Program> {
@@ -35,6 +38,8 @@ export async function compileProgram(options: CompileOptions): Promise<Program> 
   const config = [...configuration.root.variables.values()].flatMap((variable) => configOf(variable, options));
   config.push(...Array.from(compilation.secrets, ([value, key]) => ({ key, value, secret: true })));
   if (mounts) sources.set(MOUNTS_FILE, `${importsFor(compilation, MOUNTS_FILE, mounts)}\n${mounts}`);
+  const components = componentsFile(options);
+  if (components) sources.set(COMPONENTS_FILE, components);
   if (compilation.usesWorkspace) {
     const key = compilation.configKey("terraform_workspace");
     config.push({ key, value: options.workspace, secret: false });
@@ -105,10 +110,15 @@ function sdks({ packages, options }: Compilation): [string, string][] {
       [...module.resources.values()].filter(({ provider }) => providerType(module, provider.name) === type),
     );
     const typesOf = (mode: string): string[] =>
-      used.filter((resource) => resource.mode === mode).map((resource) => resource.type);
+      used.filter((resource) => resource.mode === mode && !isRemoteState(resource)).map((resource) => resource.type);
     return [
       ...generateSdk(
-        { source: address, version, resources: typesOf("managed"), dataSources: typesOf("data") },
+        {
+          source: address,
+          version,
+          resources: typesOf("managed"),
+          dataSources: [...typesOf("data"), ...typesOf("ephemeral").map(ephemeralDataSource)],
+        },
         schemas,
       ),
     ];

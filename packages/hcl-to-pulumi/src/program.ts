@@ -1,6 +1,8 @@
 import type { ProviderSchemas } from "@iac-interop/core-resources";
 import type { Value } from "@iac-interop/core-values";
 import type { Configuration, Range } from "@iac-interop/hcl";
+import type { ReferencedStack } from "./declaration/remote-state.ts";
+import type { Grouping } from "./project/components.ts";
 
 export interface ProgramProvider {
   /** Its full source address, such as `registry.opentofu.org/hashicorp/aws`. */
@@ -22,6 +24,10 @@ export interface CompileOptions {
   readonly sourceDir: string;
   /** The files and folders that the deployment reads, relative to the source, with forward slashes. */
   readonly reads: readonly string[];
+  /** By the address of a `terraform_remote_state` in the root, the stack that its state becomes. */
+  readonly stackReferences?: ReadonlyMap<string, ReferencedStack> | undefined;
+  /** By the address of a managed resource or a module call in the root, the components that it goes under. */
+  readonly grouping?: ReadonlyMap<string, Grouping> | undefined;
 }
 
 /** Something in the source, and what there is to say about it. */

@@ -67,6 +67,6 @@ export function group<T>(pairs: readonly (readonly [string, T])[]): Record<strin
   return Object.fromEntries(groups);
 }
 
-export function mapValues<T, R>(map: Keyed<T>, change: (value: T) => R): Record<string, R> {
+export function mapValues<R, T = Dynamic>(map: Keyed<T>, change: (value: T) => R): Record<string, R> {
   return Object.fromEntries(entries(map).map(([key, value]) => [key, change(value)]));
 }

@@ -21,11 +21,11 @@ export const cidrsubnets: (prefix: Primitive, ...newbits: Primitive[]) => string
 // Conversions.
 export const tobool: { (value: NonNullable<Primitive>): boolean; (value: Primitive): boolean | null } =
   plainFunction("tobool");
-export const tolist: <T extends Plain>(list: readonly T[]) => T[] = plainFunction("tolist");
+export const tolist: <T extends Plain = Dynamic>(list: readonly T[]) => T[] = plainFunction("tolist");
 export const tomap: (value: Plain) => Dynamic = plainFunction("tomap");
 export const tonumber: { (value: NonNullable<Primitive>): number; (value: Primitive): number | null } =
   plainFunction("tonumber");
-export const toset: <T extends Plain>(list: readonly T[]) => T[] = plainFunction("toset");
+export const toset: <T extends Plain = Dynamic>(list: readonly T[]) => T[] = plainFunction("toset");
 export const tostring: { (value: NonNullable<Primitive>): string; (value: Primitive): string | null } =
   plainFunction("tostring");
 export const ephemeralasnull: (value: Plain) => Dynamic = plainFunction("ephemeralasnull");
@@ -78,7 +78,8 @@ export const lookup: (map: Plain, key: Primitive, ...fallback: Plain[]) => Dynam
 export const merge: (...maps: Plain[]) => Dynamic = plainFunction("merge");
 export const transpose: (values: Readonly<Record<string, List<Primitive>>> | null) => Record<string, string[]> =
   plainFunction("transpose");
-export const values: <T extends Plain>(map: Readonly<Record<string, T>> | null) => T[] = plainFunction("values");
+export const values: <T extends Plain = Dynamic>(map: Readonly<Record<string, T>> | null) => T[] =
+  plainFunction("values");
 export const zipmap: (keys: List<Primitive>, values: Plain) => Dynamic = plainFunction("zipmap");
 
 // Numbers.
@@ -102,7 +103,7 @@ export const replace: (text: Primitive, substr: Primitive, replace: Primitive) =
 // Searching.
 export const alltrue: (list: List<Primitive>) => boolean = plainFunction("alltrue");
 export const anytrue: (list: List<Primitive>) => boolean = plainFunction("anytrue");
-export const coalesce: <T extends Plain>(...values: T[]) => NonNullable<T> = plainFunction("coalesce");
+export const coalesce: <T extends Plain = Dynamic>(...values: T[]) => NonNullable<T> = plainFunction("coalesce");
 export const contains: (list: Plain, value: Plain) => boolean = plainFunction("contains");
 export const index: (list: Plain, value: Plain) => number = plainFunction("index");
 export const length: (value: Plain) => number = plainFunction("length");
@@ -114,19 +115,21 @@ export const chunklist: (list: List<Plain>, size: Primitive) => Dynamic = plainF
 export const coalescelist: (...values: Plain[]) => Dynamic = plainFunction("coalescelist");
 export const compact: (list: List<Primitive>) => string[] = plainFunction("compact");
 export const concat: (...lists: Plain[]) => Dynamic = plainFunction("concat");
-export const distinct: <T extends Plain>(list: List<T>) => T[] = plainFunction("distinct");
-export const element: <T extends Plain>(list: List<T>, index: Primitive) => T = plainFunction("element");
+export const distinct: <T extends Plain = Dynamic>(list: List<T>) => T[] = plainFunction("distinct");
+export const element: <T extends Plain = Dynamic>(list: List<T>, index: Primitive) => T = plainFunction("element");
 export const flatten: (list: Plain) => Dynamic = plainFunction("flatten");
 export const one: (list: Plain) => Dynamic = plainFunction("one");
-export const reverse: <T extends Plain>(list: List<T>) => T[] = plainFunction("reverse");
-export const slice: <T extends Plain>(list: List<T>, start: Primitive, end: Primitive) => T[] = plainFunction("slice");
+export const reverse: <T extends Plain = Dynamic>(list: List<T>) => T[] = plainFunction("reverse");
+export const slice: <T extends Plain = Dynamic>(list: List<T>, start: Primitive, end: Primitive) => T[] =
+  plainFunction("slice");
 export const sort: (list: List<Primitive>) => string[] = plainFunction("sort");
 
 // Sets.
-export const setintersection: <T extends Plain>(first: List<T>, ...others: List<T>[]) => T[] =
+export const setintersection: <T extends Plain = Dynamic>(first: List<T>, ...others: List<T>[]) => T[] =
   plainFunction("setintersection");
-export const setsubtract: <T extends Plain>(a: List<T>, b: List<T>) => T[] = plainFunction("setsubtract");
-export const setunion: <T extends Plain>(first: List<T>, ...others: List<T>[]) => T[] = plainFunction("setunion");
+export const setsubtract: <T extends Plain = Dynamic>(a: List<T>, b: List<T>) => T[] = plainFunction("setsubtract");
+export const setunion: <T extends Plain = Dynamic>(first: List<T>, ...others: List<T>[]) => T[] =
+  plainFunction("setunion");
 export const setproduct: (...sets: Plain[]) => Dynamic = plainFunction("setproduct");
 
 // Strings.

@@ -20,7 +20,8 @@ export function tempDir(name = "dir"): string {
   if (!scratch) {
     // A test runner's workers are killed, so the runner gives a folder that it removes itself.
     const root = (scratch = mkdtempSync(join(process.env.TESTBED_TMP ?? realpathSync(tmpdir()), "testbed-")));
-    if (!process.env.KEEP_TEST_DIRS) process.once("exit", () => rmSync(root, { recursive: true, force: true }));
+    if (!process.env.KEEP_TEST_DIRS && !process.env.TESTBED_TMP)
+      process.once("exit", () => rmSync(root, { recursive: true, force: true }));
   }
   return mkdtempSync(join(scratch, `${name}-`));
 }

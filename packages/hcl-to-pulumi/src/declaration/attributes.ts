@@ -19,7 +19,7 @@ import {
   type Instance,
   type Shape,
 } from "../shape/shape.ts";
-import { shapeOfType } from "../shape/terraform-type.ts";
+import { everywhereLate, shapeOfType } from "../shape/terraform-type.ts";
 
 // Reading the attributes of a resource or a data source. The program has Pulumi's names for them, and a block that
 // can appear only once is not in a list. `tf.attributes` gives Terraform's form where a value is passed on whole.
@@ -47,7 +47,7 @@ function plainShape(scope: Scope, field: FieldMapping, block: Block | undefined)
 
 /** `isResource` tells an object of Outputs from a data source's result, which is plain or is one Output. */
 export function attributesOf(typeName: string, block: Block, mapping: Mapping, isResource: boolean): Instance {
-  const asData = recordOf("object", isResource ? timed(ANY, "output") : ANY);
+  const asData = recordOf("object", isResource ? { kind: "any", timing: "output", nullable: true, deep: true } : ANY);
   const whole = (from: Code): Code => ({
     text: `tf.attributes(${from.text})`,
     shape: timed(asData, from.shape.timing),
@@ -72,8 +72,16 @@ export function attributesOf(typeName: string, block: Block, mapping: Mapping, i
       const rows = rowsOf(
         `${isResource ? `pulumi.Unwrap<${typeName}[${quote(own)}]>` : `${typeName}[${quote(own)}]`}[number]`,
         field,
+        isResource,
       );
-      if (rows) return read(scope, from, own, rows);
+      if (rows && !isResource) return read(scope, from, own, rows);
+      if (rows)
+        return lift(scope, [from], (plain) => ({
+          text: `tf.partly(${read(scope, plain, own, rows).text})`,
+          shape: timed(rows, "output"),
+          hint: own,
+          total: plain.total && !plain.shape.nullable,
+        }));
       const data = lift(scope, [from], (plain) => {
         const source = plain.shape.nullable ? { ...plain, text: `${operand(plain)}!` } : plain;
         return nativeMember({ ...whole(source), total: plain.total && !plain.shape.nullable }, name, asData.element);
@@ -125,11 +133,12 @@ function descending(
 }
 
 /** A list or set of small flat objects, such as a certificate's validation records, which loops read by name. */
-function rowsOf(typeName: string, { type, nested, flattened }: FieldMapping): Shape | undefined {
+function rowsOf(typeName: string, { type, nested, flattened }: FieldMapping, late: boolean): Shape | undefined {
   const fields = [...nested!.fields.values()];
   if (flattened || (type.kind !== "list" && type.kind !== "set") || type.element.kind !== "object") return undefined;
   if (fields.length > 8 || fields.some((field) => field.nested)) return undefined;
-  const shapeOf = (field: FieldMapping): Shape => orNull(shapeOfType(field.type));
+  const shapeOf = (field: FieldMapping): Shape =>
+    (late ? everywhereLate : (shape: Shape) => shape)(orNull(shapeOfType(field.type)));
   const member = (from: Code, field: FieldMapping, scope: Scope): Code =>
     lift(scope, [from], (plain) => nativeMember(plain, field.name, shapeOf(field)));
   const row: Instance = {

@@ -12,6 +12,7 @@ import { dependencyList } from "./depends-on.ts";
 import { declare, expand } from "./expansion.ts";
 import { parentOption, passedProviders, providerBlock, providerCode, providerKey, typeOfKey } from "./provider.ts";
 import { deployedBehind } from "./references.ts";
+import { groupOption } from "../project/components.ts";
 
 /** `deferred` are the arguments that depend on the call's own outputs. */
 export function compileModuleCall(scope: Scope, call: ModuleCall, deferred: ReadonlySet<Attribute>): string {
@@ -52,6 +53,7 @@ export function compileModuleCall(scope: Scope, call: ModuleCall, deferred: Read
     if (dependsOn || unit.compilation.interfaces.get(unit.module)?.waits) callee.makeWait();
     const options = [
       ...parentOption(unit),
+      ...groupOption(scope),
       ...(defaults.length > 0 ? [`providers: [${defaults.join(", ")}]`] : []),
       ...(dependsOn ? [`dependsOn: ${dependsOn}`] : []),
     ];

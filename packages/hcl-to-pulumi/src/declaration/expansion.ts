@@ -15,6 +15,7 @@ import {
   INTEGER,
   isContainer,
   isSolid,
+  mapMembers,
   orNull,
   recordOf,
   STRING,
@@ -22,6 +23,7 @@ import {
   type Shape,
 } from "../shape/shape.ts";
 import { pairOf } from "./pair.ts";
+import { groupedName } from "../project/components.ts";
 
 // `count`, `for_each` and `enabled`.
 
@@ -51,7 +53,7 @@ type Repeated = Pick<Resource, "name"> & Partial<Pick<Resource, "count" | "forEa
 /** All instances of a block. Only a block with one instance leaves statements to its caller. */
 export function expand(scope: Scope, block: Repeated, make: Make): Made {
   const { unit } = scope;
-  const nameWith = (key: string): string => resourceName(unit, block.name, key);
+  const nameWith = (key: string): string => resourceName(unit, groupedName(scope) ?? block.name, key);
   const made = block.count
     ? counted(scope, block.count, nameWith, make)
     : block.forEach
@@ -73,10 +75,18 @@ export function expand(scope: Scope, block: Repeated, make: Make): Made {
 }
 
 /** Which instances exist must be settled now, so an Output is waited for. */
-function known(scope: Scope, code: Code): Code {
+function known(scope: Scope, code: Code, helper = "known"): Code {
   if (code.shape.timing === "now") return code;
   scope.unit.awaits = true;
-  return { text: `await tf.known(${pinned(code).text})`, shape: timed(code.shape, "now"), hint: code.hint };
+  return { text: `await tf.${helper}(${pinned(code).text})`, shape: timed(code.shape, "now"), hint: code.hint };
+}
+
+function knownKeys(scope: Scope, code: Code): Code {
+  const { shape } = code;
+  if (shape.timing === "now" || shape.kind === "array") return known(scope, code);
+  const values =
+    shape.kind === "any" ? { ...shape, deep: true } : mapMembers(shape, (member) => timed(member, "maybe"));
+  return { ...known(scope, code, "knownKeys"), shape: timed(values, "now") };
 }
 
 const isBare = ({ before = [], after }: Made): boolean => before.length === 0 && !after;
@@ -151,7 +161,10 @@ function counted(scope: Scope, written: Expression, nameWith: (key: string) => s
 
 function keyed(scope: Scope, expression: Expression, nameWith: (key: string) => string, make: Make): Made {
   const given = compile(scope, expression);
-  const source = known(scope, given.shape.kind === "instance" ? asData(scope, given) : given);
+  const source = knownKeys(
+    scope,
+    given.shape.kind === "instance" || given.shape.timing !== "now" ? asData(scope, given) : given,
+  );
   const isSet = source.shape.kind === "array";
   const hints = source.hint ? itemNames(source) : [];
   const key = named(scope.names.take("each.key", ...(isSet ? hints.slice(0, 2) : []), "key", "eachKey"), STRING);

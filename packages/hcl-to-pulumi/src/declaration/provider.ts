@@ -12,6 +12,7 @@ import { refuse, type Scope, type Unit } from "../scope.ts";
 import { NEVER } from "../shape/shape.ts";
 import { compileArguments } from "./arguments.ts";
 import { expand, resourceName } from "./expansion.ts";
+import { isRemoteState } from "./remote-state.ts";
 
 // A provider configuration goes by a key: its type and its alias, such as `aws.west`. Local names differ by module.
 
@@ -41,7 +42,9 @@ const needs = new WeakMap<Module, ReadonlySet<string>>();
 /** The configurations that a module and those below it use, and that it has no block for. */
 export function neededProviders(module: Module): ReadonlySet<string> {
   if (!needs.has(module)) {
-    const own = [...module.resources.values()].map((resource) => providerKey(module, resource.provider));
+    const own = [...module.resources.values()]
+      .filter((resource) => !isRemoteState(resource))
+      .map((resource) => providerKey(module, resource.provider));
     const below = [...module.calls.values()].flatMap((call) => [...passedProviders(module, call).values()]);
     needs.set(module, new Set([...own, ...below].filter((key) => !providerBlock(module, key)).sort()));
   }

@@ -1,3 +1,4 @@
+import { ephemeralDataSource } from "@iac-interop/core-resources";
 import type { Block } from "@iac-interop/core-values";
 import type { Declaration, Resource } from "@iac-interop/hcl";
 import { blockMapping, propertyPath, resourceMapping, type Mapping } from "@iac-interop/pulumi-adapter/state";
@@ -16,9 +17,12 @@ import { installedProvider, parentOption, providerCode, providerKey, providerTyp
 import { compileHooks } from "./provisioner.ts";
 import { triggerOption } from "./trigger.ts";
 import { deployedBehind, inProvisioners, isManaged, referencesOf, within } from "./references.ts";
+import { groupOption } from "../project/components.ts";
+import { compileRemoteState, isRemoteState } from "./remote-state.ts";
 
 /** A resource or a data source. */
 export function compileResource(scope: Scope, resource: Resource): string {
+  if (isRemoteState(resource)) return compileRemoteState(scope, resource);
   const block = schemaOf(scope, resource);
   if (!block) return declare(scope, resource.address, { text: "null", shape: ANY });
   const { preconditions, postconditions } = resource.lifecycle;
@@ -45,26 +49,30 @@ export function compileResource(scope: Scope, resource: Resource): string {
 /** The schema, unless something about the block is refused outright. */
 function schemaOf(scope: Scope, resource: Resource): Block | undefined {
   const { mode, type, range, provider } = resource;
-  if (mode === "ephemeral" || type === "terraform_remote_state") {
-    const [what, instead] =
-      mode === "ephemeral" ? ["An ephemeral resource", "a sensitive variable"] : [type, "variables"];
-    refuse(scope, range, `${what} cannot be migrated yet. Pass its values in as ${instead}.`);
-    return undefined;
+  if (mode === "ephemeral") {
+    note(
+      scope,
+      range,
+      "This ephemeral resource is now a secret that is read on each run, and is not renewed during one. What it feeds is stored, encrypted.",
+    );
   }
   const installed = installedProvider(scope, providerType(scope.unit.module, provider.name), range);
-  const schema = installed?.schemas[mode === "managed" ? "resources" : "dataSources"].get(type);
+  const schema =
+    installed?.schemas[({ managed: "resources", data: "dataSources", ephemeral: "ephemerals" } as const)[mode]]?.get(
+      type,
+    );
   if (installed && !schema)
     refuse(
       scope,
       range,
-      `${installed.address} ${installed.version} has no ${mode === "managed" ? "resource type" : "data source"} ${type}.`,
+      `${installed.address} ${installed.version} has no ${mode === "data" ? "data source" : "resource type"} ${type}.`,
     );
   return schema?.block;
 }
 
 function placement(scope: Scope, resource: Resource): string[] {
   const provider = providerCode(scope, providerKey(scope.unit.module, resource.provider), resource.provider.key);
-  return [...parentOption(scope.unit), ...(provider ? [property("provider", provider)] : [])];
+  return [...parentOption(scope.unit), ...groupOption(scope), ...(provider ? [property("provider", provider)] : [])];
 }
 
 function construct(
@@ -144,19 +152,22 @@ function read(scope: Scope, resource: Resource, block: Block): Made {
   const { compilation, module } = scope.unit;
   const pkg = providerType(module, resource.provider.name);
   const sdk = compilation.sdk(pkg);
-  const names = dataSourceNames(pkg, resource.type);
+  const isEphemeral = resource.mode === "ephemeral";
+  const names = dataSourceNames(pkg, isEphemeral ? ephemeralDataSource(resource.type) : resource.type);
   const mapping = blockMapping(block);
   const args = compileArguments(scope, resource.body, block, mapping);
   const dependsOn = dependencyList(scope, deployedBehind(module, resource.dependsOn));
   const late =
+    isEphemeral ||
     holdsOutputs(args.shape) ||
     dependsOn !== undefined ||
     hasSensitive(block) ||
     compilation.interfaces.get(module)?.waits ||
     isConfiguredLate(scope, pkg);
   const options = [...placement(scope, resource), ...(dependsOn ? [`dependsOn: ${dependsOn}`] : [])];
+  const call = callWithOptions(`${sdk}.${late ? names.readOutput : names.read}`, [], args.text, options);
   return {
-    text: callWithOptions(`${sdk}.${late ? names.readOutput : names.read}`, [], args.text, options),
+    text: isEphemeral ? `tf.sensitive(${call})` : call,
     shape: instanceOf(attributesOf(`${sdk}.${names.result}`, block, mapping, false), late ? "output" : "now"),
     promised: !late,
   };

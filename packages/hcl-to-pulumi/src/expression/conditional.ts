@@ -77,7 +77,7 @@ function choose(scope: Scope, condition: Code, a: Code, b: Code): Code {
   const shape = unified([a.shape, b.shape]);
   const late = [condition, a, b].some((code) => holdsOutputs(code.shape));
   const arms = [a, b].map((arm) => thunk(type && !typesMatter ? withTypedNulls(arm) : arm));
-  const text = `tf.cond(${condition.text}, ${arms.join(", ")})`;
+  const text = `tf.cond(${condition.text}, ${arms.join(", ")}${isExact(scope) && late ? ", { exact: true }" : ""})`;
   return { text, shape: late ? timed(shape, "maybe") : shape, vague: true };
 }
 

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { mentions, quote } from "../code/text.ts";
 import type { Compilation } from "../compilation.ts";
 import { WORKSPACE } from "../expression/reference.ts";
+import { COMPONENTS, COMPONENTS_FILE } from "./components.ts";
 
 export const WORKSPACE_FILE = "workspace.ts";
 
@@ -19,6 +20,8 @@ export function importsFor(compilation: Compilation, path: string, text: string)
   const helpers = ["t", "tf"].filter(uses);
   let lines = uses("pulumi") ? `import * as pulumi from "@pulumi/pulumi";\n` : "";
   if (helpers.length > 0) lines += `import { ${helpers.join(", ")} } from "@iac-interop/pulumi-tf-host/tf";\n`;
+  if (compilation.options.grouping && code.includes(`parent: ${COMPONENTS}.`))
+    lines += importLine(`* as ${COMPONENTS}`, path, COMPONENTS_FILE);
   for (const type of compilation.packages) {
     if (uses(compilation.sdk(type)))
       lines += importLine(`* as ${compilation.sdk(type)}`, path, `sdks/${type}/index.ts`);

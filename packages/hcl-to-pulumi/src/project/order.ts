@@ -172,6 +172,6 @@ function decidesInstances(module: Module, variable: Variable): boolean {
   return reached(
     module,
     early,
-    (each) => each.kind === "local" || (each.kind === "resource" && each.mode === "data"),
+    (each) => each.kind === "local" || (each.kind === "resource" && each.mode !== "managed"),
   ).has(variable);
 }

@@ -135,7 +135,7 @@ function visibleNames(
       for (const name of declaredBy(unit, need)) names.add(name);
       if (
         need.declaration.kind === "local" ||
-        (need.declaration.kind === "resource" && need.declaration.mode === "data")
+        (need.declaration.kind === "resource" && need.declaration.mode !== "managed")
       )
         need.needs.forEach((further) => needs.add(further));
     }

@@ -1,5 +1,5 @@
 // Typed classes for a provider's resources and data sources, which run on pulumi-tf-host.
-import type { ProviderSchemas } from "@iac-interop/core-resources";
+import { schemasWithEphemerals, type ProviderSchemas } from "@iac-interop/core-resources";
 import type { Block } from "@iac-interop/core-values";
 import { dataSourceFile, HEADER, providerFile, resourceFile } from "./files.ts";
 import { dataSourceNames, resourceNames, sdkPackage } from "./names.ts";
@@ -41,9 +41,10 @@ export function readSdkManifest(text: string): SdkContents & { resources: string
 /** The files of one provider's package, by their paths in the project: `sdks/aws/index.ts` and all that it imports. */
 export function generateSdk(
   contents: SdkContents,
-  schemas: Pick<ProviderSchemas, "provider" | "resources" | "dataSources">,
+  given: Pick<ProviderSchemas, "provider" | "resources" | "dataSources" | "ephemerals">,
 ): Map<string, string> {
   const { source, version } = contents;
+  const schemas = schemasWithEphemerals(given);
   const pkg = sdkPackage(source);
   const [resources = [], dataSources = []] = [contents.resources, contents.dataSources].map((types) =>
     [...new Set(types)].sort(),

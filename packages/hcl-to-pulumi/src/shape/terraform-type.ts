@@ -181,6 +181,7 @@ function layOut(shape: Shape, type: Type, applied: boolean): Shape {
         : joinAll([layOut(NEVER, type.element, applied), ...parts]);
     result = type.kind === "map" ? recordOf("map", element) : arrayOf(type.kind, element);
     if (applied && type.kind === "set") result = lateIf(resolved(result), holdsOutputs(element));
+    // A late member can turn a number or bool beside it into a string, so those wait for it.
     else if (applied && hasDynamicType(type.element) && holdsOutputs(element)) result = everywhereLate(result);
   } else if (type.kind === "tuple") {
     result = tupleOf(type.elements.map((inner, i) => layOut(memberAt(shape, i), inner, applied)));
@@ -197,8 +198,7 @@ function layOut(shape: Shape, type: Type, applied: boolean): Shape {
   return { ...result, nullable, timing: timing === "now" ? result.timing : applied ? "maybe" : timing };
 }
 
-/** A late member can turn a number or bool beside it into a string, so those wait for it. */
-function everywhereLate(shape: Shape): Shape {
+export function everywhereLate(shape: Shape): Shape {
   const loosen = (node: Shape): Shape =>
     node.kind === "any" ? { ...node, timing: "maybe", deep: true } : timed(mapMembers(node, loosen), "maybe");
   return loosen(shape);

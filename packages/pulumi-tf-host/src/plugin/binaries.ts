@@ -1,7 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { copyFile, link, mkdir, readdir, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { type Provider, TERRAFORM_PROVIDER_SOURCE, terraformProvider } from "@iac-interop/core-resources";
+import {
+  type Provider,
+  TERRAFORM_PROVIDER_SOURCE,
+  terraformProvider,
+  withEphemerals,
+} from "@iac-interop/core-resources";
 import {
   cacheDir,
   findProvider,
@@ -37,7 +42,7 @@ export async function openProvider(source: string, projectDir: string): Promise<
       );
     },
   );
-  return launchProvider(binary, { cwd: projectDir, hash });
+  return withEphemerals(await launchProvider(binary, { cwd: projectDir, hash }));
 }
 
 /**

@@ -75,8 +75,11 @@ export const force = (arm: unknown): unknown => (typeof arm === "function" ? arm
 
 const FAILED = Symbol("failed");
 
-/** `condition ? a : b`, which gives the chosen arm the type that both can take. The other arm may fail. */
-export function cond(condition: unknown, whenTrue: unknown, whenFalse: unknown): unknown {
+/**
+ * `condition ? a : b`, which gives the chosen arm the type that both can take. The other arm may fail.
+ * With `exact`, even the type of an empty collection matters.
+ */
+export function cond(condition: unknown, whenTrue: unknown, whenFalse: unknown, { exact = false } = {}): unknown {
   return shallow([condition], (given) => {
     const holds = std.bool(given);
     return shallow([force(holds ? whenTrue : whenFalse)], (chosen: unknown) => {
@@ -87,7 +90,7 @@ export function cond(condition: unknown, whenTrue: unknown, whenFalse: unknown):
       );
       // No type that the other arm can turn out to have would change a string, or an empty collection.
       const isEmpty = (Array.isArray(chosen) || isRecord(chosen)) && Object.keys(chosen).length === 0;
-      if (isLate(unused) && (typeof chosen === "string" || isEmpty)) return chosen;
+      if (isLate(unused) && (typeof chosen === "string" || (isEmpty && !exact))) return chosen;
       return shallow([unused], (other) => {
         if (other === FAILED) return chosen;
         return partially(holds ? [chosen, other] : [other, chosen], ([a, b]) => conditional(boolValue(holds), a!, b!));

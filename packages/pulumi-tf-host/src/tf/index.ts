@@ -1,7 +1,7 @@
 // What a migrated program runs on: Terraform's functions and language, over plain values and Outputs alike.
 import { resolve } from "node:path";
 import { ValueError, type Type } from "@iac-interop/core-values";
-import { attributes, stackOutput } from "@iac-interop/pulumi-adapter";
+import { stackOutput } from "@iac-interop/pulumi-adapter";
 import * as std from "@iac-interop/tf-std";
 import { functions, operators, toPlain, toValue, type Arm } from "@iac-interop/tf-std/lifting";
 import type * as pulumi from "@pulumi/pulumi";
@@ -9,8 +9,9 @@ import { callProviderFunction } from "../functions/call.ts";
 import type { HostedProviderId } from "../identity.ts";
 import { Module } from "../program/module.ts";
 import { assert, check } from "./assertions.ts";
+import { attributes, partly } from "./attributes.ts";
 import { cond, convert, force, typed } from "./conversion.ts";
-import { after, count, deferred, forEach, key, known, settled, when } from "./instances.ts";
+import { after, count, deferred, forEach, key, known, knownKeys, settled, when } from "./instances.ts";
 import { attempt, deep, reported, shallow } from "./late.ts";
 import { localExec } from "./local-exec.ts";
 import { issensitive, nonsensitive, sensitive } from "./secrets.ts";
@@ -108,7 +109,7 @@ const language = {
     throw new ValueError("type", reason);
   },
   cond: cond as Open,
-  convert: convert as <R = std.Dynamic>(value: unknown, type: Type) => R,
+  convert: convert as (value: unknown, type: Type) => std.Dynamic,
   typed: typed as (value: unknown, type: Type) => std.Dynamic,
   /** `collection[key]`, and so on for each further key. It fails where JavaScript would give undefined. */
   get: structure.get as Generic<{ <T>(list: readonly T[], index: number): T; <T>(map: Keyed<T>, key: string): T }>,
@@ -133,13 +134,11 @@ const language = {
   >,
   /** A function of a provider, which its own binary answers. */
   providerFunction: (({ source }: HostedProviderId, name: string, ...args: unknown[]) =>
-    deep(args, (...known) => toPlain(callProviderFunction(source, process.cwd(), name, known.map(toValue))))) as <
-    R = std.Dynamic,
-  >(
+    deep(args, (...known) => toPlain(callProviderFunction(source, process.cwd(), name, known.map(toValue))))) as (
     provider: HostedProviderId,
     name: string,
     ...args: unknown[]
-  ) => R,
+  ) => std.Dynamic,
   elements: std.elements,
   entries: std.entries,
   mapValues: std.mapValues,
@@ -158,7 +157,9 @@ const program = {
   issensitive,
   key,
   known,
+  knownKeys,
   localExec,
+  partly,
   nonsensitive,
   output: stackOutput,
   secretVariable,

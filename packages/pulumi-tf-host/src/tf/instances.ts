@@ -3,7 +3,7 @@ import { known as knownDeeply } from "@iac-interop/pulumi-adapter";
 import * as std from "@iac-interop/tf-std";
 import * as pulumi from "@pulumi/pulumi";
 import { instanceName } from "../state/names.ts";
-import { isRecord, shallow } from "./late.ts";
+import { isLate, isRecord, shallow } from "./late.ts";
 import type { Resolved } from "./types.ts";
 
 // `count`, `for_each`, and the order between modules.
@@ -22,7 +22,7 @@ export function when<R>(condition: boolean, make: () => R): R[] {
 }
 
 /** One result for each key of a map or each string of a set, as `for_each` makes them. */
-export function forEach<T, R>(
+export function forEach<R, T = std.Dynamic>(
   map: Readonly<Record<string, T>> | null,
   make: (key: string, value: T) => R,
 ): Record<string, R>;
@@ -51,6 +51,21 @@ export async function known<T>(input: T): Promise<Resolved<T>> {
   );
   return open();
 }
+
+/** `known`, for the map of a `for_each`. Its values stay Outputs, so that they keep their secrecy and dependencies. */
+export async function knownKeys<T>(input: T): Promise<WithLateValues<Resolved<T>>> {
+  const collection: unknown = await known(input);
+  const keepsLate = isLate(input) && isRecord(collection);
+  return (
+    keepsLate ? std.mapValues(collection, (value) => shallow([input], () => value)) : collection
+  ) as WithLateValues<Resolved<T>>;
+}
+
+type WithLateValues<T> = 0 extends 1 & T
+  ? std.Dynamic
+  : T extends readonly unknown[] | null
+    ? T
+    : { [K in keyof T]: pulumi.Input<Resolved<T[K]>> };
 
 /** Waits for every instance of a data source or a module. */
 export function settled<T>(instances: readonly Promise<T>[]): Promise<T[]>;

@@ -25,8 +25,8 @@ export type Shallow<R> = <T>(
   collection: T,
 ) => 0 extends 1 & T ? R : T extends pulumi.OutputInstance<unknown> ? pulumi.Input<R> : R;
 
-/** A function whose result's type follows Terraform's rules, which TypeScript cannot: it is the type that is wanted. */
-export type Open = <R = Dynamic>(...args: unknown[]) => R;
+/** A function whose result's type follows Terraform's rules, which TypeScript cannot. */
+export type Open = (...args: unknown[]) => Dynamic;
 
 /** A function that TypeScript can follow for plain arguments of one type, and that is open for all others. */
-export type Generic<F> = (<R = Dynamic>(first: pulumi.OutputInstance<unknown>, ...rest: unknown[]) => R) & F & Open;
+export type Generic<F> = ((first: pulumi.OutputInstance<unknown>, ...rest: unknown[]) => Dynamic) & F & Open;

@@ -1,4 +1,11 @@
-import type { Attachments, Catalog, Diagnosed, Provider, Stored } from "@iac-interop/core-resources";
+import {
+  hasErrors,
+  type Attachments,
+  type Catalog,
+  type Diagnosed,
+  type Provider,
+  type Stored,
+} from "@iac-interop/core-resources";
 import {
   asEntries,
   asString,
@@ -47,10 +54,11 @@ function rawState({ value, raw, schemaVersion }: Stored, type: Type, presentVers
   return { json: Buffer.from(encodeJson(document, raw ? document.type : type)) };
 }
 
-/** A provider's calls as messages of the plugin protocol. */
+/** A provider's calls as messages of the plugin protocol. `opened` collects the ephemeral resources to close. */
 export function providerCalls(
   { schemas, plansDestroy }: Description,
   call: Connection["call"],
+  opened: Outgoing<"CloseRequest">[],
 ): Omit<Provider, "stop" | "close"> {
   const configType = impliedType(schemas.provider.block);
   const resource = (type: string): Type => impliedType(lookup(schemas.resources, type, "resource type").block);
@@ -163,6 +171,17 @@ export function providerCalls(
     async readDataSource({ type, config }) {
       const answer = await call("readData", { type, config: wire(config, dataSource(type)) });
       return { ...diagnosed(answer), value: valueFromWire(answer.value, dataSource(type)) };
+    },
+
+    async openEphemeral({ type, config }) {
+      const valueType = impliedType(lookup(schemas.ephemerals!, type, "ephemeral resource").block);
+      const request = { type, config: wire(config, valueType) };
+      const validated = diagnosed(await call("validateEphemeral", request));
+      if (hasErrors(validated.diagnostics)) return { ...validated, value: nullValue(valueType) };
+      const answer = await call("openEphemeral", request);
+      const { diagnostics } = diagnosed(answer);
+      if (!hasErrors(diagnostics)) opened.push({ type, private: answer.private });
+      return { diagnostics, value: valueFromWire(answer.result, valueType) };
     },
 
     async callFunction(name, values) {

@@ -152,6 +152,7 @@ export function schemasFromWire(
     provider: schemaOf(wire.provider),
     resources: catalog(wire.resources, "Schema", schemaOf),
     dataSources: catalog(wire.dataSources, "Schema", schemaOf),
+    ephemerals: catalog(wire.ephemerals, "Schema", schemaOf),
     identities: catalog(identities.identities, "IdentitySchema", identityOf),
     functions: catalog(wire.functions, "Function", signatureOf),
   };

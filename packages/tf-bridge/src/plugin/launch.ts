@@ -3,6 +3,7 @@ import { cacheEntry } from "../install/cache.ts";
 import { providerCalls } from "./calls.ts";
 import { connect, type Connection } from "./connection.ts";
 import { DESCRIPTION_FORMAT, fetchDescription, readDescription, type Description } from "./description.ts";
+import type { Outgoing } from "./messages.ts";
 import type { ProcessOptions } from "./process.ts";
 
 export interface LaunchOptions extends ProcessOptions {
@@ -17,10 +18,14 @@ export interface LaunchOptions extends ProcessOptions {
 export async function launchProvider(binary: string, options: LaunchOptions = {}): Promise<Provider> {
   let started: Promise<Connection> | undefined;
   let closed: Promise<void> | undefined;
+  const opened: Outgoing<"CloseRequest">[] = [];
   const start = (): Promise<Connection> => (started ??= connect(binary, options));
   const close = (): Promise<void> =>
     (closed ??= Promise.resolve(started).then(
-      (running) => running?.close(),
+      async (running) => {
+        await Promise.allSettled(opened.map((request) => running?.call("closeEphemeral", request)));
+        await running?.close();
+      },
       () => {},
     ));
 
@@ -44,10 +49,14 @@ export async function launchProvider(binary: string, options: LaunchOptions = {}
   }
 
   return {
-    ...providerCalls(description, async (rpc, request) => {
-      if (closed) throw new Error("The provider has been closed");
-      return (await (ready ??= prepare())).call(rpc, request);
-    }),
+    ...providerCalls(
+      description,
+      async (rpc, request) => {
+        if (closed) throw new Error("The provider has been closed");
+        return (await (ready ??= prepare())).call(rpc, request);
+      },
+      opened,
+    ),
     async stop() {
       // One that has not started, or has died, has nothing in flight.
       const answer = await started?.then((running) => running.call("stop", {})).catch(() => undefined);

@@ -1,5 +1,5 @@
-import protobuf from "protobufjs/light.js";
 import type { Protocol } from "./handshake.ts";
+import { tableCodec } from "./table-codec.ts";
 
 // The fields of the plugin protocol that this package uses, as `name: [number, type]`; `[]` marks a repeated field.
 // Both the codec and the TypeScript types come from this table. Enums are read as their numbers.
@@ -68,6 +68,7 @@ const messages = {
     diagnostics: [4, "Diagnostic[]"],
     capabilities: [6, "ServerCapabilities"],
     functions: [7, "Entry[]"],
+    ephemerals: [8, "Entry[]"],
   },
   IdentitySchemasResponse: { identities: [1, "Entry[]"], diagnostics: [2, "Diagnostic[]"] },
   FunctionsResponse: { functions: [1, "Entry[]"], diagnostics: [2, "Diagnostic[]"] },
@@ -133,6 +134,8 @@ const messages = {
   },
   Imported: { type: [1, "string"], state: [2, "DynamicValue"], private: [3, "bytes"], identity: [4, "Identity"] },
   ImportResponse: { imported: [1, "Imported[]"], diagnostics: [2, "Diagnostic[]"] },
+  OpenResponse: { diagnostics: [1, "Diagnostic[]"], result: [3, "DynamicValue"], private: [4, "bytes"] },
+  CloseRequest: { type: [1, "string"], private: [2, "bytes"] },
   CallRequest: { name: [1, "string"], args: [2, "DynamicValue[]"] },
   CallResponse: { result: [1, "DynamicValue"], error: [2, "CallError"] },
   CallError: { text: [1, "string"] },
@@ -164,6 +167,14 @@ export const rpcs = {
   upgradeIdentity: ["UpgradeResourceIdentity", "UpgradeResourceIdentity", "UpgradeRequest", "UpgradeIdentityResponse"],
   validateData: ["ValidateDataSourceConfig", "ValidateDataResourceConfig", "DataRequest", "DiagnosticsResponse"],
   readData: ["ReadDataSource", "ReadDataSource", "DataRequest", "ValueResponse"],
+  validateEphemeral: [
+    "ValidateEphemeralResourceConfig",
+    "ValidateEphemeralResourceConfig",
+    "DataRequest",
+    "DiagnosticsResponse",
+  ],
+  openEphemeral: ["OpenEphemeralResource", "OpenEphemeralResource", "DataRequest", "OpenResponse"],
+  closeEphemeral: ["CloseEphemeralResource", "CloseEphemeralResource", "CloseRequest", "DiagnosticsResponse"],
   functions: ["GetFunctions", "GetFunctions", "Empty", "FunctionsResponse"],
   callFunction: ["CallFunction", "CallFunction", "CallRequest", "CallResponse"],
   stop: ["Stop", "StopProvider", "Empty", "StopResponse"],
@@ -204,32 +215,19 @@ type Sparse<T> = T extends Uint8Array | string | number | boolean | null
 /** A message to send. */
 export type Outgoing<N extends MessageName> = Sparse<Message<N>>;
 
-function buildRoot(protocol: Protocol): protobuf.Root {
-  const table: Record<string, Record<string, readonly [number, string]>> = { ...messages };
-  // The only difference: protocol 5 has no nested attributes, and uses their number for `writeOnly`.
-  if (protocol === 5)
-    table.Attribute = { ...messages.Attribute, nested: [1000, "NestedObject"], writeOnly: [10, "bool"] };
-  const root = new protobuf.Root();
-  for (const [name, fields] of Object.entries(table)) {
-    const message = new protobuf.Type(name);
-    for (const [field, [id, type]] of Object.entries(fields)) {
-      message.add(new protobuf.Field(field, id, type.replace("[]", ""), type.endsWith("[]") ? "repeated" : undefined));
-    }
-    root.add(message);
-  }
-  return root;
-}
-
-const roots: Partial<Record<Protocol, protobuf.Root>> = {};
-const lookup = (protocol: Protocol, name: MessageName): protobuf.Type =>
-  (roots[protocol] ??= buildRoot(protocol)).get(name) as protobuf.Type;
+// The only difference: protocol 5 has no nested attributes, and uses their number for `writeOnly`.
+const codecs = {
+  5: tableCodec({
+    ...messages,
+    Attribute: { ...messages.Attribute, nested: [1000, "NestedObject"], writeOnly: [10, "bool"] },
+  }),
+  6: tableCodec(messages),
+};
 
 export function encodeMessage<N extends MessageName>(protocol: Protocol, name: N, message: Outgoing<N>): Buffer {
-  return lookup(protocol, name)
-    .encode(message as object)
-    .finish() as Buffer;
+  return codecs[protocol].encode(name, message as object);
 }
 
 export function decodeMessage<N extends MessageName>(protocol: Protocol, name: N, bytes: Uint8Array): Message<N> {
-  return lookup(protocol, name).decode(bytes) as unknown as Message<N>;
+  return codecs[protocol].decode(name, bytes) as Message<N>;
 }

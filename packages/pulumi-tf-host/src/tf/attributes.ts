@@ -1,0 +1,33 @@
+import { tagWithType, typeTag } from "@iac-interop/core-values";
+import { attributes as inTerraformForm } from "@iac-interop/pulumi-adapter";
+import type { Dynamic } from "@iac-interop/tf-std";
+import * as pulumi from "@pulumi/pulumi";
+
+// In a preview, a nested block is often known but for a few leaves. Pulumi runs no `apply` on such a value, and
+// Terraform works with what is known: that is how a certificate's domains can key its validation records.
+
+type Lifting = (next: (value: unknown) => unknown, runWithUnknowns: true) => pulumi.Output<unknown>;
+
+/** The Output, known as far as its value is. Each leaf that is not known is an Output inside it. */
+export function partly<T>(output: pulumi.OutputInstance<T>): pulumi.Output<T> {
+  function opened(js: unknown): unknown {
+    if (!pulumi.containsUnknowns(js)) return js;
+    if (pulumi.isUnknown(js)) return output.apply(() => null);
+    const copy = Array.isArray(js)
+      ? js.map(opened)
+      : Object.fromEntries(Object.entries(js as object).map(([key, item]) => [key, opened(item)]));
+    const tag = typeTag(js as object);
+    return tag ? tagWithType(copy, tag) : copy;
+  }
+  return (output.apply as unknown as Lifting)(opened, true) as pulumi.Output<T>;
+}
+
+/** A resource, or the result of a data source, under Terraform's names and with every block in its list. */
+export const attributes = ((source: object): Dynamic => {
+  const view = inTerraformForm(source);
+  if (!pulumi.Resource.isInstance(source)) return view;
+  const made = new Map<string, unknown>();
+  const read = (name: string): unknown => made.get(name) ?? made.set(name, partly(view[name])).get(name);
+  const lazy = Object.keys(view).map((name) => [name, { get: () => read(name), enumerable: true }]);
+  return tagWithType(Object.defineProperties({}, Object.fromEntries(lazy)), typeTag(view)!);
+}) as typeof inTerraformForm;
