@@ -3,7 +3,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { engineEnv, mirror } from "@iac-interop/testbed";
-import { launchProvider, packageProvider, PLATFORM } from "@iac-interop/tf-bridge";
+import { packageProvider, PLATFORM } from "@iac-interop/tf-bridge";
+import { firstCall } from "./first-call.ts";
 import provider from "./provider.ts";
 
 /** Times are in milliseconds. `limit` is the highest ratio that passes. */
@@ -38,17 +39,6 @@ function command(
   };
 }
 
-/** From the spawn, through the handshake and mutual TLS, until the provider's schemas have come back. */
-function firstCall(executable: string): Timed {
-  return async () => {
-    const start = performance.now();
-    const running = await launchProvider(executable);
-    const time = performance.now() - start;
-    await running.close();
-    return time;
-  };
-}
-
 /** A block for each resource, as the engine's time grows with the square of one block's `count`. */
 async function plan(cwd: string, source: string, pluginDir: string): Promise<Timed> {
   const name = source.split("/").at(-1);
@@ -67,6 +57,8 @@ async function plan(cwd: string, source: string, pluginDir: string): Promise<Tim
 }
 
 export async function compareServing(dir: string): Promise<Timing[]> {
+  // With this set, every Node process reads its certificates first, and the yardstick would not be bare.
+  delete process.env.NODE_EXTRA_CA_CERTS;
   const [entry, outDir] = [fileURLToPath(new URL("provider.js", import.meta.url)), join(dir, "mirror")];
   const [packaged] = await packageProvider(provider, {
     entry,
@@ -81,8 +73,8 @@ export async function compareServing(dir: string): Promise<Timing[]> {
 
   const [node, start, slowStart] = await medians(15, [
     command("node", ["-e", "0"]),
-    firstCall(packaged!),
-    firstCall(unbundled),
+    () => firstCall(packaged!),
+    () => firstCall(unbundled),
   ]);
   const [ours, peer] = await medians(3, [
     await plan(join(dir, "ours"), "example.com/acme/bench", outDir),

@@ -34,8 +34,9 @@ import { decodeMessage, encodeMessage, rpcs, type Message, type Outgoing, type R
 import type { Method } from "./grpc.ts";
 import { diagnosticsToWire, functionsToWire, pathToWire, schemasToWire } from "./to-wire.ts";
 
+/** The calls that are left out are answered with "unimplemented". */
 type Answers = {
-  [R in Exclude<Rpc, "upgradeIdentity">]: (
+  [R in Exclude<Rpc, `${string}Ephemeral`>]?: (
     request: Message<(typeof rpcs)[R][2]>,
   ) => Promise<Outgoing<(typeof rpcs)[R][3]>>;
 };

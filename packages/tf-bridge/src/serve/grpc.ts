@@ -1,6 +1,8 @@
 // Unary gRPC calls over Node's own HTTP/2. The gRPC library would double the time of each of a run's four starts.
+import { X509Certificate } from "node:crypto";
 import { createSecureServer, createServer, type ServerHttp2Stream } from "node:http2";
 import type { Server } from "node:net";
+import type { TLSSocket } from "node:tls";
 import type { Credentials } from "../plugin/certificate.ts";
 
 export type Method = (request: Buffer) => Promise<Uint8Array>;
@@ -49,17 +51,24 @@ function answer(stream: ServerHttp2Stream, path: string, method: Method | undefi
 export function grpcServer(methods: ReadonlyMap<string, Method>, tls?: Credentials & { client: string }): Server {
   // Node's default of 10 MB for a session would refuse calls beside a large one.
   const options = { maxSessionMemory: 4096, settings: { initialWindowSize: WINDOW } };
+  // Trusting any authority makes Node read all its root certificates, which takes longer than the rest of a start.
+  // So none is trusted, and the certificate that the client proves to hold is compared with the one expected.
   const server = tls
     ? createSecureServer({
         ...options,
         key: tls.key,
         cert: tls.certificate,
-        ca: tls.client,
+        ca: [],
         requestCert: true,
-        rejectUnauthorized: true,
+        rejectUnauthorized: false,
       })
     : createServer(options);
-  server.on("session", (session) => session.setLocalWindowSize(WINDOW));
-  server.on("stream", (stream, { ":path": path = "" }) => answer(stream, path, methods.get(path)));
+  const expected = tls && new X509Certificate(tls.client).raw;
+  server.on("session", (session) => {
+    if (expected && !(session.socket as TLSSocket).getPeerX509Certificate()?.raw.equals(expected))
+      return session.destroy();
+    session.setLocalWindowSize(WINDOW);
+    session.on("stream", (stream, { ":path": path = "" }) => answer(stream, path, methods.get(path)));
+  });
   return server;
 }
