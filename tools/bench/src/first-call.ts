@@ -4,10 +4,12 @@ import { once } from "node:events";
 import { connect } from "node:http2";
 import { createInterface } from "node:readline";
 import { connect as connectTls, createSecureContext } from "node:tls";
-import { makeCredentials } from "../../../packages/tf-bridge/dist/plugin/certificate.js";
+import { certificateBytes, makeCredentials } from "../../../packages/tf-bridge/dist/plugin/certificate.js";
 import { MAGIC_COOKIE, parseHandshake } from "../../../packages/tf-bridge/dist/plugin/handshake.js";
 
 const { certificate: cert, key } = makeCredentials();
+// Made once, and with no authority, whose loading would be the host's time. The provider's certificate is compared.
+const secureContext = createSecureContext({ ca: [], cert, key });
 const EMPTY_MESSAGE = Buffer.alloc(5);
 
 /** The milliseconds from a provider's spawn, through the handshake and mutual TLS, until its schemas have come back. */
@@ -18,10 +20,14 @@ export async function firstCall(executable: string): Promise<number> {
   const exited = once(child, "exit");
   try {
     const [line] = await Promise.race([once(createInterface(child.stdout), "line"), exited]);
-    const { target, certificate: ca } = parseHandshake(String(line));
-    const socket = { path: target.replace("unix:", ""), servername: "localhost", ALPNProtocols: ["h2"] };
-    const secureContext = createSecureContext({ ca, cert, key });
-    const session = connect("https://localhost", { createConnection: () => connectTls({ ...socket, secureContext }) });
+    const { target, certificate } = parseHandshake(String(line));
+    const path = target.replace("unix:", "");
+    const socket = connectTls({ path, secureContext, rejectUnauthorized: false, ALPNProtocols: ["h2"] });
+    await once(socket, "secureConnect");
+    if (!socket.getPeerX509Certificate()?.raw.equals(certificateBytes(certificate))) {
+      throw new Error("The provider does not hold the certificate of its handshake.");
+    }
+    const session = connect("https://localhost", { createConnection: () => socket });
     const call = session.request({ ":method": "POST", ":path": "/tfplugin6.Provider/GetProviderSchema" });
     const answer = Buffer.concat(await call.end(EMPTY_MESSAGE).toArray());
     const time = performance.now() - start;

@@ -24,6 +24,10 @@ export function certificatePem(bytes: Buffer): string {
   return `-----BEGIN CERTIFICATE-----\n${bytes.toString("base64").replace(/.{1,64}/g, "$&\n")}-----END CERTIFICATE-----\n`;
 }
 
+export function certificateBytes(pem: string): Buffer {
+  return Buffer.from(pem.replace(/-----[A-Z ]+-----/g, ""), "base64");
+}
+
 /**
  * A self-signed certificate for one end of one plugin connection. An X.509 library would add 200 ms to every start.
  */

@@ -1,9 +1,8 @@
 // Unary gRPC calls over Node's own HTTP/2. The gRPC library would double the time of each of a run's four starts.
-import { X509Certificate } from "node:crypto";
 import { createSecureServer, createServer, type ServerHttp2Stream } from "node:http2";
 import type { Server } from "node:net";
 import type { TLSSocket } from "node:tls";
-import type { Credentials } from "../plugin/certificate.ts";
+import { certificateBytes, type Credentials } from "../plugin/certificate.ts";
 
 export type Method = (request: Buffer) => Promise<Uint8Array>;
 
@@ -63,7 +62,7 @@ export function grpcServer(methods: ReadonlyMap<string, Method>, tls?: Credentia
         rejectUnauthorized: false,
       })
     : createServer(options);
-  const expected = tls && new X509Certificate(tls.client).raw;
+  const expected = tls && certificateBytes(tls.client);
   server.on("session", (session) => {
     if (expected && !(session.socket as TLSSocket).getPeerX509Certificate()?.raw.equals(expected))
       return session.destroy();

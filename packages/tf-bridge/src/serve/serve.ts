@@ -1,11 +1,10 @@
-import { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import type { AddressInfo, Server } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { claimStdout, holdStdout, type Provider } from "@iac-interop/core-resources";
-import { makeCredentials } from "../plugin/certificate.ts";
+import { certificateBytes, makeCredentials } from "../plugin/certificate.ts";
 import { MAGIC_COOKIE } from "../plugin/handshake.ts";
 import { providerMethods } from "./answers.ts";
 import { grpcServer } from "./grpc.ts";
@@ -72,6 +71,6 @@ export async function serveProvider(source: Provider | Promise<Provider>): Promi
   const engine = process.ppid;
   setInterval(() => process.ppid === engine || end(), ORPHAN_CHECK_MS).unref();
 
-  const certificate = tls ? new X509Certificate(tls.certificate).raw.toString("base64").replace(/=+$/, "") : "";
+  const certificate = tls ? certificateBytes(tls.certificate).toString("base64").replace(/=+$/, "") : "";
   print(`1|6|${address}|grpc|${certificate}`);
 }
