@@ -119,6 +119,7 @@ test("strings mean what they mean to tofu", () => {
 test.each([
   ['{\n  "locals": }', /^main.tf.json:2:13: not valid JSON/],
   ['{"locals": {"a": "${1 +}"}}', /^main.tf.json:1:18: at character 6 of this string: Expected an expression/],
+  ['{"locals": {"a": "\\r${1}"}}', /after a carriage return with no line feed/],
   ['{"locals": {"a": 1, "a": 2}}', /"a" is already set/],
   ['{"resource": {"cloud_server": {"a": {"rule": "${x}"}}}}', /a rule block must be a JSON object/],
   ['{"resource": {"cloud_server": {"a": {"rules": {}}}}}', /has no argument or block "rules"/],

@@ -37,6 +37,12 @@ export function jsonExpression(node: JsonNode, reading: Reading): Expression {
 
 function fromString({ value, range }: JsonString, reading: Reading): Expression {
   if (reading === "text") return { kind: "string", value: value.normalize("NFC"), heredoc: false, range };
+  if (/\r(?!\n).*[$%]\{/s.test(value)) {
+    throw new HclError(
+      "after a carriage return with no line feed, Terraform reads no template sequence; remove one or the other",
+      range,
+    );
+  }
   try {
     const parsed = reading === "code" && !value.startsWith("${") ? parseExpression(value) : parseTemplate(value);
     const [only] = parsed.kind === "template" && parsed.passthrough ? parsed.parts : [];
