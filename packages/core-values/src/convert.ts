@@ -73,7 +73,10 @@ function convertNode(value: Value, type: Type): Value {
   if (type.kind === "dynamic") return markSecret(value, type.marksSecret === true);
   if (type.plain && typeEquals(value.type, type)) return value;
   try {
-    return markSecret(convertPlain(unmark(value), type), value.secret || type.marksSecret === true);
+    const converted = convertPlain(unmark(value), type);
+    // An adapter finds what an unknown stands for by its identity.
+    const same = !value.known && !converted.known && typeEquals(value.type, converted.type);
+    return markSecret(same ? unmark(value) : converted, value.secret || converted.secret || type.marksSecret === true);
   } catch (error) {
     // The keys inside a secret are secret too.
     throw value.secret && error instanceof ValueError ? new ValueError(error.code, error.reason) : error;
