@@ -1,5 +1,6 @@
 export { inspect, type InspectOptions } from "./inspect.ts";
-export { migrate, type MigrateOptions } from "./migrate.ts";
+export { migrate } from "./migrate.ts";
+export type { MigrateOptions } from "./options.ts";
 export { addSdk, type SdkOptions, type SdkResult } from "./target/pulumi/sdk.ts";
 export { verify, type VerifyOptions } from "./verify.ts";
 

@@ -17,6 +17,8 @@ const manifest = z.object({
     /** Relative to the new project, and absolute: one of the two survives a move. */
     dir: z.string(),
     absoluteDir: z.string(),
+    /** Set where the project is one stack of a cdktf app. The folder above has the app's manifest. */
+    cdktfStack: z.string().optional(),
     workspace: z.string(),
     lineage: z.string(),
     serial: z.number(),
@@ -37,16 +39,44 @@ const manifest = z.object({
   notes: z.array(z.string()),
 });
 
+const appManifest = z.object({
+  format: z.literal(MANIFEST_FORMAT),
+  source: manifest.shape.source
+    .pick({ dir: true, absoluteDir: true, varFiles: true })
+    .extend({ workspace: z.string().optional() }),
+  to: z.enum(["pulumi", "terraform"]),
+  /** Whether the state and the sensitive variables' file may hold secrets in clear. */
+  plaintext: z.boolean(),
+  /** Each has a folder of its name, and comes after those that it depends on. */
+  stacks: z.array(
+    manifest.shape.source
+      .pick({ tool: true, lineage: true, serial: true, variables: true })
+      .extend({ name: z.string() }),
+  ),
+  notes: z.array(z.string()),
+});
+
+/** The same for a cdktf app, whose stacks become a project each. */
+export type AppManifest = z.infer<typeof appManifest>;
+
 /** What `verify` and `sdk` need to know of a migration. It holds no secret. */
 export type Manifest = z.infer<typeof manifest>;
 
 export const portablePath = (from: string, to: string): string => relative(from, to).replaceAll(sep, "/");
 
-export function writeManifest(out: string, contents: Manifest): Promise<void> {
+export function writeManifest(out: string, contents: Manifest | AppManifest): Promise<void> {
   return writeFile(join(out, MANIFEST_FILE), `${JSON.stringify(contents, null, 2)}\n`);
 }
 
 export async function readManifest(out: string): Promise<Manifest> {
+  const contents = await readAnyManifest(out);
+  if (!("stacks" in contents)) return contents;
+  throw new Error(
+    `${out} holds a project for each stack. Name one of them: ${contents.stacks.map(({ name }) => name).join(", ")}.`,
+  );
+}
+
+export async function readAnyManifest(out: string): Promise<Manifest | AppManifest> {
   const file = join(out, MANIFEST_FILE);
   if (!existsSync(file))
     throw new Error(
@@ -54,7 +84,7 @@ export async function readManifest(out: string): Promise<Manifest> {
     );
   const damaged = (how: string): Error => new Error(`${file} is damaged: ${how}. Restore it from version control.`);
   const text = new TextDecoder().decode(await readFile(file));
-  let json: { format?: unknown } | null;
+  let json: { format?: unknown; stacks?: unknown } | null;
   try {
     json = JSON.parse(text) as typeof json;
   } catch {
@@ -63,12 +93,12 @@ export async function readManifest(out: string): Promise<Manifest> {
   if (typeof json?.format === "number" && json.format > MANIFEST_FORMAT) {
     throw new Error(`${file} has format ${json.format}, which needs a newer release of iac-interop.`);
   }
-  const { data, error } = manifest.safeParse(json);
+  const { data, error } = (json?.stacks === undefined ? manifest : appManifest).safeParse(json);
   if (error) throw damaged(`${error.issues[0]!.path.join(".") || "its content"} is missing or wrong`);
   return data;
 }
 
-export function sourceDirOf(out: string, { source }: Manifest): string {
+export function sourceDirOf(out: string, { source }: Manifest | AppManifest): string {
   const dir = [resolve(out, source.dir), source.absoluteDir].find((each) => existsSync(each));
   if (dir) return dir;
   throw new Error(

@@ -88,7 +88,7 @@ describe("the source", () => {
       ({ at }) => edit(at(".terraform.lock.hcl"), /h1:..../, "h1:AAAA"),
       /has a hash that is in the lock file|checksums/,
     ],
-    ["is a cdktf app", ({ dir }) => write(dir, { "cdktf.json": "{}" }), /--from cdktf is not supported yet/],
+    ["is a cdktf app with no command", ({ dir }) => write(dir, { "cdktf.json": "{}" }), /has no "app" command/],
   ])("%s", async (_, spoil, message) => {
     const source = fresh();
     spoil(source);

@@ -112,5 +112,8 @@ function nameOf(module: Module, { configuration: { modules }, sourceDir }: Compi
       source.startsWith(".") ? posix.join(sourceDir.replaceAll("\\", "/"), module.dir) : source.replace(/\?.*/, ""),
     )
     .replace(/\.git$/, "");
+  // cdktf copies a module into a folder that is named by a hash.
+  if (/^[\dA-F]{32}$/.test(folder))
+    return modules.flatMap((caller) => [...caller.calls.values()]).find((call) => call.module === module)!.name;
   return folder.replace(/^terraform-\w+-/, "");
 }

@@ -17,7 +17,7 @@ function mismatch(source: PlannedChange, target: TargetChange | undefined): stri
 }
 
 /** Terraform plans an update when only marks change, and that touches nothing. */
-const isReal = ({ action, before, after }: PlannedChange): boolean =>
+export const isReal = ({ action, before, after }: PlannedChange): boolean =>
   action !== "no-op" && (action !== "update" || differences(before, after, { untyped: true }).length > 0);
 
 /** Whether a change gives a secret a new value that is already known, as a wrong secret variable would. */

@@ -30,7 +30,7 @@ export async function checkNoLeaks(
     ];
     const origins = [...new Set(found.map((secret) => secrets.origins.get(secret)!))];
     if (origins.length > 0)
-      problems.push(`${path} holds a secret of ${some(origins)} in clear. Take it from secret stack config instead.`);
+      problems.push(`${path} holds a secret of ${some(origins)} in clear. Take it from a secret variable instead.`);
   }
   return { problems };
 }

@@ -56,15 +56,30 @@ const later = (flags: string): Option => new Option(flags).hideHelp();
 
 program
   .command("migrate")
-  .description("turn a deployed Terraform or OpenTofu project into a Pulumi program, move its state, and verify it")
+  .description(
+    "turn a deployed Terraform, OpenTofu or cdktf project into one of another tool, move its state, and verify it",
+  )
   .argument("<dir>", "the project's folder, which is never written to")
   .addOption(
-    new Option("--to <tool>", "the target; only pulumi so far").choices(["pulumi", "terraform"]).makeOptionMandatory(),
+    new Option("--to <tool>", "the target; terraform is for a cdktf app")
+      .choices(["pulumi", "terraform"])
+      .makeOptionMandatory(),
   )
   .requiredOption("--out <dir>", "a new or empty folder for the program")
-  .addOption(later("--from <tool>").choices(["terraform", "cdktf", "pulumi"]))
+  .addOption(
+    new Option("--from <tool>", "the source (default: what the folder's files show)").choices([
+      "terraform",
+      "cdktf",
+      "pulumi",
+    ]),
+  )
   .option("--workspace <name>", "the workspace to move (default: the selected one)")
-  .option("--stack <name>", "the Pulumi stack", "dev")
+  .option("--stack <name>", "the Pulumi stack (default: dev)")
+  .option(
+    "--only <stack>",
+    "move this stack of a cdktf app, not all; may be repeated",
+    (name, names: string[] = []) => [...names, name],
+  )
   .option("--state <file>", "read this state file in place of the backend's")
   .option("--var <name=value>", "set a variable; may be repeated", (text) => variables.push({ var: text }))
   .option("--var-file <file>", "set variables from a file; may be repeated", (varFile) => variables.push({ varFile }))
@@ -72,7 +87,7 @@ program
   .option("--secrets-provider <name>", "how Pulumi encrypts secrets (default: the backend's own)")
   .addOption(later("--providers <mode>").choices(["hosted", "bridge", "official"]).default("hosted"))
   .addOption(later("--mapping <file>"))
-  .addOption(later("--allow-plaintext-state"))
+  .option("--allow-plaintext-state", "to Terraform: let a local state and a variables file hold secrets")
   .option("--strict", "exit with status 2 if there is a note")
   .option("--no-verify", "skip the checks")
   .option(...jsonFlag)

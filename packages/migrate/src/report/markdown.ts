@@ -14,19 +14,19 @@ export interface Particulars {
 }
 
 /** Inline code in a table, whatever the text holds. */
-function code(text: string): string {
+export function code(text: string): string {
   const fence = "`".repeat(Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
   const pad = fence.length > 1 ? " " : "";
   return fence + pad + text.replaceAll("|", "\\|") + pad + fence;
 }
 
-const table = (head: string[], rows: string[][]): string =>
+export const table = (head: string[], rows: string[][]): string =>
   [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
-const shell = (...lines: string[]): string => ["```sh", ...lines, "```"].join("\n");
-const bullets = (lines: readonly string[]): string =>
+export const shell = (...lines: string[]): string => ["```sh", ...lines, "```"].join("\n");
+export const bullets = (lines: readonly string[]): string =>
   lines.map((line) => `- ${line.replace(/[<\\*]/g, "\\$&").replaceAll("\n", "\n  ")}`).join("\n");
 
-function checksSection({ checks }: Report): string[] {
+export function checksSection({ checks }: Report): string[] {
   if (checks.length === 0) return ["## Checks", "None were run. Run `iac-interop verify .` before you use this stack."];
   const rows = checks.map(({ name, ok }) => [code(name), ok ? "passed" : "**failed**", claims[name]]);
   const failures = checks

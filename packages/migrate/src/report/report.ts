@@ -5,11 +5,13 @@ import type { Run, Seconds } from "../run.ts";
 import { managedInstances } from "../source/source.ts";
 
 export interface ResourceReport {
+  /** In a cdktf app, the stack that it is in. */
+  readonly stack?: string;
   readonly address: string;
   readonly type: string;
   /** The paths of its secret values. */
   readonly secrets: readonly string[];
-  /** After a migration, its URN. */
+  /** After a migration, its URN or its new address. */
   readonly target?: string;
   /** After a migration, the paths where the program has a deployed value in place of an expression. */
   readonly pinned?: readonly string[];
@@ -34,14 +36,21 @@ export interface Report {
   };
   readonly target?: {
     readonly path: string;
-    readonly tool: "pulumi";
+    readonly tool: "pulumi" | "tofu" | "terraform";
     readonly project: string;
     readonly stack: string;
   };
+  /** For a cdktf app, each stack in the order to deploy them. `source` has the lineage and serial of the first. */
+  readonly stacks?: readonly {
+    readonly name: string;
+    readonly path: string;
+    readonly lineage: string;
+    readonly serial: number;
+  }[];
   readonly resources: readonly ResourceReport[];
   /** From `inspect` of a project: the address of each resource block, whether or not it has instances. */
   readonly blocks?: readonly string[];
-  readonly outputs: readonly { readonly name: string; readonly secrets: readonly string[] }[];
+  readonly outputs: readonly { readonly stack?: string; readonly name: string; readonly secrets: readonly string[] }[];
 }
 
 /** A schema marks an attribute that is not set too, and there is nothing in that to keep. */

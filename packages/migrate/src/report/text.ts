@@ -3,7 +3,7 @@ import colors from "picocolors";
 import { claims } from "../checks/check.ts";
 import { REPORT_FILE } from "./markdown.ts";
 import type { Report } from "./report.ts";
-import { count, shellWord, toolTitle } from "./words.ts";
+import { count, deployCommand, shellWord, toolTitle } from "./words.ts";
 
 const MOST = 10;
 
@@ -42,16 +42,16 @@ export function inspectionText({ source, resources, outputs, notes, blocks = [] 
   ].join("\n");
 }
 
-function nextSteps({ verified, checks, target }: Report): string[] {
+function nextSteps({ verified, checks, target, stacks }: Report): string[] {
   const out = shellWord(near(target!.path));
   if (checks.length === 0) return [`Check it before you use it: iac-interop verify ${out}`];
   if (!verified)
     return [
-      "Do not run `pulumi up` yet. The source still owns everything.",
+      `Do not run \`${deployCommand(target!.tool)}\` yet. The source still owns everything.`,
       `Fix what is named above, then: iac-interop verify ${out}`,
     ];
   return [
-    `Read the program, then: cd ${out} && pulumi preview --stack ${target!.stack}`,
+    `Read the program, then: cd ${stacks ? shellWord(near(stacks[0]!.path)) : out} && ${target!.tool === "pulumi" ? `pulumi preview --stack ${target!.stack}` : `${target!.tool} plan`}`,
     `Stop applying the source. ${REPORT_FILE} says how to retire it, or roll back.`,
   ];
 }
@@ -71,7 +71,7 @@ export function summaryText(report: Report, strict: boolean): string {
     ),
     ...notesOf(notes),
     "",
-    `${colors.bold(verdict)} ${count(resources.length, "resource")} and ${count(outputs.length, "output")} are in the stack ${target!.stack}, ` +
+    `${colors.bold(verdict)} ${count(resources.length, "resource")} and ${count(outputs.length, "output")} are in ${report.stacks ? count(report.stacks.length, "project") : `the stack ${target!.stack}`}, ` +
       `and the program is in ${near(target!.path)} (${seconds.total.toFixed(0)} s).`,
     ...(strict && notes.length > 0 ? ["With --strict, a note counts as a failure."] : []),
     "",

@@ -7,3 +7,5 @@ export function shellWord(text: string): string {
 }
 
 export const toolTitle = (tool: string | undefined): string => (tool === "tofu" ? "OpenTofu" : "Terraform");
+
+export const deployCommand = (tool: string): string => (tool === "pulumi" ? "pulumi up" : `${tool} apply`);

@@ -1,5 +1,6 @@
 import { TERRAFORM_PROVIDER_SOURCE, terraformProvider, type Address, type Provider } from "@iac-interop/core-resources";
-import type { Schema } from "@iac-interop/core-values";
+import { dynamicType, stringType, type Attribute, type Schema } from "@iac-interop/core-values";
+import type { Schemas } from "@iac-interop/hcl";
 import {
   findProvider,
   launchProvider,
@@ -10,8 +11,26 @@ import {
 import type { Run } from "../run.ts";
 import { providerType, type Source, type SourceProvider } from "./source.ts";
 
+export const REMOTE_STATE = "terraform_remote_state";
+
+/** Only Terraform can read this data source. Its schema is enough to follow what a configuration does with the result. */
+const remoteState: Schema = {
+  version: 0,
+  block: {
+    blocks: new Map(),
+    attributes: new Map<string, Attribute>([
+      ["backend", { type: stringType, required: true }],
+      ["config", { type: dynamicType, optional: true }],
+      ["defaults", { type: dynamicType, optional: true }],
+      ["outputs", { type: dynamicType, computed: true }],
+      ["workspace", { type: stringType, optional: true }],
+    ]),
+  },
+};
+
 export async function builtInProvider(): Promise<SourceProvider> {
-  return { address: TERRAFORM_PROVIDER_SOURCE, version: "1.0.0", schemas: await terraformProvider.schemas() };
+  const schemas = { ...(await terraformProvider.schemas()), dataSources: new Map([[REMOTE_STATE, remoteState]]) };
+  return { address: TERRAFORM_PROVIDER_SOURCE, version: "1.0.0", schemas };
 }
 
 /** Runs a provider, unconfigured, for as long as `use` takes. */
@@ -60,4 +79,12 @@ export function schemaOf(
   { mode, type }: Pick<Address, "mode" | "type">,
 ): Schema | undefined {
   return providers.get(providerType(source))?.schemas[mode === "data" ? "dataSources" : "resources"].get(type);
+}
+
+/** What files in JSON syntax need, to tell a block from an argument. */
+export function schemasForJson(providers: Source["providers"]): Schemas {
+  return ({ type: provider }, kind, type) => {
+    if (kind === "provider") return providers.get(provider)?.schemas.provider.block;
+    return kind === "ephemeral" ? undefined : schemaOf(providers, provider, { mode: kind, type })?.block;
+  };
 }

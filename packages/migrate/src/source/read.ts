@@ -13,7 +13,7 @@ import { callProviderFunction } from "@iac-interop/pulumi-tf-host/state";
 import { openProject, readModuleManifest, readState, type TerraformProject } from "@iac-interop/tf-bridge";
 import type { Run } from "../run.ts";
 import { markSecrets } from "./mark-secrets.ts";
-import { loadProviders, schemaOf } from "./providers.ts";
+import { loadProviders, schemaOf, schemasForJson } from "./providers.ts";
 import { DISTINCT_LENGTH } from "./secret-finder.ts";
 import { managedInstances, providerType, type Source, type StateVersion } from "./source.ts";
 import { upgradeState } from "./upgrade.ts";
@@ -25,6 +25,8 @@ export interface ReadOptions extends GivenVariables {
   readonly state?: string | undefined;
   /** Goes on with a project that is not deployed. */
   readonly mayBeEmpty?: boolean;
+  /** The folder is a working copy or a new project, which `init` may write to. */
+  readonly owned?: boolean;
 }
 
 /** What can be read with no value for any variable. */
@@ -46,9 +48,20 @@ async function stateText(run: Run, project: TerraformProject, file: string | und
   return /\S/.test(text) ? text : '{"version":4}';
 }
 
-async function loadModules({ dir, dataDir, engine }: TerraformProject): Promise<Configuration> {
+export async function loadModules(
+  { dir, dataDir, engine }: TerraformProject,
+  providers: Source["providers"],
+  fs = nodeFileSystem,
+  keyOf = (key: string): string => key,
+): Promise<Configuration> {
   const installed = new Map((await readModuleManifest(dataDir)).map(({ key, dir }) => [key, dir]));
-  return loadConfiguration({ fs: nodeFileSystem, dir, engine: engine.name, installed: (key) => installed.get(key) });
+  return loadConfiguration({
+    fs,
+    dir,
+    engine: engine.name,
+    installed: (key) => installed.get(keyOf(key)),
+    schemas: schemasForJson(providers),
+  });
 }
 
 /** Every backend lists `default`, so that one counts only if something is deployed in it. */
@@ -90,6 +103,7 @@ export async function readDeployed(run: Run, dir: string, options: ReadOptions):
   const env = { ...run.env, ...earlyEnv(options) };
   const opening = openProject(dir, {
     workspace: options.workspace,
+    owned: options.owned,
     varFiles: varFiles(options),
     env,
     signal: run.signal,
@@ -101,8 +115,8 @@ export async function readDeployed(run: Run, dir: string, options: ReadOptions):
     ),
   );
   const project = await run.engine(opening);
-  const configuration = await loadModules(project);
   const providers = await loadProviders(run, project);
+  const configuration = await loadModules(project, providers);
   const listing = run.engine(otherWorkspaces(project));
   const text = await stateText(run, project, options.state);
   const stored = readState(text, (source) => providers.get(providerType(source))?.schemas);
@@ -140,8 +154,11 @@ function watching(dir: string, reads: Set<string>): FileSystem {
   };
 }
 
-/** Evaluates the configuration against the state, which tells what each instance was given and what is secret. */
-export function interpret(run: Run, { project, options, configuration, providers, snapshot, notes }: Deployed): Source {
+/** Evaluates the configuration against the state. Only expressions put marks on what it gives. */
+export function evaluateDeployed(
+  run: Run,
+  { project, options, configuration, providers, snapshot }: Deployed,
+): Pick<Source, "variables" | "evaluated"> & { reads: ReadonlySet<string> } {
   const { dir, engine, workspace } = project;
   const variables = readVariables(configuration.root, dir, options, run.env);
   run.conceal([...variables.values()].flatMap(secretTexts).filter((text) => text.length >= DISTINCT_LENGTH));
@@ -161,6 +178,14 @@ export function interpret(run: Run, { project, options, configuration, providers
     state: ({ address }) => states.get(formatAddress(address)),
     callProvider: (source, name, args) => callProviderFunction(source, dir, name, args),
   });
+  return { variables, evaluated, reads };
+}
+
+/** Tells what each instance was given, and what is secret. */
+export function interpret(run: Run, deployed: Deployed): Source {
+  const { project, options, configuration, providers, snapshot, notes } = deployed;
+  const { dir, engine, workspace } = project;
+  const { variables, evaluated, reads } = evaluateDeployed(run, deployed);
   const marked = markSecrets({ snapshot, providers, variables, evaluated });
   run.conceal([...marked.secrets.origins.keys()].filter((text) => !marked.secrets.wholeOnly.has(text)));
 

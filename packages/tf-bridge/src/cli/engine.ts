@@ -21,6 +21,8 @@ export interface RunOptions {
   readonly env: NodeJS.ProcessEnv;
   /** Kills the command, which then rejects with the signal's reason. */
   readonly signal?: AbortSignal | undefined;
+  /** What the command reads on its standard input. */
+  readonly input?: string | undefined;
 }
 
 export class TerraformError extends Error {
@@ -52,7 +54,11 @@ function killGroup(pid: number): void {
  * An engine that is interrupted in a plan saves its state, and here it holds no lock. So it must never see SIGINT or
  * SIGTERM: it runs out of Ctrl-C's reach, in a process group of its own, which is killed with its providers.
  */
-export async function run(name: EngineName, args: readonly string[], { cwd, env, signal }: RunOptions): Promise<Ran> {
+export async function run(
+  name: EngineName,
+  args: readonly string[],
+  { cwd, env, signal, input }: RunOptions,
+): Promise<Ran> {
   // Loaded here, so that a host that only runs providers starts faster.
   const { execa } = await import("execa");
   signal?.throwIfAborted();
@@ -60,7 +66,7 @@ export async function run(name: EngineName, args: readonly string[], { cwd, env,
     cwd,
     env: { CHECKPOINT_DISABLE: "1", ...env },
     extendEnv: false,
-    stdin: "ignore",
+    ...(input === undefined ? { stdin: "ignore" } : { input }),
     reject: false,
     maxBuffer: 2 ** 29 - 24,
     detached: true,

@@ -17,6 +17,8 @@ export interface ProjectOptions {
   /** The whole environment. The default is this process's. */
   readonly env?: NodeJS.ProcessEnv | undefined;
   readonly signal?: AbortSignal | undefined;
+  /** The folder is the caller's own, and not a user's: `init` runs in it as usual, and it can take a state. */
+  readonly owned?: boolean | undefined;
 }
 
 export interface PlanOptions {
@@ -39,6 +41,8 @@ export interface TerraformProject {
   pullState(of?: "default"): Promise<string>;
   /** A dry run, with refresh. */
   plan(options?: PlanOptions): Promise<Plan>;
+  /** Stores a state in the backend of a project that is `owned`. */
+  pushState(text: string): Promise<void>;
   /** Deletes the private folder. */
   close(): Promise<void>;
 }
@@ -79,12 +83,12 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
   const { signal, varFiles = [], env: given = process.env } = options;
   await checkIsProject(dir);
   const engine = await findEngine({ cwd: dir, env: given, signal });
-  const ownDataDir = dataDirOf(dir, given);
+  const ownDataDir = dataDirOf(dir, options.owned ? {} : given);
   const selected = (await readOptional(join(ownDataDir, "environment")))?.trim();
   const workspace = options.workspace ?? (given.TF_WORKSPACE || selected || "default");
 
   const scratch = await mkdtemp(join(tmpdir(), "iac-interop-source-"));
-  const dataDir = join(scratch, "data");
+  const dataDir = options.owned ? ownDataDir : join(scratch, "data");
   const close = (): Promise<void> => rm(scratch, { recursive: true, force: true });
   // Arguments from the environment could narrow a plan, or make `init` write. A log would hold secrets.
   const inherited = Object.entries(given).filter(([name]) => !/^TF_(CLI_ARGS|LOG|WORKSPACE)/.test(name));
@@ -106,11 +110,13 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
     flags: readonly string[],
     inWorkspace: string | undefined,
     fine = [0],
+    input?: string,
   ): Promise<Ran> {
     const ran = await run(engine.name, [...words.split(" "), ...flags], {
       cwd: dir,
       env: { ...env, TF_WORKSPACE: inWorkspace },
       signal,
+      input,
     });
     if (fine.includes(ran.status ?? -1)) return ran;
     throw new TerraformError(
@@ -125,9 +131,10 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
     ));
 
   try {
-    await seed(ownDataDir, dataDir);
+    if (options.owned) await command("init", ["-no-color", "-lock=false", ...earlyFlags], undefined);
+    else await seed(ownDataDir, dataDir);
     if (selected) await writeFile(join(dataDir, "environment"), selected);
-    if (!(await readdir(dataDir)).some((name) => name !== "environment")) {
+    if (!options.owned && !(await readdir(dataDir)).some((name) => name !== "environment")) {
       await command("init", ["-no-color", "-lockfile=readonly", "-lock=false", ...earlyFlags], undefined);
     }
     // Most backends create a workspace that is named and does not exist.
@@ -164,5 +171,9 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
   }
 
   const pullState = async (of = workspace): Promise<string> => (await command("state pull", earlyFlags, of)).stdout;
-  return { dir, engine, dataDir, workspace, workspaces, pullState, plan, close };
+  async function pushState(text: string): Promise<void> {
+    if (!options.owned) throw new TerraformError(`${dir} was opened to be read, and takes no state.`);
+    await command("state push", ["-"], workspace, [0], text);
+  }
+  return { dir, engine, dataDir, workspace, workspaces, pullState, pushState, plan, close };
 }

@@ -11,6 +11,8 @@ export interface Backend {
   /** What `Pulumi.yaml` records. */
   readonly recorded?: string;
   readonly inProject: boolean;
+  /** The projects of an app share one, in the folder above them, so that they can refer to each other. */
+  readonly shared?: boolean;
 }
 
 async function isLoggedIn(env: NodeJS.ProcessEnv): Promise<boolean> {

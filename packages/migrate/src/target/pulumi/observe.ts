@@ -18,13 +18,17 @@ import { urnOf } from "./names.ts";
 
 export type Previewed = Awaited<ReturnType<PulumiCli["preview"]>>;
 
+/** A stack reference, or the engine's own provider that serves it. Like a data source, it only reads. */
+const readsStack = (urn: string): boolean =>
+  /^pulumi:(pulumi:StackReference|providers:pulumi)$/.test(urn.split("::")[2] ?? "");
+
 /** A stack's export in the source's terms. */
 export function stateOf(checkpoint: Checkpoint, { providers }: Source): TargetState {
   const { instances, others, outputs } = fromCheckpointResources(
     checkpoint.deployment.resources ?? [],
     (source) => providers.get(providerType(source))?.schemas,
   );
-  return { instances, outputs, strangers: others.map(({ urn }) => urn) };
+  return { instances, outputs, strangers: others.map(({ urn }) => urn).filter((urn) => !readsStack(urn)) };
 }
 
 const isProvider = (urn: string): boolean => /(^|\$)pulumi:providers:[^$]*$/.test(urn.split("::")[2] ?? "");
@@ -62,11 +66,13 @@ export function dryRunOf(
 
   const declared = new Map<string, Declared>();
   for (const [urn, { goal }] of plan) {
-    if (!goal?.custom || isProvider(urn)) continue;
+    if (!goal?.custom || isProvider(urn) || readsStack(urn)) continue;
     const throughProvider = goal.provider ? plan.get(providerUrn(goal.provider))?.goal?.dependencies : undefined;
     const state = steps.get(urn)!.findLast(({ op }) => op !== "refresh")?.newState;
     declared.set(nameOf(urn), {
-      dependencies: [...(goal.dependencies ?? []), ...(throughProvider ?? [])].map(nameOf),
+      dependencies: [...(goal.dependencies ?? []), ...(throughProvider ?? [])]
+        .filter((other) => !readsStack(other))
+        .map(nameOf),
       preventDestroy: goal.protect,
       createBeforeDestroy: goal.deleteBeforeReplace === false,
       ignoreChanges: goal.ignoreChanges ?? [],
@@ -92,7 +98,7 @@ export function dryRunOf(
   const changes = [...steps].flatMap(([urn, own]): TargetChange[] => {
     // An object that waits to be deleted shows only in the saved plan.
     const action = actionOf([...own.map(({ op }) => op), ...(plan.get(urn)?.steps ?? [])]);
-    if (action === "no-op") return [];
+    if (action === "no-op" || readsStack(urn)) return [];
     const reasons = [...new Set(own.flatMap(({ op, diffReasons = [] }) => (op === "refresh" ? [] : diffReasons)))];
     const planned = action === "delete" ? undefined : plannedValue(urn);
     return [{ name: nameOf(urn), action, reasons, planned, ...(!addresses.has(urn) && { serves: serves(urn) }) }];

@@ -1,6 +1,6 @@
 import type { Program } from "@iac-interop/hcl-to-pulumi";
 import { PLUGIN_NAME } from "@iac-interop/pulumi-tf-host/state";
-import { stringify } from "yaml";
+import { Scalar, stringify } from "yaml";
 import { LOCAL_STATE, type Backend } from "./backend.ts";
 import type { StackId } from "./names.ts";
 import { HOST_PACKAGE, type OwnPackage } from "./vendor.ts";
@@ -89,11 +89,16 @@ function ignoreFile({ backend, secretFiles }: Scaffold): string {
 
 export const stackFile = ({ stack }: StackId): string => `Pulumi.${stack}.yaml`;
 
+/** JSON reads best in single quotes. Anything unusual stays in double ones, where every character has an escape. */
+function configText(text: string): Scalar {
+  return Object.assign(new Scalar(text), /^[ -~]*"[ -~]*$/.test(text) && { type: Scalar.QUOTE_SINGLE });
+}
+
 /** The files around the program. Secret config is not here: only Pulumi can encrypt it. */
 export function scaffoldFiles(scaffold: Scaffold): Map<string, string> {
   const { stack, config } = scaffold;
   const plain = new Map(
-    config.filter(({ secret }) => !secret).map(({ key, value }) => [`${stack.project}:${key}`, value]),
+    config.filter(({ secret }) => !secret).map(({ key, value }) => [`${stack.project}:${key}`, configText(value)]),
   );
   return new Map([
     ["Pulumi.yaml", projectFile(scaffold)],

@@ -1,6 +1,6 @@
 import { configAddress, formatAddress, type Instance, type ProviderAddress } from "@iac-interop/core-resources";
 import { emptyBlock, objectValue } from "@iac-interop/core-values";
-import { compileProgram, type Program } from "@iac-interop/hcl-to-pulumi";
+import { compileProgram, type CompileOptions, type Program } from "@iac-interop/hcl-to-pulumi";
 import type { CheckpointResource } from "@iac-interop/pulumi-adapter/state";
 import {
   toCheckpointResources,
@@ -15,16 +15,12 @@ export interface Translation {
   readonly resources: readonly CheckpointResource[];
 }
 
-export function compile({
-  configuration,
-  providers,
-  variables,
-  secrets,
-  workspace,
-  dir,
-  reads,
-}: Source): Promise<Program> {
+export function compile(
+  { configuration, providers, variables, secrets, workspace, dir, reads }: Source,
+  layout: Pick<CompileOptions, "stackReferences" | "grouping"> = {},
+): Promise<Program> {
   return compileProgram({
+    ...layout,
     configuration,
     providers,
     variables,

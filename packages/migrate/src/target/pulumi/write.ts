@@ -65,7 +65,7 @@ export async function writeProject(
   for (const { from, to } of copies) await cp(from, join(out, to), { dereference: true, preserveTimestamps: true });
   if (existsSync(join(source.dir, LOCK_FILE)))
     await cp(join(source.dir, LOCK_FILE), join(out, LOCK_FILE), { dereference: true });
-  if (backend.inProject) await mkdir(join(out, LOCAL_STATE));
+  if (backend.inProject) await mkdir(join(out, backend.shared ? ".." : ".", LOCAL_STATE), { recursive: true });
   await mkdir(join(out, "vendor"), { recursive: true });
   for (const each of packages) pack(each, out);
   return notes;

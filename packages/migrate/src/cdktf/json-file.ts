@@ -1,0 +1,36 @@
+import { readFile } from "node:fs/promises";
+import { parseJson, ValueError, type Json } from "@iac-interop/core-values";
+
+/** `shown` names the file in an error, and `remedy` ends it. */
+export async function readJsonFile(path: string, shown: string, remedy: string): Promise<Map<string, Json>> {
+  const bytes = await readFile(path).catch(({ code }: NodeJS.ErrnoException) => {
+    throw new Error(`${shown} ${code === "ENOENT" ? "is missing" : `cannot be read (${code})`}. ${remedy}`);
+  });
+  try {
+    const json = parseJson(new TextDecoder().decode(bytes));
+    if (json instanceof Map) return json;
+  } catch (error) {
+    if (error instanceof ValueError) throw new Error(`${shown} is ${error.message}. ${remedy}`, { cause: error });
+    throw error;
+  }
+  throw new Error(`${shown} does not hold a JSON object. ${remedy}`);
+}
+
+export function at(json: Json | undefined, ...path: string[]): Json | undefined {
+  return path.reduce((node, key) => (node instanceof Map ? node.get(key) : undefined), json);
+}
+
+export function textAt(json: Json | undefined, ...path: string[]): string | undefined {
+  const found = at(json, ...path);
+  return typeof found === "string" ? found : undefined;
+}
+
+export function entriesAt(json: Json | undefined, ...path: string[]): [string, Json][] {
+  const found = at(json, ...path);
+  return found instanceof Map ? [...found] : [];
+}
+
+export function itemsAt(json: Json | undefined, ...path: string[]): Json[] {
+  const found = at(json, ...path);
+  return Array.isArray(found) ? found : [];
+}

@@ -1,0 +1,26 @@
+import type { RunOptions } from "./run.ts";
+import type { VariableFlag } from "./source/variables.ts";
+
+export interface MigrateOptions extends RunOptions {
+  /** A deployed Terraform or OpenTofu project, a cdktf or cdktn app, or the `cdktf.out` of one. */
+  readonly dir: string;
+  /** A new or empty folder. */
+  readonly out: string;
+  /** The default is `pulumi`. Only a cdktf app moves to `terraform`. */
+  readonly to?: "pulumi" | "terraform" | undefined;
+  /** By default, the folder's files tell. */
+  readonly from?: "terraform" | "cdktf" | undefined;
+  /** The stacks of a cdktf app to move. The default is all. */
+  readonly only?: readonly string[] | undefined;
+  /** Lets a Terraform target keep secrets in a local state, and in a variables file. */
+  readonly allowPlaintextState?: boolean | undefined;
+  readonly workspace?: string | undefined;
+  /** The default is `dev`. */
+  readonly stack?: string | undefined;
+  readonly state?: string | undefined;
+  readonly flags?: readonly VariableFlag[] | undefined;
+  readonly backend?: string | undefined;
+  readonly secretsProvider?: string | undefined;
+  /** The default is true. */
+  readonly verify?: boolean | undefined;
+}

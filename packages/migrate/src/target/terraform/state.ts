@@ -1,0 +1,59 @@
+import { chmod, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { formatAddress, type Instance, type Snapshot } from "@iac-interop/core-resources";
+import {
+  child,
+  mapChildren,
+  markPaths,
+  markSecret,
+  reveal,
+  secretSteps,
+  type Path,
+  type Value,
+} from "@iac-interop/core-values";
+import { writeState } from "@iac-interop/tf-bridge";
+import type { Run } from "../../run.ts";
+import { REMOTE_STATE } from "../../source/providers.ts";
+import { evaluateDeployed, type Deployed } from "../../source/read.ts";
+import type { Source } from "../../source/source.ts";
+import { STATE_FILE } from "./project.ts";
+
+function isMarked(value: Value | undefined, [step, ...rest]: Path): boolean {
+  return !value || value.secret || (step !== undefined && isMarked(child(value, step), rest));
+}
+
+/** Terraform plans an update where the marks in state are not those that the configuration gives. */
+function withConfigMarks(instance: Instance, config: Value | undefined): Instance {
+  // The old backend's settings, which may hold credentials, stay behind.
+  if (config && instance.address.type === REMOTE_STATE) {
+    return {
+      ...instance,
+      value: mapChildren(instance.value, (item, name) => (name === "outputs" ? item : child(config, name)!)),
+    };
+  }
+  const paths = config ? secretSteps(config).filter((path) => !isMarked(instance.value, path)) : [];
+  if (paths.length === 0) return instance;
+  const value = markPaths(instance.value, paths);
+  if (instance.address.type !== "terraform_data") return { ...instance, value };
+  return { ...instance, value: mapChildren(value, (item, name) => (name === "output" ? reveal(item) : item)) };
+}
+
+/** Step 4: gives the new project, which is still empty, the stored state under the new names. */
+export async function pushState(run: Run, empty: Deployed, stored: Snapshot, source: Source): Promise<void> {
+  const { evaluated } = evaluateDeployed(run, { ...empty, snapshot: stored });
+  const configs = new Map(evaluated.instances.map(({ address, config }) => [formatAddress(address), config]));
+  const instances = stored.instances.map((instance) =>
+    withConfigMarks(instance, configs.get(formatAddress(instance.address))),
+  );
+  const outputs = new Map(
+    Array.from(stored.outputs, ([name, value]) => [
+      name,
+      markSecret(reveal(value), source.snapshot.outputs.get(name)!.secret),
+    ]),
+  );
+  // The engine keeps the mode of a file that is there, so the secrets are never open to others.
+  const file = join(empty.project.dir, STATE_FILE);
+  await writeFile(file, "", { mode: 0o600 });
+  await run.engine(empty.project.pushState(writeState({ ...stored, instances, outputs })));
+  await chmod(file, 0o600);
+}
