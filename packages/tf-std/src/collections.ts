@@ -6,6 +6,16 @@ import type { Dynamic, Plain } from "./plain.ts";
 
 type Keyed<T> = Readonly<Record<string, T>>;
 
+/** The type of a collection's members. Those of a `Dynamic` are dynamic too, which inference alone would lose. */
+export type ElementOf<C> = 0 extends 1 & C
+  ? Dynamic
+  : C extends readonly (infer T)[]
+    ? T
+    : C extends object
+      ? C[keyof C]
+      : never;
+type KeyOf<C> = 0 extends 1 & C ? Dynamic : C extends readonly unknown[] ? Dynamic : string;
+
 const isKeyed = (value: unknown): value is Keyed<unknown> =>
   typeof value === "object" &&
   value !== null &&
@@ -33,8 +43,7 @@ export function get(collection: unknown, key: Plain): Dynamic {
 }
 
 /** The keys and values that a `for` visits: a map's in key order, a list's by position, and a set's twice over. */
-export function entries<T>(list: readonly T[] | null): [Dynamic, T][];
-export function entries<T>(map: Keyed<T> | null): [string, T][];
+export function entries<C extends object | null>(collection: C): [KeyOf<C>, ElementOf<C>][];
 export function entries(collection: unknown): [unknown, unknown][] {
   if (Array.isArray(collection)) return collection.map((item, i) => [isSet(collection) ? item : i, item]);
   if (!isKeyed(collection)) refuse(collection, "has no elements to go through");
@@ -44,8 +53,8 @@ export function entries(collection: unknown): [unknown, unknown][] {
 }
 
 /** The values that a `for` visits. */
-export function elements<T = Dynamic>(collection: readonly T[] | Keyed<T> | null): T[] {
-  return entries(collection as Keyed<T>).map(([, item]) => item);
+export function elements<C extends object | null>(collection: C): ElementOf<C>[] {
+  return entries(collection).map(([, item]) => item);
 }
 
 /** The arguments that `list...` stands for. */
@@ -68,5 +77,5 @@ export function group<T>(pairs: readonly (readonly [string, T])[]): Record<strin
 }
 
 export function mapValues<R, T = Dynamic>(map: Keyed<T>, change: (value: T) => R): Record<string, R> {
-  return Object.fromEntries(entries(map).map(([key, value]) => [key, change(value)]));
+  return Object.fromEntries(entries(map).map(([key, value]) => [key, change(value as T)]));
 }

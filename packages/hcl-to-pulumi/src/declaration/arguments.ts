@@ -65,7 +65,10 @@ export function compileArguments(
       );
     }
     parts.push(code);
-    text += comments.around(item.comments, `${property(field?.name ?? name, code.text)},`);
+    // Terraform lets a read-only attribute be given null. The class has no such argument, and a spread is not checked for one.
+    const isReadOnly = attribute && !attribute.required && !attribute.optional;
+    const member = property(field?.name ?? name, code.text);
+    text += comments.around(item.comments, isReadOnly ? `...({ ${member} } as object),` : `${member},`);
   }
   text = text.trimStart() + comments.lines(body.closingComments);
   return argumentsCode(text ? `{\n${text}}` : "{}", parts);

@@ -11,6 +11,7 @@ import type { Scope, Unit } from "../scope.ts";
 import { NEVER, objectOf, type Instance, type Shape } from "../shape/shape.ts";
 import { typeText } from "../shape/typescript-type.ts";
 import { importsFor } from "./imports.ts";
+import { commentsOf } from "./meta-comments.ts";
 import type { ModuleInterface } from "./module-interface.ts";
 import { compileUnit, openUnit, printStatements } from "./unit.ts";
 
@@ -56,7 +57,7 @@ export function compileModule(compilation: Compilation, face: ModuleInterface): 
   const returned = [...outputs].map(([output, code]) => `${property(face.outputKeyOf(output.name), code.text)},\n`);
   const results = [...outputs].map(([output, code]) =>
     comments.around(
-      { ...output.comments, blankBefore: false },
+      commentsOf(face.module, output),
       `${comments.doc(output.description)}${face.outputKeyOf(output.name)}: ${typeText(code.shape)};`,
     ),
   );
@@ -65,12 +66,15 @@ export function compileModule(compilation: Compilation, face: ModuleInterface): 
     results.push(`/** The module as a whole, for \`dependsOn\`. */\n${face.component}: pulumi.ComponentResource;\n`);
   }
   const closing = face.module.files.map((file) => comments.lines(file.closingComments)).join("");
-  const body = `${printStatements(compilation, statements, ({ kind }) => kind !== "variable" && kind !== "output")}${closing}${returned.length > 0 ? `\nreturn {\n${returned.join("")}};` : ""}`;
+  const body = `${printStatements(unit, statements, ({ kind }) => kind !== "variable" && kind !== "output")}${closing}${returned.length > 0 ? `\nreturn {\n${returned.join("")}};` : ""}`;
 
   const aliases = [...neededProviders(face.module)].filter((key) => key.includes("."));
   const members = [
     ...[...parameters].map(([variable, { member }]) =>
-      comments.around({ ...variable.comments, blankBefore: variable.comments.detached.length > 0 }, member),
+      comments.around(
+        { ...commentsOf(face.module, variable), blankBefore: variable.comments.detached.length > 0 },
+        member,
+      ),
     ),
     ...aliases.map((key) => `${face.providerKeyOf(key)}: ${compilation.sdk(typeOfKey(key))}.Provider;\n`),
   ];

@@ -53,7 +53,7 @@ export function compileRoot(compilation: Compilation, preamble: boolean): { unit
         .filter((file) => nameFor(file.name) === path)
         .map((file) => compilation.comments.lines(file.closingComments));
       const tail = path === INDEX && gathered ? `\nexport default {\n${gathered.join("")}};\n` : "";
-      return [path, `${head}${printStatements(compilation, own)}\n${closing.join("")}${tail}`];
+      return [path, `${head}${printStatements(unit, own)}\n${closing.join("")}${tail}`];
     }),
   );
   return { unit, files: link(compilation, bodies, owners, visibleNames(unit, statements, fileOf, implied), preamble) };

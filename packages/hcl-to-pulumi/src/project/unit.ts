@@ -10,6 +10,7 @@ import { addressOfDeclaration } from "../declaration/references.ts";
 import { compileResource } from "../declaration/resource.ts";
 import { compile } from "../expression/expression.ts";
 import { scopeOf, type Scope, type Unit } from "../scope.ts";
+import { commentsOf } from "./meta-comments.ts";
 import { orderOf, type Step } from "./order.ts";
 
 /** A module with a name for each of its declarations, so that no parameter that comes later can hide one. */
@@ -113,7 +114,7 @@ function compileStep(scope: Scope, { declaration, part }: Step, edges: Edges): s
 
 /** Statements with their comments. A blank line parts them, but for locals that stood together. */
 export function printStatements(
-  { comments }: Compilation,
+  { compilation: { comments }, module }: Unit,
   statements: readonly Statement[],
   commented: (declaration: Declaration) => boolean = () => true,
 ): string {
@@ -127,10 +128,7 @@ export function printStatements(
       previous = declaration;
       return (
         (together ? "" : "\n") +
-        comments.around(
-          part === "main" && commented(declaration) ? { ...declaration.comments, blankBefore: false } : undefined,
-          text,
-        )
+        comments.around(part === "main" && commented(declaration) ? commentsOf(module, declaration) : undefined, text)
       );
     })
     .join("");

@@ -1,6 +1,7 @@
 import { typeTag, ValueError } from "@iac-interop/core-values";
 import { known as knownDeeply } from "@iac-interop/pulumi-adapter";
 import * as std from "@iac-interop/tf-std";
+import type { ElementOf } from "@iac-interop/tf-std/lifting";
 import * as pulumi from "@pulumi/pulumi";
 import { instanceName } from "../state/names.ts";
 import { isLate, isRecord, shallow } from "./late.ts";
@@ -22,11 +23,10 @@ export function when<R>(condition: boolean, make: () => R): R[] {
 }
 
 /** One result for each key of a map or each string of a set, as `for_each` makes them. */
-export function forEach<R, T = std.Dynamic>(
-  map: Readonly<Record<string, T>> | null,
-  make: (key: string, value: T) => R,
+export function forEach<C extends object | null, R>(
+  collection: C,
+  make: (key: string, value: ElementOf<C>) => R,
 ): Record<string, R>;
-export function forEach<R>(set: readonly std.Primitive[] | null, make: (key: string) => R): Record<string, R>;
 export function forEach(collection: unknown, make: (key: string, value: never) => unknown): Record<string, unknown> {
   const isStrings =
     Array.isArray(collection) &&

@@ -1,0 +1,176 @@
+import { join } from "node:path";
+import { terraformProvider, TERRAFORM_PROVIDER_SOURCE } from "@iac-interop/core-resources";
+import { engineEnv, providerBinary, providerVersions } from "@iac-interop/testbed";
+import { launchProvider } from "@iac-interop/tf-bridge";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { compileText, typeErrors, writeProject } from "./compile-text.ts";
+
+const providers = new Map();
+const programs = [];
+
+beforeAll(async () => {
+  providers.set("terraform", {
+    address: TERRAFORM_PROVIDER_SOURCE,
+    version: "1.0.0",
+    schemas: await terraformProvider.schemas(),
+  });
+  for (const name of ["aws", "random"]) {
+    const provider = await launchProvider(providerBinary(name), { env: engineEnv() });
+    providers.set(name, {
+      address: `registry.opentofu.org/hashicorp/${name}`,
+      version: providerVersions[name],
+      schemas: await provider.schemas(),
+    });
+    await provider.close();
+  }
+});
+
+// One run of the type checker serves every program that the tests compiled.
+afterAll(() => expect(typeErrors(...programs)).toEqual([]));
+
+async function compiled(files, options) {
+  const program = await compileText(typeof files === "string" ? { "main.tf": files } : files, {
+    providers,
+    ...options,
+  });
+  programs.push(join(writeProject(program.files), "index.ts"));
+  const code = [...program.files].filter(([path]) => !path.startsWith("sdks/"));
+  return { ...program, paths: code.map(([path]) => path).sort(), code: code.map(([, text]) => text).join("\n") };
+}
+
+test("a false or a key's case is not lost on the way into a module", async () => {
+  const { code } = await compiled({
+    "main.tf":
+      'module "this" {\nsource = "./m"\ncreate = false\n}\nresource "random_pet" "this" {}\noutput "o" { value = [module.this.tags, random_pet.this.id] }',
+    "m/main.tf":
+      'variable "create" { default = true }\nvariable "tags" { default = {} }\noutput "tags" { value = var.create ? merge(var.tags, { Name = "x" }) : null }',
+  });
+  expect(code).toContain("create = true");
+  expect(code).toContain('{ Name: "x" }');
+  expect(code).not.toMatch(/const this\b/);
+});
+
+test("an Output never lands in a plain template", async () => {
+  const { code } = await compiled('resource "random_pet" "a" {}\noutput "o" { value = "pet-${random_pet.a.id}" }');
+  expect(code).toContain("pulumi.interpolate`pet-${aPet.id}`");
+});
+
+test("a chain of operators over one Output needs one apply", async () => {
+  const { code } = await compiled(
+    'resource "random_pet" "a" {}\noutput "o" { value = random_pet.a.id != "" && random_pet.a.id != "x" ? "yes" : "no" }',
+  );
+  expect(code).toContain('aPet.id.apply((id) => (id !== "" && id !== "x" ? "yes" : "no"))');
+});
+
+test("secrets of the source go to config, and not into code or comments", async () => {
+  const { code, config } = await compiled(
+    `provider "aws" { secret_key = "written-credential" }
+    variable "pin" {
+      sensitive = true
+      default   = "default-secret"
+    }
+    # The key was known-secret.
+    locals { url = "https://user:known-secret@example.test" }
+    resource "aws_ssm_parameter" "p" {
+      name  = "p"
+      type  = "SecureString"
+      value = "schema-secret"
+    }
+    output "o" { value = sensitive("marked-secret") }`,
+    { secrets: ["known-secret"] },
+  );
+  expect(code).not.toMatch(/-secret|-credential/);
+  expect(config.every(({ secret }) => secret)).toBe(true);
+  expect(config.map(({ key }) => key).sort()).toEqual(["aws_secret_key", "o", "p_value", "pin", "url"]);
+});
+
+test("users' text stays text", async () => {
+  const { code } = await compiled(
+    '# @ts-nocheck\nvariable "v" {\ndescription = "ends */ early"\ndefault = <<EOT\nconst v = `$${x}`\nEOT\n}\noutput "default" { value = var.v }',
+  );
+  expect(code).toContain("ends *\\/ early");
+  expect(code).not.toContain("// @ts-nocheck");
+  expect(code).toContain("export default {");
+});
+
+test("comments carry over, those on meta-arguments too", async () => {
+  const { code } = await compiled(`# Above.
+  resource "random_pet" "p" {
+    # One is enough.
+    count  = 1
+    length = 3 # Beside.
+    lifecycle {
+      ignore_changes = [prefix] # Edited by hand.
+    }
+  }`);
+  expect(code).toContain("// Above.\n// On count: One is enough.\n// On ignore_changes: Edited by hand.\n");
+  expect(code).toContain("length: 3, // Beside.");
+});
+
+test("files keep their names, unless they need each other", async () => {
+  const { paths } = await compiled({
+    "variables.tf": 'variable "n" { default = 1 }',
+    "a.tf": 'resource "random_pet" "one" { length = var.n }\nresource "random_pet" "three" { prefix = local.two }',
+    "b.tf": "locals { two = random_pet.one.id }",
+    "outputs.tf": 'output "o" { value = random_pet.three.id }',
+  });
+  expect(paths).toEqual(["a.ts", "index.ts", "providers.ts", "variables.ts"]);
+});
+
+test("what is untyped in the source can be gone through, at any depth", async () => {
+  const { code } = await compiled(`variable "rules" {
+    type    = any
+    default = {}
+  }
+  resource "aws_security_group" "g" {
+    for_each = var.rules
+    name     = try(each.value.name, null)
+    dynamic "ingress" {
+      for_each = try(flatten([each.value.ingress]), [])
+      content {
+        from_port = lookup(ingress.value, "port", null)
+        self      = try(ingress.value.deep.self, false)
+      }
+    }
+  }
+  output "o" { value = [for k, v in var.rules : try(v.a.b, null)] }`);
+  expect(code).toContain("rule?.name ?? null");
+  expect(code).not.toMatch(/\bany\b(?!\()/);
+});
+
+test("nested blocks are read under Pulumi's names, and a read-only attribute may be given null", async () => {
+  const { code } = await compiled(`resource "aws_eks_cluster" "c" {
+    name     = "c"
+    role_arn = "r"
+    vpc_config { subnet_ids = [] }
+    kubernetes_network_config { service_ipv6_cidr = null }
+  }
+  output "issuer" { value = aws_eks_cluster.c.identity[0].oidc[0].issuer }
+  output "vpc" { value = aws_eks_cluster.c.vpc_config[0].vpc_id }
+  output "whole" { value = aws_eks_cluster.c.vpc_config }`);
+  expect(code).toContain("identities[0].oidcs[0].issuer");
+  expect(code).toContain("vpcConfig.vpcId");
+  expect(code).toContain("tf.attributes(cCluster).vpc_config");
+});
+
+test("a resource that only decides the instances is still waited for", async () => {
+  const { code, firmEdges } = await compiled(`resource "random_pet" "a" { for_each = toset(["x"]) }
+  resource "random_pet" "keys_only" {
+    for_each = random_pet.a
+    prefix   = each.key
+  }
+  resource "random_pet" "by_value" {
+    for_each = random_pet.a
+    prefix   = each.value.id
+  }`);
+  expect(code.match(/dependsOn: .*/g)).toEqual(["dependsOn: Object.values(aPets) }),"]);
+  expect([...firmEdges.get("random_pet.by_value")]).toEqual(["random_pet.a"]);
+});
+
+test("a cycle that decides instances is refused with its place", async () => {
+  const files = {
+    "main.tf": 'module "a" {\nsource = "./m"\nn = module.b.n\n}\nmodule "b" {\nsource = "./m"\nn = module.a.n\n}',
+    "m/main.tf": 'variable "n" {}\nresource "random_pet" "p" { count = var.n }\noutput "n" { value = 1 }',
+  };
+  await expect(compiled(files)).rejects.toThrow(/^main\.tf:1: These need each other .*module\.a, module\.b/);
+});
