@@ -92,6 +92,13 @@ resource "cloud_server" "web" {
 `);
 });
 
+test("the providers of a module call print as names", () => {
+  const json = JSON.stringify({ module: { a: { providers: { aws: "aws.east", "aws.west": "aws.west" } } } });
+  expect(printBody(parseJsonBody(json, "main.tf.json", schemas))).toBe(
+    'module "a" {\n  providers = {\n    aws      = aws.east\n    aws.west = aws.west\n  }\n}\n',
+  );
+});
+
 test("JSON files load beside native ones, with overrides, a byte-order mark and CRLF", () => {
   const { root } = load(
     {

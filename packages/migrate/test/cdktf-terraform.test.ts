@@ -50,9 +50,11 @@ describe("a cdktf app of two stacks", () => {
     expect(report.resources).toHaveLength(5);
   });
 
-  test("keeps its secrets in two private files", () => {
-    const files = ["terraform.tfstate", "secrets.auto.tfvars.json"].map((name) => join(out, "base", name));
-    expect(files.map((file) => statSync(file).mode & 0o777)).toEqual([0o600, 0o600]);
+  test("keeps its secrets in private files", () => {
+    const files = ["terraform.tfstate", "secrets.auto.tfvars.json", "terraform.tfstate.backup"].map((name) =>
+      join(out, "base", name),
+    );
+    expect(files.map((file) => statSync(file).mode & 0o777)).toEqual([0o600, 0o600, 0o600]);
     expect(readFileSync(files[1], "utf8")).toContain("marker-default-token");
     expect(result.stdout + result.stderr + readFileSync(join(out, "MIGRATION.md"), "utf8")).not.toContain(
       source.password,

@@ -1,7 +1,7 @@
 import type { Expression, Range } from "../syntax/ast.ts";
 import { HclError } from "../syntax/error.ts";
 import { parseExpression, parseTemplate } from "../syntax/parse.ts";
-import { noComments } from "../syntax/scanner.ts";
+import { isIdentifier, noComments } from "../syntax/scanner.ts";
 import type { JsonNode, JsonString } from "./tree.ts";
 
 /** What a JSON string is depends on its argument: a template as a rule, text in a `default`, code in `depends_on`. */
@@ -21,7 +21,8 @@ export function jsonExpression(node: JsonNode, reading: Reading): Expression {
       const items = node.members.map(({ key, value }) => {
         if (seen.has(key.value)) throw new HclError("this key is already in its object", key.range);
         seen.add(key.value);
-        return { key: fromString(key, reading), value: jsonExpression(value, reading), comments: noComments };
+        const name = fromString(key, reading === "code" && isIdentifier(key.value) ? "text" : reading);
+        return { key: name, value: jsonExpression(value, reading), comments: noComments };
       });
       return { kind: "object", items, closingComments: [], range };
     }

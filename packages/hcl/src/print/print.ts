@@ -48,21 +48,32 @@ function rowsText(rows: readonly Row[], indent: string): string {
   return lines.join("");
 }
 
-function bodyText({ items, closingComments }: Body, indent: string): string {
+function bodyText({ items, closingComments }: Body, indent: string, isCall = false): string {
   const rows = items.flatMap((item, index): Row[] => {
     const before = items[index - 1];
     const gap = before && (item.comments.blankBefore || item.kind === "block" || before.kind === "block");
-    return [...(gap ? [{ text: "" }] : []), ...commentRows(item.comments, indent), itemRow(item, indent)];
+    return [...(gap ? [{ text: "" }] : []), ...commentRows(item.comments, indent), itemRow(item, indent, isCall)];
   });
   return rowsText([...rows, ...commentLines(closingComments, indent)], indent);
 }
 
-function itemRow(item: Attribute | Block, indent: string): Row {
+function itemRow(item: Attribute | Block, indent: string, inCall: boolean): Row {
   const name = item.kind === "attribute" ? item.name : item.type;
   if (!isIdentifier(name)) throw new HclError(`native syntax cannot hold the name ${JSON.stringify(name)}`, item.range);
+  if (inCall && name === "providers" && item.kind === "attribute" && item.value.kind === "object") {
+    // Only here is a key such as `aws.west` a name, which takes no parentheses.
+    const rows = item.value.items.map(({ key, value }) =>
+      assignment(key.kind === "string" ? objectKey(key) : inline(key), value, indent + STEP),
+    );
+    if (rows.length > 0) return { key: name, text: `{\n${rowsText(rows, indent + STEP)}${indent}}` };
+  }
   if (item.kind === "attribute") return assignment(name, item.value, indent);
   const head = [name, ...item.labels.map((label) => `"${escapeQuoted(label, true)}"`)].join(" ");
-  const inner = bodyText(item.type === "variable" && !indent ? typed(item.body) : item.body, indent + STEP);
+  const inner = bodyText(
+    item.type === "variable" && !indent ? typed(item.body) : item.body,
+    indent + STEP,
+    item.type === "module" && !indent,
+  );
   return { text: `${indent}${head} {${inner && `\n${inner}${indent}`}}` };
 }
 

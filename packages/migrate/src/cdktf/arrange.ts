@@ -3,14 +3,14 @@ import { body, nameOf } from "./syntax.ts";
 
 // cdktf sorts every key. People put what selects the instances first, and what steers their life cycle last.
 
-const FIRST = ["source", "version", "alias", "count", "for_each", "iterator", "provider", "providers"];
+const FIRST = ["alias", "count", "for_each", "iterator", "provider", "providers"];
 const LEADING = ["name", "description", "type", "value", "default"];
 const LAST = ["connection", "provisioner", "depends_on", "lifecycle"];
 
-function group(item: Attribute | Block, isTop: boolean): number {
+function group(item: Attribute | Block, first: readonly string[]): number {
   const name = nameOf(item);
-  if (isTop && FIRST.includes(name)) return 0;
-  if (isTop && LAST.includes(name)) return 4 + LAST.indexOf(name);
+  if (first.includes(name)) return 0;
+  if (first.length > 0 && LAST.includes(name)) return 4 + LAST.indexOf(name);
   if (item.kind === "block") return 3;
   return printBody(body([item]))
     .trimEnd()
@@ -19,16 +19,18 @@ function group(item: Attribute | Block, isTop: boolean): number {
     : 1;
 }
 
-function arranged({ items }: Body, isTop: boolean): Body {
+/** `type` is that of the block, if it is at the top of its file. */
+function arranged({ items }: Body, type?: string): Body {
+  const first = !type || type === "locals" ? [] : type === "module" ? ["source", "version", ...FIRST] : FIRST;
   const order = (item: Attribute | Block): number => {
-    const index = (isTop ? [...FIRST, ...LEADING] : LEADING).indexOf(nameOf(item));
+    const index = [...first, ...LEADING].indexOf(nameOf(item));
     return item.kind === "block" || index < 0 ? Number.MAX_SAFE_INTEGER : index;
   };
-  const ranked = items.map((item) => ({ item, group: group(item, isTop) }));
+  const ranked = items.map((item) => ({ item, group: group(item, first) }));
   ranked.sort((a, b) => a.group - b.group || order(a.item) - order(b.item));
   return body(
     ranked.map(({ item, group }, i) => ({
-      ...(item.kind === "block" ? { ...item, body: arranged(item.body, false) } : item),
+      ...(item.kind === "block" ? { ...item, body: arranged(item.body) } : item),
       comments: { ...item.comments, blankBefore: group === 2 || group !== ranked[i - 1]?.group },
     })),
   );
@@ -36,5 +38,5 @@ function arranged({ items }: Body, isTop: boolean): Body {
 
 /** A file's text, with the insides of its blocks in the usual order. */
 export function fileText(blocks: readonly Block[]): string {
-  return printBody(body(blocks.map((block) => ({ ...block, body: arranged(block.body, block.type !== "locals") }))));
+  return printBody(body(blocks.map((block) => ({ ...block, body: arranged(block.body, block.type) }))));
 }

@@ -1,7 +1,7 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { constants, realpathSync, statSync } from "node:fs";
 import { cp, mkdir, mkdtemp, readdir, rm, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { basename, dirname, join, parse, relative } from "node:path";
+import { basename, dirname, join, parse, relative, sep } from "node:path";
 import type { Run } from "../run.ts";
 
 export interface WorkingCopy {
@@ -50,12 +50,21 @@ export async function makeWorkingCopy(run: Run, folder: string): Promise<Working
   return { dir, restore: (text) => text.replaceAll(scratch, root.slice(0, -1)) };
 }
 
-/** Lets `init` find the providers that another folder has installed, and add its own without writing there. */
-export async function linkProviders(fromProject: string, toProject: string): Promise<void> {
+/**
+ * Lets `init` find the providers that another folder has installed, and add its own without writing there. A project
+ * that will outlast that folder is `lasting`: it gets copies, unless they are in a cache or a mirror.
+ */
+export async function linkProviders(fromProject: string, toProject: string, lasting = false): Promise<void> {
   // Each package is at host/namespace/name/version/platform.
   async function descend(from: string, to: string, levels: number): Promise<void> {
     if (!statSync(from, { throwIfNoEntry: false })?.isDirectory()) return;
-    if (levels === 0) return existsSync(to) ? undefined : link(realpathSync(from), to);
+    if (levels === 0) {
+      const real = realpathSync(from);
+      const isTheirs = real.includes(`${sep}.terraform${sep}`);
+      return lasting && isTheirs
+        ? cp(real, to, { recursive: true, dereference: true, mode: constants.COPYFILE_FICLONE })
+        : link(real, to);
+    }
     await mkdir(to, { recursive: true });
     for (const name of await readdir(from)) await descend(join(from, name), join(to, name), levels - 1);
   }

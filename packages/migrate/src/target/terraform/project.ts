@@ -92,7 +92,7 @@ export async function writeTerraform(
   for (const { from, to } of project.modules) await cp(from, join(out, to), { ...options, filter });
   for (const { from, to } of project.copies) await cp(from, join(out, to), options);
   if (existsSync(join(dir, LOCK_FILE))) await cp(join(dir, LOCK_FILE), join(out, LOCK_FILE), options);
-  await linkProviders(dir, out);
+  await linkProviders(dir, out, true);
   if (withSecrets && project.secrets.size > 0)
     await writeFile(join(out, SECRETS_FILE), valuesText(project.secrets), { mode: 0o600 });
 }

@@ -53,7 +53,7 @@ export async function pushState(run: Run, empty: Deployed, stored: Snapshot, sou
   );
   // The engine keeps the mode of a file that is there, so the secrets are never open to others.
   const file = join(empty.project.dir, STATE_FILE);
-  await writeFile(file, "", { mode: 0o600 });
+  for (const path of [file, `${file}.backup`]) await writeFile(path, "", { mode: 0o600 });
   await run.engine(empty.project.pushState(writeState({ ...stored, instances, outputs })));
   await chmod(file, 0o600);
 }
