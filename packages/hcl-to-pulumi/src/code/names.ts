@@ -3,7 +3,7 @@ const RESERVED = new Set(
   delete do else enum eval export exports extends false finally for function if implements import in instanceof interface
   let new null number of package private protected public require return static string super switch symbol this throw true
   try typeof undefined var void while with yield Array String Infinity NaN Object Promise Record ReturnType Awaited Module
-  pulumi t tf`.split(/\s+/),
+  pulumi t tf _ _key`.split(/\s+/),
 );
 
 const RESERVED_KEYS = new Set([...Object.getOwnPropertyNames(Object.prototype), "then"]);
