@@ -1,5 +1,5 @@
 import type { Expression, Resource } from "@iac-interop/hcl";
-import { cast, named, operand, opened, pinned, receiver, type Code } from "../code/code.ts";
+import { cast, named, operand, opened, receiver, type Code } from "../code/code.ts";
 import { arrow, templateText, quote, withStatements } from "../code/text.ts";
 import { numberCode } from "../code/value.ts";
 import { compileCondition } from "../expression/conditional.ts";
@@ -78,7 +78,12 @@ export function expand(scope: Scope, block: Repeated, make: Make): Made {
 function known(scope: Scope, code: Code, helper = "known"): Code {
   if (code.shape.timing === "now") return code;
   scope.unit.awaits = true;
-  return { text: `await tf.${helper}(${pinned(code).text})`, shape: timed(code.shape, "now"), hint: code.hint };
+  return {
+    text: `await tf.${helper}(${code.text})`,
+    shape: timed(code.shape, "now"),
+    vague: code.vague,
+    hint: code.hint,
+  };
 }
 
 function knownKeys(scope: Scope, code: Code): Code {

@@ -172,7 +172,8 @@ function checked(name: string, rule: Rule): Rule {
     const alike = new Set([...given, wanted].map((shape) => typeText(shape))).size === 1;
     return {
       ...result,
-      untyped: !same && !given.some((shape) => shape.kind === "any"),
+      // Dynamic values and Outputs take the open signature anyway.
+      untyped: !same && !given.some((shape) => shape.kind === "any" || shape.timing !== "now"),
       precise: alike && !spread && args.every((arg) => isSolid(arg) && !holdsOutputs(arg) && !isOddlyTyped(arg)),
     };
   };
