@@ -12,8 +12,6 @@ const localStack = await startLocalStack();
 afterAll(() => localStack.stop());
 const credentials = { accessKeyId: "test", secretAccessKey: "test" };
 const iam = new IAMClient({ endpoint: localStack.endpoint, region: "us-east-1", credentials });
-// LocalStack loads a service on first use, and fails some of the requests that arrive while it does.
-await iam.send(new ListRolesCommand({}));
 
 const trust = JSON.stringify({
   Version: "2012-10-17",

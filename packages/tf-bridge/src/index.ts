@@ -31,4 +31,5 @@ export { readModuleManifest, type InstalledModule } from "./install/module-manif
 export { TerraformError, type Engine, type EngineName } from "./cli/engine.ts";
 export { readPlan, type Plan, type PlannedAction, type PlannedChange } from "./cli/plan.ts";
 export { openProject, type PlanOptions, type ProjectOptions, type TerraformProject } from "./cli/project.ts";
+export { readRemoteOutputs } from "./cli/remote-state.ts";
 export { withInstalledProvider, type InstalledProvider } from "./cli/install-provider.ts";

@@ -39,6 +39,18 @@ async function isHealthy(endpoint: string): Promise<boolean> {
   );
 }
 
+/** LocalStack loads a service on its first call, and IAM can answer 501 to a second that comes meanwhile. */
+async function loadIam(endpoint: string): Promise<void> {
+  await fetch(endpoint, {
+    method: "POST",
+    headers: {
+      authorization:
+        "AWS4-HMAC-SHA256 Credential=test/20260101/us-east-1/iam/aws4_request, SignedHeaders=host, Signature=0",
+    },
+    body: new URLSearchParams({ Action: "ListRoles", Version: "2010-05-08" }),
+  });
+}
+
 /** Starts LocalStack on loopback, or uses the one at LOCALSTACK_ENDPOINT. */
 export async function startLocalStack(): Promise<LocalStack> {
   const given = process.env.LOCALSTACK_ENDPOINT;
@@ -81,5 +93,6 @@ export async function startLocalStack(): Promise<LocalStack> {
     await stop();
     throw new Error(`LocalStack did not start. Has \`npm run setup\` installed it?\n${readFileSync(logFile, "utf8")}`);
   }
+  await loadIam(endpoint);
   return { endpoint, env: awsEnv(endpoint), stop };
 }

@@ -1,11 +1,12 @@
-import type { Type } from "@iac-interop/core-values";
+import { dynamicType, stringType, type Type } from "@iac-interop/core-values";
 import type { Resource } from "@iac-interop/hcl";
 import { receiver, type Code } from "../code/code.ts";
 import { camel } from "../code/names.ts";
-import { quote, templateText } from "../code/text.ts";
-import { refuse, type Scope } from "../scope.ts";
-import { ANY, instanceOf, STRING, timed, type Instance } from "../shape/shape.ts";
-import { declare } from "./expansion.ts";
+import { property, quote, templateText } from "../code/text.ts";
+import { compileAs } from "../expression/literal.ts";
+import { note, refuse, type Scope } from "../scope.ts";
+import { ANY, instanceOf, objectOf, recordOf, STRING, timed, type Instance } from "../shape/shape.ts";
+import { declare, expand, type Made } from "./expansion.ts";
 
 /** Another stack that moves to Pulumi in the same migration, under the same stack name. */
 export interface ReferencedStack {
@@ -16,19 +17,22 @@ export interface ReferencedStack {
 export const isRemoteState = ({ mode, type }: Resource): boolean =>
   mode === "data" && type === "terraform_remote_state";
 
-/** A `terraform_remote_state`, as a reference to the stack that its state becomes. Pulumi keeps its secrets secret. */
+/** A `terraform_remote_state`, as a reference to the stack that its state becomes, if that moves too. */
 export function compileRemoteState(scope: Scope, resource: Resource): string {
   const { unit } = scope;
   const { address, range, body, count, forEach, enabled } = resource;
   const other = unit.isRoot ? unit.compilation.options.stackReferences?.get(address) : undefined;
   const hasDefaults = body.items.some((item) => item.kind === "attribute" && item.name === "defaults");
-  if (!other || count || forEach || enabled || hasDefaults) {
-    const what = other ? "with defaults, count or for_each" : "of a state that does not move with this one";
+  if (!other)
     return declare(
       scope,
       address,
-      refuse(scope, range, `terraform_remote_state ${what} cannot be migrated yet. Pass its values in as variables.`),
+      expand(scope, resource, (inner) => readState(inner, resource)),
     );
+  if (count || forEach || enabled || hasDefaults) {
+    const message =
+      "A terraform_remote_state of a stack that moves too cannot have defaults, count or for_each. Pass its values in as variables.";
+    return declare(scope, address, refuse(scope, range, message));
   }
   const byName = (): Code =>
     refuse(scope, range, `${address} can only be read one output at a time, as in outputs.NAME.`);
@@ -54,4 +58,32 @@ export function compileRemoteState(scope: Scope, resource: Resource): string {
   const name = `\`\${pulumi.getOrganization()}/${templateText(other.project, false)}/\${pulumi.getStack()}\``;
   const text = `new pulumi.StackReference(${quote(resource.name)}, { name: ${name} })`;
   return declare(scope, address, { text, shape: instanceOf(reference) });
+}
+
+const STATE = objectOf(
+  new Map([["outputs", recordOf("object", { kind: "any", timing: "maybe", nullable: true, deep: true })]]),
+);
+
+/** A state that stays in Terraform is read on each run. */
+function readState(scope: Scope, { body, range }: Resource): Made {
+  const { comments, options } = scope.unit.compilation;
+  let isLocal = true;
+  const settings = body.items.map((item) => {
+    if (item.kind !== "attribute")
+      return refuse(scope, item.range, "terraform_remote_state has no blocks. Write config = { ... }.").text;
+    const code = compileAs(
+      scope,
+      item.value,
+      item.name === "backend" || item.name === "workspace" ? stringType : dynamicType,
+    );
+    if (item.name === "backend") isLocal = code.literal === undefined || code.literal === "local";
+    return comments.around(item.comments, `${property(item.name, code.text)},`);
+  });
+  const how = isLocal ? "A local path still starts at the source's folder." : "That needs tofu or terraform on PATH.";
+  note(scope, range, `The program goes on reading this Terraform state. ${how}`);
+  return {
+    text: `tf.remoteState({\n${settings.join("")}}${isLocal ? `, ${quote(options.sourceDir)}` : ""})`,
+    shape: STATE,
+    promised: true,
+  };
 }

@@ -14,6 +14,7 @@ import { openProject, readModuleManifest, readState, type TerraformProject } fro
 import type { Run } from "../run.ts";
 import { markSecrets } from "./mark-secrets.ts";
 import { loadProviders, schemaOf, schemasForJson } from "./providers.ts";
+import { withRemoteSecrets } from "./remote-secrets.ts";
 import { DISTINCT_LENGTH } from "./secret-finder.ts";
 import { managedInstances, providerType, type Source, type StateVersion } from "./source.ts";
 import { upgradeState } from "./upgrade.ts";
@@ -221,5 +222,6 @@ export function interpret(run: Run, deployed: Deployed): Source {
 
 /** Step 1 of a migration. It writes nothing to the project or its backend. */
 export async function readSource(run: Run, dir: string, options: ReadOptions = {}): Promise<Source> {
-  return interpret(run, await readDeployed(run, dir, options));
+  const deployed = await readDeployed(run, dir, options);
+  return interpret(run, { ...deployed, snapshot: await withRemoteSecrets(run, dir, deployed.snapshot) });
 }

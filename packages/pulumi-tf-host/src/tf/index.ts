@@ -14,6 +14,7 @@ import { cond, convert, force, typed } from "./conversion.ts";
 import { after, count, deferred, forEach, key, known, knownKeys, settled, when } from "./instances.ts";
 import { attempt, deep, reported, shallow } from "./late.ts";
 import { localExec } from "./local-exec.ts";
+import { remoteState } from "./remote-state.ts";
 import { issensitive, nonsensitive, sensitive } from "./secrets.ts";
 import * as structure from "./structure.ts";
 import type { Generic, Lifted, Open, Resolved, Shallow } from "./types.ts";
@@ -160,6 +161,7 @@ const program = {
   knownKeys,
   localExec,
   partly,
+  remoteState,
   nonsensitive,
   output: stackOutput,
   secretVariable,
