@@ -20,11 +20,11 @@ module "greeting" {\n${registry("greeting")}\nname = var.name\n}
 resource "random_pet" "this" { prefix = module.greeting.text }
 output "id" { value = random_pet.this.id }\n`,
   "counter/main.tf": 'variable "of" { type = string }\nresource "terraform_data" "this" { input = length(var.of) }\n',
-  "shared/motd.txt": "From outside the project",
+  "common/motd.txt": "From outside the project",
   "infra/main.tf": `module "badge" {\n${registry("badge")}\nfor_each = toset(["Ada", "Alan"])\nname = each.key\n}
 module "counter" {\nsource = "${git("counter")}"\nof = module.badge["Ada"].id\n}
 output "badge" { value = module.badge["Ada"].id }
-output "motd" { value = file("../shared/motd.txt") }\n`,
+output "motd" { value = file("../common/motd.txt") }\n`,
 };
 
 /** A module registry on loopback, whose downloads are the git repositories beside the project. */

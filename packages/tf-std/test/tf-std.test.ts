@@ -42,10 +42,10 @@ test("try keeps a null, and does not hide a limit", () => {
 
 test("a mount finds a file that was outside the project", () => {
   const copy = tempDir();
-  mkdirSync(join(copy, "shared"));
-  writeFileSync(join(copy, "shared", "motd.txt"), "Hello");
-  expect(tf.fileexists("../shared/motd.txt")).toBe(false);
+  mkdirSync(join(copy, "common"));
+  writeFileSync(join(copy, "common", "motd.txt"), "Hello");
+  expect(tf.fileexists("../common/motd.txt")).toBe(false);
   tf.mount("..", relative(".", copy));
-  expect(tf.file("../shared/motd.txt")).toBe("Hello");
-  expect(tf.fileset("../shared", "*.txt")).toEqual(["motd.txt"]);
+  expect(tf.file("../common/motd.txt")).toBe("Hello");
+  expect(tf.fileset("../common", "*.txt")).toEqual(["motd.txt"]);
 });
