@@ -174,3 +174,9 @@ test("a cycle that decides instances is refused with its place", async () => {
   };
   await expect(compiled(files)).rejects.toThrow(/^main\.tf:1: These need each other .*module\.a, module\.b/);
 });
+
+test("ephemeralasnull is refused where it would have to take something out", async () => {
+  const text =
+    'variable "t" {\nephemeral = true\ndefault = null\n}\nlocals { l = [var.t] }\noutput "o" { value = ephemeralasnull(local.l) }';
+  await expect(compiled(text)).rejects.toThrow(/^main\.tf:6: ephemeralasnull cannot be migrated/);
+});

@@ -102,3 +102,10 @@ export function deployedBehind(module: Module, from: readonly Reference[]): Decl
   const deploys = (declaration: Declaration): boolean => isManaged(declaration) || declaration.kind === "call";
   return [...reached(module, from, (declaration) => !deploys(declaration))].filter(deploys);
 }
+
+export function mayBeEphemeral(module: Module, expression: Expression): boolean {
+  return [...reached(module, within(expression), ({ kind }) => kind === "local")].some((each) => {
+    if (each.kind === "call") return [...each.module.outputs.values()].some(({ ephemeral }) => ephemeral);
+    return each.kind === "variable" ? each.ephemeral : each.kind === "resource" && each.mode === "ephemeral";
+  });
+}

@@ -2,6 +2,7 @@ import { isCollectionType, isPrimitiveType, fromJs, unknown, ValueError, type Ty
 import { asReference, callFunction, functionSignatures, type Call, type Signature } from "@iac-interop/hcl";
 import { cast, operand, opened, receiver, type Code } from "../code/code.ts";
 import { quote } from "../code/text.ts";
+import { mayBeEphemeral } from "../declaration/references.ts";
 import { note, refuse, type Scope } from "../scope.ts";
 import { ANY, elementOf, isPrimitive, members, orNull, resolved, type Shape } from "../shape/shape.ts";
 import { commonType, shapeOfType, typeOfShape } from "../shape/terraform-type.ts";
@@ -39,6 +40,13 @@ export function compileCall(outer: Scope, call: Call): Code {
     (call.args.length < parameters.length || (call.args.length > parameters.length && !variadic))
   ) {
     return refuse(scope, call.range, `${name} takes ${variadic ? "at least " : ""}${parameters.length} argument(s).`);
+  }
+  if (name === "ephemeralasnull" && call.args.some((arg) => mayBeEphemeral(scope.unit.module, arg))) {
+    return refuse(
+      scope,
+      call.range,
+      "ephemeralasnull cannot be migrated, since a program's values have no ephemeral mark. Write null for the ephemeral parts.",
+    );
   }
   if (signature.impure)
     note(scope, call.range, `${name}() gives a new result on every run, in Pulumi as in Terraform.`);

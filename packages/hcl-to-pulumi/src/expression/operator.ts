@@ -47,25 +47,34 @@ function arithmetic(operator: keyof typeof ARITHMETIC, a: Code, b: Code, native:
   return { text: callText(ARITHMETIC[operator], [a, b]), shape: whole && operator === "%" ? INTEGER : NUMBER };
 }
 
-/** As in OpenTofu, the right side is left alone once the left decides, and a null counts as false. */
+/**
+ * As in OpenTofu, the right side is left alone once the left decides. A null counts as false for `&&`, and for `||` it
+ * is an error unless the other side is true.
+ */
 function logical(scope: Scope, { left, right }: Binary, operator: "&&" | "||"): Code {
-  const side = (inner: Scope, expression: Expression): Code => {
+  const isTrue = (code: Code): Code =>
+    lift(scope, [code], (plain) =>
+      plain.shape.nullable ? { text: `${operand(plain)} === true`, shape: BOOL, total: plain.total } : plain,
+    );
+  const asBool = (inner: Scope, expression: Expression): Code => {
     const code = compileData(inner, expression);
-    if (!code.shape.nullable) return need(inner, code, "bool");
-    return lift(inner, [passAs(code, boolType)], (plain) => ({
-      text: `${operand(plain)} === true`,
-      shape: BOOL,
-      total: plain.total,
-    }));
+    return code.shape.nullable ? passAs(code, boolType) : need(inner, code, "bool");
   };
-  const second = side(assuming(scope, left, operator === "&&"), right);
+  const given = asBool(assuming(scope, left, operator === "&&"), right);
+  const second = operator === "&&" ? isTrue(given) : need(scope, given, "bool");
   // Waiting for both at once reads best, but works out the right side even where the left has decided.
   const together = (second.applied?.inputs ?? [second]).every((input) => input.total);
-  return lift(scope, [side(scope, left), ...(together ? [second] : [])], (a, b = second) => ({
-    text: `${operand(a!)} ${operator} ${operand(b)}`,
-    shape: join(BOOL, b.shape),
-    total: a!.total && b.total,
-  }));
+  return lift(scope, [asBool(scope, left), ...(together ? [second] : [])], (a, b = second) => {
+    const refusesNull = operator === "||" && a!.shape.nullable;
+    const rest = refusesNull
+      ? lift(scope, [b], (plain) => ({ text: `${operand(plain)} || ${need(scope, a!, "bool").text}`, shape: BOOL }))
+      : b;
+    return {
+      text: `${operand(isTrue(a!))} ${operator} ${operand(rest)}`,
+      shape: join(BOOL, rest.shape),
+      total: a!.total && rest.total,
+    };
+  });
 }
 
 /** Whether `===` gives what Terraform's `==` does, and TypeScript lets it be written. */
