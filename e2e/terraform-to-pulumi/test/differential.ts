@@ -66,8 +66,12 @@ function mismatches(wanted, unknown, got, type, path) {
 }
 
 const actionOfTerraform = (actions) => (actions.length > 1 ? "replace" : actions[0].replace("no-op", "same"));
-const actionOfPulumi = (steps) =>
-  steps.includes("replace") ? "replace" : steps.findLast((step) => step !== "refresh");
+
+function actionOfPulumi(steps) {
+  if (steps.includes("replace")) return "replace";
+  // A dependent that is deleted ahead of a replacement, and is then not declared again, is simply deleted.
+  return steps.includes("delete-replaced") ? "delete" : steps.findLast((step) => step !== "refresh");
+}
 
 /** `variables` go to both sides. It gives Terraform's action for each instance, and all that Pulumi would do otherwise. */
 export async function comparePlans(bench, { source, out, stack = "dev", variables = {}, env = {} }) {
