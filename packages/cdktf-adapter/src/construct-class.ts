@@ -5,7 +5,7 @@ import {
   type Lowered,
   type Shape,
 } from "@iac-interop/core-resources";
-import { children, isValue, markSecret, stepKey, ValueError, within } from "@iac-interop/core-values";
+import { children, isValue, markSecret, stepKey, ValueError, atStep } from "@iac-interop/core-values";
 import type { TerraformMetaArguments } from "cdktf";
 import type { Construct } from "constructs";
 import type { ProviderSettings } from "./construct-types.ts";
@@ -94,14 +94,6 @@ function membersOf(library: Library, data: unknown): [string | number, unknown][
   return data instanceof Map ? [...data] : Object.entries(data);
 }
 
-function inside<T>(key: string | number, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw within(error, key);
-  }
-}
-
 function fieldsOf(library: Library, data: unknown, fields: readonly Field[]): Attributes {
   const given = (membersOf(library, data) ?? []).filter(([, member]) => member !== undefined);
   const entries = given.flatMap(([name, member]) => {
@@ -109,7 +101,7 @@ function fieldsOf(library: Library, data: unknown, fields: readonly Field[]): At
     const known = fields.map((candidate) => candidate.name).join(", ");
     if (!field) throw new ValueError("type", `there is no such input; there are: ${known}`, [name]);
     if (field.block && (member === null || (isValue(member) && member.isNull))) return [];
-    return [[field.terraform, inside(name, () => written(library, member, field))]];
+    return [[field.terraform, atStep(name, () => written(library, member, field))]];
   });
   return Object.fromEntries(entries) as Attributes;
 }
@@ -125,7 +117,7 @@ function written(library: Library, data: unknown, shape: Shape): unknown {
   }
   if (!members) return literal(library, data);
   const inner = (member: unknown, key: string | number): unknown =>
-    inside(key, () => written(library, member, shape.members![shape.builder.kind === "tuple" ? Number(key) : 0]!));
+    atStep(key, () => written(library, member, shape.members![shape.builder.kind === "tuple" ? Number(key) : 0]!));
   const renamed = shape.fields
     ? fieldsOf(library, data, shape.fields)
     : shape.builder.kind === "map"

@@ -51,5 +51,14 @@ export function within(error: unknown, ...steps: PathStep[]): unknown {
   return error instanceof ValueError ? new ValueError(error.code, error.reason, [...steps, ...error.steps]) : error;
 }
 
+/** Works on one member of a value. A `ValueError` gets the member's step before its path. */
+export function atStep<T>(step: PathStep, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw within(error, step);
+  }
+}
+
 /** How deep a value may nest. Readers refuse more, long before the call stack ends. */
 export const MAX_DEPTH = 500;

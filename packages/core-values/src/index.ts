@@ -39,7 +39,7 @@ export { convertible, unify } from "./unify.ts";
 
 // For adapters: making, reading and walking values.
 export { listValue, mapChildren, mapValue, objectValue, setValue, tupleValue } from "./collection.ts";
-export { MAX_DEPTH, within } from "./error.ts";
+export { atStep, MAX_DEPTH, within } from "./error.ts";
 export { fromJsWith } from "./from-js.ts";
 export { formatPath, parsePath, stepKey, type Path, type PathStep } from "./path.ts";
 export { orderSet } from "./set-order.ts";
@@ -96,5 +96,6 @@ export {
   markSensitive,
   nestedAttributeType,
   nestedBlockType,
+  hasSensitive,
 } from "./schema.ts";
 export type { Attribute, Block, NestedBlock, Nesting, Schema } from "./schema.ts";

@@ -108,7 +108,8 @@ export function markSensitive(value: Value, block: Block): Value {
 
 const sensitiveBlocks = new WeakMap<Block, boolean>();
 
-function hasSensitive(block: Block): boolean {
+/** Whether an attribute is sensitive, at any depth. */
+export function hasSensitive(block: Block): boolean {
   let found = sensitiveBlocks.get(block);
   if (found === undefined) {
     found =

@@ -17,8 +17,7 @@ import {
   tupleValue,
   unknown,
   ValueError,
-  within,
-  type PathStep,
+  atStep,
   type Value,
 } from "@iac-interop/core-values";
 import { member } from "../rules/shape.ts";
@@ -68,14 +67,6 @@ export function toPlain(value: Value, shape: Shape): unknown {
 
 const hasDefault = ({ builder, members = [] }: Shape): boolean => !!builder.defaultValue || members.some(hasDefault);
 
-function at(step: PathStep, make: () => Value): Value {
-  try {
-    return make();
-  } catch (error) {
-    throw within(error, step);
-  }
-}
-
 /** The keys and values of a plain object or a Map, without those that are undefined. */
 export function entriesOf(js: unknown): [string, unknown][] {
   if (typeof js !== "object" || js === null || Array.isArray(js)) {
@@ -114,7 +105,7 @@ export function fromPlain(js: unknown, shape: Shape, inSecret = false): Value {
   }
   if (fields) return fieldsFromPlain(js, fields, secret);
   const item = (each: unknown, key: string | number): Value =>
-    at(typeof key === "string" ? { key } : key, () => fromPlain(each, memberShape(shape, key), secret));
+    atStep(typeof key === "string" ? { key } : key, () => fromPlain(each, memberShape(shape, key), secret));
   const element = members![0]!.type;
   if (builder.kind === "map")
     return mapValue(
@@ -140,7 +131,7 @@ export function fieldsFromPlain(js: unknown, fields: readonly Field[], secret = 
   return objectValue(
     fields.map((field) => [
       field.terraform,
-      at(field.terraform, () => fromPlain(given.get(field.name), field, secret)),
+      atStep(field.terraform, () => fromPlain(given.get(field.name), field, secret)),
     ]),
   );
 }

@@ -19,22 +19,13 @@ import {
   tupleValue,
   unknown,
   ValueError,
-  within,
+  atStep,
   type Attribute,
   type Block,
   type NestedBlock,
-  type PathStep,
   type Value,
 } from "@iac-interop/core-values";
 import { isSingle } from "./shape.ts";
-
-function at(step: PathStep, make: () => Value): Value {
-  try {
-    return make();
-  } catch (error) {
-    throw within(error, step);
-  }
-}
 
 /** Terraform's text is always in NFC, and a provider's answer would differ from a configuration that was not. */
 function normalized(value: Value): Value {
@@ -59,7 +50,7 @@ function conformMembers(value: Value, nested: NestedBlock, isBlock: boolean): Va
   if (isBlock && members.some(([, item]) => !item.known))
     return markSecret(unknown(nestedBlockType(nested)), value.secret);
   const items = members.map(([step, item]) =>
-    at(step, () => {
+    atStep(step, () => {
       if (item.isNull && isBlock) throw new ValueError("type", "a block cannot be null");
       return item.isNull ? nullValue(impliedType(block)) : conformObject(item, block);
     }),
@@ -116,12 +107,12 @@ function conformObject(value: Value, block: Block): Value {
   for (const [name, attribute] of block.attributes)
     entries.set(
       name,
-      at(name, () => conformAttribute(item(name), attribute)),
+      atStep(name, () => conformAttribute(item(name), attribute)),
     );
   for (const [name, nested] of block.blocks)
     entries.set(
       name,
-      at(name, () => conformBlocks(item(name), nested)),
+      atStep(name, () => conformBlocks(item(name), nested)),
     );
   return markSecret(objectValue(entries), value.secret);
 }

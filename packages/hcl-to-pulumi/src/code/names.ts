@@ -8,7 +8,7 @@ const RESERVED = new Set(
 
 const RESERVED_KEYS = new Set([...Object.getOwnPropertyNames(Object.prototype), "then"]);
 
-const capital = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
+export const upperFirst = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 
 /** Joins the words of a Terraform name. Letters that a plain identifier cannot hold lose their accents, or are left out. */
 export function camel(...names: string[]): string {
@@ -22,12 +22,12 @@ export function camel(...names: string[]): string {
     .filter(Boolean);
   const lowered = words.map((word) => (word === word.toUpperCase() ? word.toLowerCase() : word));
   const text = lowered
-    .map((word, i) => (i === 0 ? word.charAt(0).toLowerCase() + word.slice(1) : capital(word)))
+    .map((word, i) => (i === 0 ? word.charAt(0).toLowerCase() + word.slice(1) : upperFirst(word)))
     .join("");
   return /^[a-z]/.test(text) ? text : `_${text}`;
 }
 
-export const pascal = (name: string): string => capital(camel(name));
+export const pascal = (name: string): string => upperFirst(camel(name));
 
 export function plural(name: string): string {
   if (/[^aeiou]y$/.test(name)) return `${name.slice(0, -1)}ies`;

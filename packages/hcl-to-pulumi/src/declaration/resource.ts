@@ -1,5 +1,5 @@
 import { ephemeralDataSource } from "@iac-interop/core-resources";
-import type { Block } from "@iac-interop/core-values";
+import { type Block, hasSensitive } from "@iac-interop/core-values";
 import type { Declaration, Resource } from "@iac-interop/hcl";
 import { blockMapping, propertyPath, resourceMapping, type Mapping } from "@iac-interop/pulumi-adapter/state";
 import { callWithOptions } from "../code/layout.ts";
@@ -138,13 +138,6 @@ function lifecycleOptions(scope: Scope, resource: Resource, mapping: Mapping): s
     ...(ignored.length > 0 ? [`ignoreChanges: [${ignored.map(quote).join(", ")}]`] : []),
     ...(orders.includes(true) ? ["deleteBeforeReplace: false"] : []),
   ];
-}
-
-function hasSensitive({ attributes, blocks }: Block): boolean {
-  const nested = [...blocks.values(), ...[...attributes.values()].flatMap((attribute) => attribute.nested ?? [])];
-  return (
-    [...attributes.values()].some((attribute) => attribute.sensitive) || nested.some(({ block }) => hasSensitive(block))
-  );
 }
 
 /** A data source that waits for nothing and holds no secret is awaited, and its result is plain. */

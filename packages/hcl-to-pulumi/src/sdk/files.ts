@@ -7,7 +7,8 @@ import {
   shapeOf,
 } from "@iac-interop/pulumi-adapter/state";
 import { body, declarations, type Interfaces, type Member, members } from "./interfaces.ts";
-import { dataSourceNames, resourceNames, upperFirst } from "./names.ts";
+import { upperFirst } from "../code/names.ts";
+import { dataSourceNames, resourceNames } from "./names.ts";
 import { shapeDeclarations } from "./shapes.ts";
 import { docComment, propertyKey } from "./text.ts";
 

@@ -1,6 +1,7 @@
 import { type Attribute, type Block, isCollectionType, type NestedBlock, type Type } from "@iac-interop/core-values";
 import type { FieldMapping, Mapping } from "@iac-interop/pulumi-adapter/state";
-import { identifier, upperFirst } from "./names.ts";
+import { upperFirst } from "../code/names.ts";
+import { identifier } from "./names.ts";
 import { docComment, propertyKey } from "./text.ts";
 
 /** What a program gives, or what it gets. */

@@ -1,6 +1,5 @@
 import { dataSourceToken, resourceToken } from "@iac-interop/pulumi-adapter/state";
-
-export const upperFirst = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+import { upperFirst } from "../code/names.ts";
 
 /** Terraform's names may hold a dash or start with a digit. */
 export function identifier(name: string): string {

@@ -11,7 +11,6 @@ import {
   markSecret,
   nullValue,
   objectValue,
-  type PathStep,
   setValue,
   stepKey,
   tupleValue,
@@ -20,21 +19,13 @@ import {
   unmark,
   type Value,
   ValueError,
-  within,
+  atStep,
 } from "@iac-interop/core-values";
 import type { FieldMapping, Mapping } from "../state/mapping.ts";
 
 /** Terraform keeps a list or map of blocks as a tuple or object when a dynamic attribute is inside. */
 export function isDynamicBlocks({ block, type }: FieldMapping): boolean {
   return (block === "list" || block === "map") && hasDynamicType(type);
-}
-
-function at<T>(step: PathStep, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw within(error, step);
-  }
 }
 
 /** Works on a value without its mark, and puts the mark back. An error does not name the keys inside a secret. */
@@ -69,7 +60,7 @@ function conformAll(value: Value, type: Type, mapping: Mapping, extras: Extras, 
     if (!isCollectionType(type)) return conformObject(plain, mapping, extras);
     const members = children(plain).map(
       ([step, item]) =>
-        [stepKey(step) as string, at(step, () => conformAll(item, type.element, mapping, extras))] as const,
+        [stepKey(step) as string, atStep(step, () => conformAll(item, type.element, mapping, extras))] as const,
     );
     const elements = members.map(([, item]) => item);
     if (hasDynamicType(type)) {
@@ -92,7 +83,7 @@ function conformObject(value: Value, mapping: Mapping, extras: Extras): Value {
   return objectValue(
     Array.from(mapping.fields.values(), (field) => [
       field.terraform,
-      at(field.name, () => conformField(given.get(field) ?? nullValue(), field, extras)),
+      atStep(field.name, () => conformField(given.get(field) ?? nullValue(), field, extras)),
     ]),
   );
 }
