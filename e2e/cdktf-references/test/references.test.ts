@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { GetRoleCommand, IAMClient, ListRolesCommand } from "@aws-sdk/client-iam";
 import * as forCdktf from "@iac-interop/cdktf-adapter";
 import * as forCdktn from "@iac-interop/cdktf-adapter/cdktn";
-import { engineEnv, providerVersions, startLocalStack, tempDir } from "@iac-interop/testbed";
+import { awsClientConfig, engineEnv, providerVersions, startLocalStack, tempDir } from "@iac-interop/testbed";
 import * as cdktf from "cdktf";
 import * as cdktn from "cdktn";
 import { execa } from "execa";
@@ -10,8 +10,7 @@ import { afterAll, expect, test } from "vitest";
 
 const localStack = await startLocalStack();
 afterAll(() => localStack.stop());
-const credentials = { accessKeyId: "test", secretAccessKey: "test" };
-const iam = new IAMClient({ endpoint: localStack.endpoint, region: "us-east-1", credentials });
+const iam = new IAMClient(awsClientConfig(localStack.endpoint));
 
 const trust = JSON.stringify({
   Version: "2012-10-17",

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { GetPolicyCommand, GetPolicyVersionCommand, IAMClient } from "@aws-sdk/client-iam";
 import { GetSecretValueCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
-import { engineEnv, startLocalStack, tempDir } from "@iac-interop/testbed";
+import { awsClientConfig, engineEnv, startLocalStack, tempDir } from "@iac-interop/testbed";
 import { packageProvider, PLATFORM } from "@iac-interop/tf-bridge";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
@@ -23,11 +23,7 @@ beforeAll(async () => {
     platforms: [PLATFORM],
   });
   localStack = await startLocalStack();
-  const settings = {
-    endpoint: localStack.endpoint,
-    region: "us-east-1",
-    credentials: { accessKeyId: "test", secretAccessKey: "test" },
-  };
+  const settings = awsClientConfig(localStack.endpoint);
   [iam, secrets] = [new IAMClient(settings), new SecretsManagerClient(settings)];
 });
 afterAll(() => localStack?.stop());

@@ -5,7 +5,14 @@ import { GetRoleCommand, IAMClient } from "@aws-sdk/client-iam";
 import { CreateBucketCommand, GetObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { GetSecretValueCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
 import { migrate, type Report } from "@iac-interop/migrate";
-import { engineEnv, providerVersions, startLanguageHost, startLocalStack, tempDir } from "@iac-interop/testbed";
+import {
+  awsClientConfig,
+  engineEnv,
+  providerVersions,
+  startLanguageHost,
+  startLocalStack,
+  tempDir,
+} from "@iac-interop/testbed";
 import { execa } from "execa";
 import { afterAll, beforeAll, expect, test } from "vitest";
 
@@ -23,11 +30,7 @@ const { env } = host;
 const run = async (cwd: string, program: string, ...args: string[]) =>
   (await execa(program, args, { cwd, env, extendEnv: false })).stdout;
 
-const aws = {
-  endpoint: localStack.endpoint,
-  region: "us-east-1",
-  credentials: { accessKeyId: "test", secretAccessKey: "test" },
-};
+const aws = awsClientConfig(localStack.endpoint);
 const s3 = new S3Client({ ...aws, forcePathStyle: true });
 const password = async () =>
   (await new SecretsManagerClient(aws).send(new GetSecretValueCommand({ SecretId: "shop-login" }))).SecretString!;

@@ -3,7 +3,7 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { CreateSecretCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
-import { engineEnv, startLocalStack, tempDir } from "@iac-interop/testbed";
+import { awsClientConfig, engineEnv, startLocalStack, tempDir } from "@iac-interop/testbed";
 import { packageProvider, PLATFORM } from "@iac-interop/tf-bridge";
 import { execa } from "execa";
 import { afterAll, beforeAll, expect, it } from "vitest";
@@ -23,11 +23,7 @@ beforeAll(async () => {
     platforms: [PLATFORM],
   });
   localStack = await startLocalStack();
-  const client = new SecretsManagerClient({
-    endpoint: localStack.endpoint,
-    region: "us-east-1",
-    credentials: { accessKeyId: "test", secretAccessKey: "test" },
-  });
+  const client = new SecretsManagerClient(awsClientConfig(localStack.endpoint));
   version = (await client.send(new CreateSecretCommand({ Name: name, SecretString: text }))).VersionId;
 });
 afterAll(() => localStack?.stop());

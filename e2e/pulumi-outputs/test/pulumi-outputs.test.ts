@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { GetSecretValueCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
 import { openPulumi } from "@iac-interop/pulumi-adapter/state";
-import { engineEnv, startLanguageHost, startLocalStack, tempDir } from "@iac-interop/testbed";
+import { awsClientConfig, engineEnv, startLanguageHost, startLocalStack, tempDir } from "@iac-interop/testbed";
 import { afterAll, beforeAll, expect, it } from "vitest";
 
 const own = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
@@ -14,11 +14,7 @@ let localStack, host, secrets;
 
 beforeAll(async () => {
   localStack = await startLocalStack();
-  secrets = new SecretsManagerClient({
-    endpoint: localStack.endpoint,
-    region: "us-east-1",
-    credentials: { accessKeyId: "test", secretAccessKey: "test" },
-  });
+  secrets = new SecretsManagerClient(awsClientConfig(localStack.endpoint));
   const env = { ...engineEnv(), ...localStack.env, PULUMI_BACKEND_URL: `file://${backend}` };
   // The script that runs dynamic providers comes with Pulumi's installer, and with the SDK.
   host = await startLanguageHost({ ...env, PATH: env.PATH + delimiter + join(modules, "@pulumi", "pulumi") });

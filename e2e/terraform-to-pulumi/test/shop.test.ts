@@ -4,7 +4,7 @@ import { DescribeSubnetsCommand, DescribeVpcsCommand, EC2Client } from "@aws-sdk
 import { IAMClient, ListRolesCommand } from "@aws-sdk/client-iam";
 import { GetBucketLocationCommand, GetObjectCommand, ListBucketsCommand, S3Client } from "@aws-sdk/client-s3";
 import { GetSecretValueCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
-import { tempDir } from "@iac-interop/testbed";
+import { awsClientConfig, tempDir } from "@iac-interop/testbed";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { copyExample, openWorkbench } from "../src/workbench.ts";
 import { changed, comparePlans } from "./differential.ts";
@@ -42,11 +42,7 @@ const everything = (name) => ["assets", "backups", "orders", "vpc", "web"].map((
 
 beforeAll(async () => {
   bench = await openWorkbench({ cloud: true });
-  const client = {
-    endpoint: bench.env.AWS_ENDPOINT_URL,
-    region: "us-east-1",
-    credentials: { accessKeyId: "test", secretAccessKey: "test" },
-  };
+  const client = awsClientConfig(bench.env.AWS_ENDPOINT_URL);
   [ec2, s3, iam, secrets] = [
     new EC2Client(client),
     new S3Client({ ...client, forcePathStyle: true }),

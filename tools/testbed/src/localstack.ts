@@ -32,6 +32,17 @@ export function awsEnv(endpoint: string): Record<string, string> {
   };
 }
 
+interface AwsClientConfig {
+  readonly endpoint: string;
+  readonly region: string;
+  readonly credentials: { readonly accessKeyId: string; readonly secretAccessKey: string };
+}
+
+/** The same for a client of the AWS SDK in this process. */
+export function awsClientConfig(endpoint: string): AwsClientConfig {
+  return { endpoint, region: "us-east-1", credentials: { accessKeyId: "test", secretAccessKey: "test" } };
+}
+
 async function isHealthy(endpoint: string): Promise<boolean> {
   return fetch(`${endpoint}/_localstack/health`).then(
     (response) => response.ok,
