@@ -1,8 +1,17 @@
-import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { cliConfig, mirror, prefix, providerPath, quietEnv, versions, type ProviderName } from "./layout.ts";
+import {
+  bridgePluginVersion,
+  cliConfig,
+  mirror,
+  prefix,
+  providerPath,
+  quietEnv,
+  versions,
+  type ProviderName,
+} from "./layout.ts";
 
 function installed(path: string): string {
   if (existsSync(path)) return path;
@@ -47,6 +56,15 @@ export function engineEnv(): Record<string, string> {
     AWS_CONFIG_FILE: join(pulumiHome, "no-aws-config"),
     AWS_SHARED_CREDENTIALS_FILE: join(pulumiHome, "no-aws-credentials"),
   };
+}
+
+/** The same environment, with Pulumi's own `terraform-provider` plugin installed and taking providers from the mirror. */
+export function withBridge(env: Record<string, string>): Record<string, string> {
+  const binary = "pulumi-resource-terraform-provider";
+  const folder = join(env.PULUMI_HOME!, "plugins", `resource-terraform-provider-v${bridgePluginVersion}`);
+  mkdirSync(folder, { recursive: true });
+  symlinkSync(installed(join(prefix("bridge", versions.bridge), "bin", binary)), join(folder, binary));
+  return { ...env, PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR: mirror };
 }
 
 const corpus = process.env.CORPUS_DIR ?? fileURLToPath(new URL("../../../../shared/corpus", import.meta.url));

@@ -1,6 +1,6 @@
-export { corpusDir, engineEnv, providerBinary, tempDir } from "./engines.ts";
+export { corpusDir, engineEnv, providerBinary, tempDir, withBridge } from "./engines.ts";
 export { startLanguageHost, type LanguageHost } from "./language-host.ts";
-export { mirror, providerVersions, type ProviderName } from "./layout.ts";
+export { bridgePluginVersion, mirror, providerVersions, type ProviderName } from "./layout.ts";
 export { awsClientConfig, awsEnv, startLocalStack, type LocalStack } from "./localstack.ts";
 export { typeErrors } from "./type-errors.ts";
 export { isRead, startRecorder, type Recorder } from "./recorder.ts";

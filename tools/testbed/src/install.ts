@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import semver from "semver";
 import {
+  bridgePluginVersion,
   cliConfig,
   mirror,
   prefix,
@@ -83,6 +84,23 @@ async function buildPulumi(dir: string): Promise<void> {
   await run("go", ["build", "-ldflags", version, "-o", join("bin", "pulumi"), command], dir);
 }
 
+/** The bridge compiles only against Pulumi's fork of the plugin SDK. */
+async function buildBridge(dir: string): Promise<void> {
+  const command = "github.com/pulumi/pulumi-terraform-bridge/v3/dynamic";
+  const sdk = "terraform-plugin-sdk/v2";
+  const fork = `github.com/hashicorp/${sdk}=github.com/pulumi/${sdk}@v2.0.0-20260318212141-5525259d096b`;
+  mkdirSync(dir, { recursive: true });
+  await run("go", ["mod", "init", "bridge-build"], dir);
+  await run("go", ["mod", "edit", "-replace", fork], dir);
+  await run("go", ["get", "-tool", `${command}@v${versions.bridge}`], dir);
+  const version = `-X ${command}/version.version=${bridgePluginVersion}`;
+  await run(
+    "go",
+    ["build", "-ldflags", version, "-o", join("bin", "pulumi-resource-terraform-provider"), command],
+    dir,
+  );
+}
+
 async function hasRecentPulumi(): Promise<boolean> {
   const { stdout } = await execa("pulumi", ["version"], { env: quietEnv, reject: false });
   return semver.gte(semver.coerce(stdout) ?? "0.0.0", "3.247.0");
@@ -120,4 +138,5 @@ export async function installEngines(): Promise<void> {
   if (!isInstalled("pulumi", versions.pulumi) && !(await hasRecentPulumi())) {
     await step("pulumi", versions.pulumi, buildPulumi, " from source, which takes about five minutes, once");
   }
+  await step("bridge", versions.bridge, buildBridge, " from source, which takes a few minutes, once");
 }

@@ -5,6 +5,8 @@ export const versions = {
   opentofu: "1.11.5",
   terraform: "1.15.5",
   pulumi: "3.280.0",
+  /** The library from which Pulumi's `terraform-provider` plugin is built. */
+  bridge: "3.133.0",
   localstack: "4.14.0",
 } as const;
 
@@ -26,6 +28,9 @@ export const home = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache")
 
 /** One folder for each tool and version. */
 export const prefix = (name: string, version: string): string => join(home, `${name}-${version}`);
+
+/** What the built `terraform-provider` plugin calls itself. */
+export const bridgePluginVersion = "1.1.0";
 
 export const mirror = join(home, "mirror");
 export const cliConfig = join(home, "mirror.tfrc");
