@@ -21,6 +21,8 @@ export interface MigrateOptions extends RunOptions {
   readonly flags?: readonly VariableFlag[] | undefined;
   readonly backend?: string | undefined;
   readonly secretsProvider?: string | undefined;
+  /** Files that `pulumi package get-mapping terraform PLUGIN` printed, each in place of asking that plugin. */
+  readonly mappings?: readonly string[] | undefined;
   /** The default is true. */
   readonly verify?: boolean | undefined;
 }

@@ -52,6 +52,7 @@ program
 
 // The two kinds of flag share one list, because a later one wins whichever kind it is.
 const variables: VariableFlag[] = [];
+const mappings: string[] = [];
 const later = (flags: string): Option => new Option(flags).hideHelp();
 
 program
@@ -86,14 +87,16 @@ program
   .option("--backend <url>", "where Pulumi keeps the state (default: your login, else inside the new project)")
   .option("--secrets-provider <name>", "how Pulumi encrypts secrets (default: the backend's own)")
   .addOption(later("--providers <mode>").choices(["hosted", "bridge", "official"]).default("hosted"))
-  .addOption(later("--mapping <file>"))
+  .option("--mapping <file>", "the names of a Pulumi plugin, from its get-mapping; may be repeated", (file) =>
+    mappings.push(file),
+  )
   .option("--allow-plaintext-state", "to Terraform: let a local state and a variables file hold secrets")
   .option("--strict", "exit with status 2 if there is a note")
   .option("--no-verify", "skip the checks")
   .option(...jsonFlag)
   .action(async (dir: string, flags: Route & Omit<MigrateOptions, "dir"> & { json?: boolean; strict?: boolean }) => {
     refuseUnsupported(dir, flags);
-    conclude(await (await commands()).migrate({ ...flags, ...run, dir, flags: variables }), flags);
+    conclude(await (await commands()).migrate({ ...flags, ...run, dir, flags: variables, mappings }), flags);
   });
 
 program

@@ -5,7 +5,7 @@ import { isCdktf } from "../cdktf/detect.ts";
 export interface Route {
   readonly from?: string | undefined;
   readonly providers: string;
-  readonly mapping?: string | undefined;
+  readonly mapping?: unknown;
 }
 
 /** Refuses, by name, what the command line has room for and this release cannot do. */

@@ -2,7 +2,8 @@
 
 // Names.
 export { blockMapping, providerMapping, resourceMapping } from "./mapping.ts";
-export type { FieldMapping, FieldOverride, Mapping, Overrides } from "./mapping.ts";
+export { readPluginMapping, type PluginMapping } from "./plugin-mapping.ts";
+export type { AssetRule, FieldMapping, FieldOverride, Mapping, Overrides } from "./mapping.ts";
 export { packageLayout, type PackageLayout, type TypeLayout, type TypeLayouts } from "./layout.ts";
 export { propertyPath } from "./property-path.ts";
 export { mappingOfShape, shapeOf, type Shape } from "./shape.ts";
@@ -16,6 +17,9 @@ export type { Wire, WireObject } from "../wire/wire.ts";
 // Resources.
 export { migratedInputs } from "./inputs.ts";
 export { objectFromOutputs, objectToOutputs } from "./object.ts";
+
+export { argumentsFromBridged, mappedLayout, objectFromBridged, storedMapping, type BridgedLayout } from "./bridged.ts";
+export { takesContents, type AssetText, type StoredAsset } from "./bridged-document.ts";
 
 // Files and the CLI.
 export { readCheckpoint, writeCheckpoint, type Checkpoint, type CheckpointResource } from "./checkpoint.ts";

@@ -24,6 +24,16 @@ export interface FieldMapping {
   readonly block: Nesting | undefined;
   /** For the objects that it holds, directly or in collections. Keys of maps and of dynamic values never change. */
   readonly nested: Mapping | undefined;
+  /** Set where a static plugin takes an asset or an archive in place of the attribute's text. */
+  readonly asset?: AssetRule;
+}
+
+/** How the bridge gives an asset to the provider. */
+export interface AssetRule {
+  /** An asset as a file (0) or as its contents (1); an archive as a file (2) or as its contents (3). */
+  readonly kind: number;
+  /** For an archive: tar (1), tar.gz (2), or else zip. */
+  readonly format: number;
 }
 
 /** How one Terraform block or object appears in Pulumi. */
@@ -40,6 +50,9 @@ export type Overrides = Readonly<Record<string, FieldOverride | undefined>>;
 export interface FieldOverride {
   readonly name?: string;
   readonly maxItemsOne?: boolean;
+  readonly asset?: AssetRule;
+  /** The plugin makes up a value where the program gives none. */
+  readonly autoNamed?: boolean;
   readonly element?: FieldOverride;
   readonly fields?: Overrides;
 }
@@ -77,7 +90,7 @@ function derive(members: ReadonlyMap<string, Member>, overrides: Overrides): Map
     const inner = (override.element ?? override).fields ?? {};
     const object = innerObject(type);
     const below = nested ? blockMapping(nested.block, inner) : object && objectMapping(object, inner);
-    return { terraform, name, flattened, type, block, nested: below };
+    return { terraform, name, flattened, type, block, nested: below, ...(override.asset && { asset: override.asset }) };
   });
   return mappingOf(fields);
 }
