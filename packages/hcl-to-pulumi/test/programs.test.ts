@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { terraformProvider, TERRAFORM_PROVIDER_SOURCE } from "@iac-interop/core-resources";
+import { stringType } from "@iac-interop/core-values";
 import { engineEnv, providerBinary, providerVersions } from "@iac-interop/testbed";
 import { launchProvider } from "@iac-interop/tf-bridge";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { tf } from "../../pulumi-tf-host/src/tf/index.ts";
 import { compileText, typeErrors, writeProject } from "./compile-text.ts";
 
 const providers = new Map();
@@ -179,4 +181,86 @@ test("ephemeralasnull is refused where it would have to take something out", asy
   const text =
     'variable "t" {\nephemeral = true\ndefault = null\n}\nlocals { l = [var.t] }\noutput "o" { value = ephemeralasnull(local.l) }';
   await expect(compiled(text)).rejects.toThrow(/^main\.tf:6: ephemeralasnull cannot be migrated/);
+});
+
+test("whole resources and nested blocks leave a module with real types", async () => {
+  const { code } = await compiled({
+    "main.tf": `module "m" { source = "./m" }
+    output "id" { value = module.m.subnets[0].id }
+    output "ids" { value = [for grant in module.m.grants : grant.grant_id] }
+    output "groups" { value = module.m.vpc_config[0].security_group_ids }
+    output "all" { value = module.m }`,
+    "m/main.tf": `variable "names" {
+      type    = set(string)
+      default = []
+    }
+    resource "aws_subnet" "s" {
+      count  = 2
+      vpc_id = "v"
+    }
+    resource "aws_kms_grant" "g" {
+      for_each          = var.names
+      key_id            = each.key
+      grantee_principal = "p"
+      operations        = []
+    }
+    resource "random_pet" "early" { for_each = var.names }
+    resource "random_pet" "late" { for_each = var.names }
+    resource "aws_eks_cluster" "c" {
+      name     = "c"
+      role_arn = "r"
+      vpc_config { subnet_ids = [] }
+    }
+    data "aws_region" "here" {}
+    output "subnets" { value = aws_subnet.s }
+    output "grants" {
+      value     = aws_kms_grant.g
+      sensitive = true
+    }
+    output "pets" { value = merge(random_pet.early, random_pet.late) }
+    output "region" { value = data.aws_region.here }
+    output "vpc_config" { value = aws_eks_cluster.c.vpc_config }
+    output "issuers" { value = [for each in aws_eks_cluster.c.identity[0].oidc : each.issuer] }`,
+  });
+  expect(code).toContain("subnets: aws.Subnet[];");
+  expect(code).toContain("grants: pulumi.Output<Record<string, aws.KmsGrant>>;");
+  expect(code).toContain("pets: Record<string, random.Pet>;");
+  expect(code).toContain("endpoint_private_access: pulumi.Input<boolean | null>;");
+  expect(code).not.toMatch(/tf\.Dynamic|\bany\b/);
+});
+
+test("a value is cast once", async () => {
+  const { code } = await compiled(`variable "rule" {
+    type    = any
+    default = {}
+  }
+  resource "aws_security_group" "g" {
+    dynamic "ingress" {
+      for_each = try([var.rule.ingress], [])
+      content { from_port = ingress.value.port }
+    }
+  }`);
+  expect(code.match(/ as tf\.Dynamic\[\]/g)).toHaveLength(1);
+});
+
+test("dynamic blocks take their labels, beside written ones", async () => {
+  const route = { attributes: new Map([["to", { type: stringType, required: true }]]), blocks: new Map() };
+  const block = { attributes: new Map(), blocks: new Map([["route", { nesting: "map", block: route }]]) };
+  const { schemas, ...random } = providers.get("random");
+  const router = { ...random, schemas: { ...schemas, resources: new Map([["random_router", { version: 0, block }]]) } };
+  const { code } = await compiled(
+    `resource "random_router" "r" {
+      route "home" { to = "index" }
+      dynamic "route" {
+        for_each = { b = "two", a = "one" }
+        labels   = ["/\${route.key}"]
+        content { to = route.value }
+      }
+    }`,
+    { providers: new Map([["random", router]]) },
+  );
+  const [args] = /(?<="r", )\{[^]*\}(?=, \{ provider)/.exec(code);
+  expect(new Function("tf", `return ${args.replace(/ as [^,)]*(, string>)?/g, "")}`)(tf)).toEqual({
+    route: { home: { to: "index" }, "/a": { to: "one" }, "/b": { to: "two" } },
+  });
 });

@@ -29,6 +29,8 @@ export interface Code {
   readonly members?: string | undefined;
   /** For a nested block as data, a better way to one of its members. */
   readonly descend?: ((key: string | number) => Code | undefined) | undefined;
+  /** For a cast, the end of its text, so that it is not cast to the same type again. */
+  readonly assertion?: string | undefined;
   /** A good name for a parameter that stands for it. */
   readonly hint?: string | undefined;
 }
@@ -40,7 +42,9 @@ export const operand = (code: Code): string =>
 export const named = (name: string, shape: Shape): Code => ({ text: name, shape, total: true, hint: name });
 
 export function cast(code: Code, shape: Shape): Code {
-  return { text: `${operand(code)} as ${typeText(shape)}`, shape, total: code.total };
+  const assertion = ` as ${typeText(shape)}`;
+  const text = code.assertion === assertion && code.text.endsWith(assertion) ? code.text : operand(code) + assertion;
+  return { text, shape, total: code.total, assertion };
 }
 
 /** The code for a place that gives TypeScript no hint of its type. */

@@ -5,8 +5,9 @@ import { cast, operand, type Code } from "../code/code.ts";
 import { camel } from "../code/names.ts";
 import { property } from "../code/text.ts";
 import { numberCode } from "../code/value.ts";
+import { index } from "../expression/access.ts";
 import { compileCondition } from "../expression/conditional.ts";
-import { passAs } from "../expression/conversion.ts";
+import { need, passAs, stringCode } from "../expression/conversion.ts";
 import { withExactType } from "../expression/exact.ts";
 import { compile, compileData } from "../expression/expression.ts";
 import { lift, shallowCall } from "../expression/late.ts";
@@ -125,17 +126,7 @@ function compileBlocks(
 ): Code {
   const { comments } = scope.unit.compilation;
   const [first] = blocks;
-  if (field.type.kind === "map") {
-    const parts = blocks.map((block) =>
-      block.kind === "block"
-        ? content(block.body, scope)
-        : refuse(scope, block.range, "A dynamic block with labels cannot be migrated yet. Write its blocks out."),
-    );
-    return argumentsCode(
-      `{\n${blocks.map((block, i) => property(block.kind === "block" ? block.labels[0]! : "", parts[i]!.text)).join(",\n")}}`,
-      parts,
-    );
-  }
+  if (field.type.kind === "map") return labelledBlocks(scope, blocks, content);
   const single = field.flattened || !isCollectionType(field.type);
   if (single && blocks.length === 1) {
     const only =
@@ -163,6 +154,32 @@ function compileBlocks(
     );
   }
   return single ? shallowCall("single", [list], list.shape) : list;
+}
+
+/** Blocks that a label tells apart, as an object. */
+function labelledBlocks(scope: Scope, blocks: readonly (NestedBlock | DynamicBlock)[], content: Content): Code {
+  if (blocks.every((block) => block.kind === "block")) {
+    const parts = blocks.map((block) => content(block.body, scope));
+    const lines = blocks.map((block, i) => property(block.labels[0]!, parts[i]!.text));
+    return argumentsCode(`{\n${lines.join(",\n")}}`, parts);
+  }
+  const pair = (label: Code, body: Code): Code => argumentsCode(`[${label.text}, ${body.text}]`, [label, body]);
+  const lists = blocks.map((block) => {
+    if (block.kind === "block") {
+      const only = pair(stringCode(block.labels[0]!), content(block.body, scope));
+      return { ...only, text: `[${only.text}]` };
+    }
+    const { labels } = block;
+    if (!labels) return refuse(scope, block.range, `A ${block.type} block needs a label. Give this one \`labels\`.`);
+    return dynamicBlocks(scope, block, (body, inner) => {
+      const plain = { ...inner, secret: false };
+      const first = labels.kind === "tuple" && labels.items.length === 1 ? labels.items[0]!.value : undefined;
+      const label = first ? compileData(plain, first) : index(plain, compileData(plain, labels), numberCode(0));
+      return pair(need(plain, label, "string"), content(body, inner));
+    });
+  });
+  const { shape } = argumentsCode("", lists);
+  return shallowCall("object", [shallowCall("blocks", lists, shape)], shape);
 }
 
 function dynamicBlocks(scope: Scope, block: DynamicBlock, content: Content): Code {

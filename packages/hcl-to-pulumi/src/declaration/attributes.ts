@@ -1,4 +1,4 @@
-import { isCollectionType, type Block } from "@iac-interop/core-values";
+import { isCollectionType, memberTypes, type Block, type Type } from "@iac-interop/core-values";
 import type { FieldMapping, Mapping } from "@iac-interop/pulumi-adapter/state";
 import { operand, type Code } from "../code/code.ts";
 import { quote } from "../code/text.ts";
@@ -11,6 +11,7 @@ import type { Scope } from "../scope.ts";
 import {
   ANY,
   arrayOf,
+  holdsOutputs,
   instanceOf,
   objectOf,
   orNull,
@@ -84,11 +85,25 @@ export function attributesOf(typeName: string, block: Block, mapping: Mapping, i
         }));
       const data = lift(scope, [from], (plain) => {
         const source = plain.shape.nullable ? { ...plain, text: `${operand(plain)}!` } : plain;
-        return nativeMember({ ...whole(source), total: plain.total && !plain.shape.nullable }, name, asData.element);
+        const all = { ...whole(source), total: plain.total && !plain.shape.nullable };
+        return typedAs(nativeMember(all, name, asData.element), field.type, isResource);
       });
-      return descending(scope, data, read(scope, from, own, recordOf("object", ANY)), field, innerBlock(block, name));
+      const typed = read(scope, from, own, recordOf("object", ANY));
+      return descending(scope, data, typed, field, innerBlock(block, name));
     },
   };
+}
+
+/** Past this many members, a type that is written out would bury the code around it. */
+const MOST_MEMBERS = 100;
+
+const membersIn = (type: Type): number => memberTypes(type).reduce((sum, inner) => sum + membersIn(inner), 1);
+
+/** Nested blocks in Terraform's form, with the schema's type. In a resource's, any part may be an Output. */
+function typedAs(data: Code, type: Type, late: boolean): Code {
+  if (membersIn(type) > MOST_MEMBERS) return data;
+  const shape = orNull(shapeOfType(type, true));
+  return { ...data, shape: timed(late ? everywhereLate(shape) : shape, data.shape.timing), vague: true };
 }
 
 const innerBlock = (block: Block | undefined, name: string): Block | undefined =>
@@ -106,12 +121,15 @@ function descending(
   const step = (key: string | number, shape: Shape): Code =>
     lift(scope, [typed], (plain) => nativeMember({ ...plain, total: false, optional: undefined }, key, shape));
   const descend = (key: string | number): Code | undefined => {
-    const next = lookUp(data, typeof key === "number" ? numberCode(key) : stringCode(key));
+    const late = holdsOutputs(timed(data.shape, "now"));
+    const open: Shape = { kind: "any", timing: data.shape.timing, nullable: true, deep: late };
+    const found = lookUp({ ...data, shape: open }, typeof key === "number" ? numberCode(key) : stringCode(key));
+    const next = (type: Type): Code => typedAs(found, type, late);
     if (inList) {
       if (field.type.kind !== "list" || typeof key !== "number" || (field.flattened && key !== 0)) return undefined;
       return descending(
         scope,
-        next,
+        next(field.type.element),
         field.flattened ? typed : step(key, timed(typed.shape, "now")),
         field,
         block,
@@ -123,7 +141,7 @@ function descending(
     if (!inner.nested) return step(inner.name, plainShape(scope, inner, block));
     return descending(
       scope,
-      next,
+      next(inner.type),
       step(inner.name, recordOf("object", ANY)),
       inner,
       innerBlock(block, inner.terraform),

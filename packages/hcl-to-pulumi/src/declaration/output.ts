@@ -1,6 +1,6 @@
 import type { Output } from "@iac-interop/hcl";
 import { pinned, type Code } from "../code/code.ts";
-import { compileData } from "../expression/expression.ts";
+import { compile, compileData } from "../expression/expression.ts";
 import { asSecret, callText } from "../expression/late.ts";
 import type { Scope } from "../scope.ts";
 import { isInteger, someShape, timed, type Shape } from "../shape/shape.ts";
@@ -16,7 +16,8 @@ function isFragile(shape: Shape): boolean {
 
 export function compileOutput(scope: Scope, output: Output): Code {
   const { unit } = scope;
-  let code = compileData({ ...scope, secret: output.sensitive }, output.value);
+  // A module hands on its resources as they are, so that they keep their classes. A stack's output has to be data.
+  let code = (unit.isRoot ? compileData : compile)({ ...scope, secret: output.sensitive }, output.value);
   const wrap = (text: string): Code => ({ text, shape: timed(code.shape, "output") });
   // Nothing waits for a stack's outputs, so only a module's have an order to keep.
   const dependsOn = unit.isRoot ? undefined : dependencyList(scope, deployedBehind(unit.module, output.dependsOn));

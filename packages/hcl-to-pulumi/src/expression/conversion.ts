@@ -94,12 +94,12 @@ export function asData(scope: Scope, code: Code): Code {
       return {
         text: `${receiver(opened(solid))}.map(${callback})`,
         shape: arrayOf(shape.flavor, data.shape),
-        vague: true,
+        vague: data.vague,
       };
     return {
       text: `tf.mapValues(${opened(solid).text}, ${callback})`,
       shape: { ...shape, element: data.shape, fields: undefined },
-      vague: true,
+      vague: data.vague,
     };
   });
 }

@@ -4,6 +4,7 @@ import { isExact, type Scope } from "../scope.ts";
 import {
   arrayOf,
   BOOL,
+  elementOf,
   holdsInstances,
   holdsOutputs,
   INTEGER,
@@ -34,11 +35,9 @@ const isStrings = (shape: Shape): boolean => shape.kind === "array" && isSolid(s
 function merge(scope: Scope, args: readonly Code[]): Code | undefined {
   const maps = args.filter((arg) => arg.shape.kind !== "never");
   const shapes = maps.map((arg) => arg.shape);
-  if (
-    maps.length === 0 ||
-    !shapes.every((shape) => shape.kind === "record" && shape.timing === "now" && !holdsInstances(shape))
-  )
+  if (maps.length === 0 || !shapes.every((shape) => shape.kind === "record" && shape.timing === "now"))
     return undefined;
+  if (shapes.some(holdsInstances) && !agreeAll(shapes.map(elementOf))) return undefined;
   if (isExact(scope) && !maps.some((arg) => arg.members !== undefined)) return undefined;
   const shape = merged(shapes);
   // TypeScript refuses a key that a later member is sure to overwrite.

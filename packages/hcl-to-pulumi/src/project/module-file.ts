@@ -5,6 +5,7 @@ import type { Compilation } from "../compilation.ts";
 import { compileParameter, type Parameter } from "../declaration/module-variable.ts";
 import { neededProviders, providerName, typeOfKey } from "../declaration/provider.ts";
 import { nativeMember } from "../expression/access.ts";
+import { asData } from "../expression/conversion.ts";
 import { lift } from "../expression/late.ts";
 import { objectCode } from "../expression/literal.ts";
 import type { Scope, Unit } from "../scope.ts";
@@ -116,6 +117,7 @@ function outputsOf(face: ModuleInterface, typeName: string, shapes: ReadonlyMap<
     typeName,
     asData: objectOf(shapes),
     member: (from, name, scope) => (shapes.has(name) ? member(from, name, scope) : undefined),
-    whole: (from, scope) => objectCode(new Map([...shapes.keys()].map((name) => [name, member(from, name, scope)]))),
+    whole: (from, scope) =>
+      objectCode(new Map([...shapes.keys()].map((name) => [name, asData(scope, member(from, name, scope))]))),
   };
 }
