@@ -35,6 +35,8 @@ export interface ProviderSchemas {
   readonly resources: Catalog<Schema>;
   readonly dataSources: Catalog<Schema>;
   readonly ephemerals?: Catalog<Schema>;
+  /** What a module's `provider_meta` block may hold. */
+  readonly meta?: Schema | undefined;
   readonly identities: Catalog<IdentitySchema>;
   readonly functions: Catalog<FunctionSignature>;
   /** By resource type, each computed attribute that is a copy of another, and so is secret wherever that one is. */
@@ -140,6 +142,9 @@ export interface Provider {
 
   /** Validates and opens an ephemeral resource. It stays open until `close`, and is not renewed. */
   openEphemeral?(request: ConfigRequest): Promise<ValueResponse>;
+
+  /** The same provider, with a module's `provider_meta` on each call that plans, applies or reads a resource. */
+  withMeta?(meta: Value): Provider;
 
   callFunction(name: string, args: readonly Value[]): Promise<ValueResponse>;
 

@@ -10,6 +10,7 @@ import { CompileError, formatRemark, type CompileOptions, type Program, type Rem
 import { firmEdges } from "./project/edges.ts";
 import { importsFor, WORKSPACE_FILE } from "./project/imports.ts";
 import { MOUNTS_FILE, placeFiles } from "./project/paths.ts";
+import { compileProviderMeta } from "./project/provider-meta.ts";
 import { compileRoot } from "./project/root-files.ts";
 import { generateSdk } from "./sdk/index.ts";
 import { COMPONENTS_FILE, componentsFile } from "./project/components.ts";
@@ -46,7 +47,8 @@ export async function compileProgram(options: CompileOptions): Promise<Program> 
     sources.set(WORKSPACE_FILE, workspaceFile(key));
   }
 
-  const files = new Map(sdks(compilation));
+  const meta = compileProviderMeta(compilation);
+  const files = new Map([...sdks(compilation), ...meta.files]);
   for (const [path, text] of sources) files.set(path, await layOut(text));
   const impliedProviders = [...neededProviders(configuration.root)];
   return {
@@ -55,7 +57,7 @@ export async function compileProgram(options: CompileOptions): Promise<Program> 
     config,
     impliedProviders,
     firmEdges: firmEdges(configuration.root),
-    notes: distinct([...units.flatMap((unit) => unit.notes), ...metaNotes(configuration)]),
+    notes: distinct([...units.flatMap((unit) => unit.notes), ...meta.notes]),
   };
 }
 
@@ -73,13 +75,6 @@ function workspaceFile(key: string): string {
 /** What \`terraform.workspace\` was. The migrated stack has it in its config, and a new stack uses its own name. */
 export const ${WORKSPACE} = new pulumi.Config().get(${quote(key)}) ?? pulumi.getStack();
 `;
-}
-
-function metaNotes({ modules }: Configuration): Remark[] {
-  const [first] = modules.flatMap((module) => [...module.providerMeta.values()]);
-  const message =
-    "provider_meta is not sent to providers, here or in any other module. They use it to count a module's users.";
-  return first ? [{ message, range: first.range }] : [];
 }
 
 /** What is refused about whole modules. */

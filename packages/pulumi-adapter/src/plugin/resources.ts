@@ -89,7 +89,11 @@ async function adopt({ provider, layout, type, run, id }: Call): Promise<StoredO
 }
 
 /** Pulumi's calls for resources, answered by Terraform's life cycle. */
-export function resources(provider: Provider, { resources: layouts }: PackageLayout, warn: Warn): Resources {
+export function resources(
+  providerFor: (urn: string) => Provider,
+  { resources: layouts }: PackageLayout,
+  warn: Warn,
+): Resources {
   /** The resources that the program has registered. A diff of any other is the engine's own question. */
   const checked = new Set<string>();
   const undrifted = new Set<string>();
@@ -99,6 +103,7 @@ export function resources(provider: Provider, { resources: layouts }: PackageLay
 
   function begin(request: ResourceRequest): Call {
     const layout = layouts.byToken(request.token);
+    const provider = providerFor(request.urn);
     return { ...request, provider, layout, type: layout.type, run: runner(warn, request.urn, layout.mapping) };
   }
 
@@ -146,7 +151,7 @@ export function resources(provider: Provider, { resources: layouts }: PackageLay
 
     async read(request) {
       const call = begin(request);
-      const { urn, type, layout, oldInputs, outputs } = call;
+      const { provider, urn, type, layout, oldInputs, outputs } = call;
       if (!(RESERVED in outputs || "id" in outputs)) return adopt(call);
       const { object } = await call.run(refreshObject(provider, { type, prior: await priorOf(call) }));
       const stored = object && objectToOutputs(object, layout, oldInputs);
@@ -156,7 +161,8 @@ export function resources(provider: Provider, { resources: layouts }: PackageLay
 
     async delete(request) {
       const call = begin(request);
-      const { diagnostics } = await call.run(destroyObject(provider, { type: call.type, prior: await priorOf(call) }));
+      const { provider, type } = call;
+      const { diagnostics } = await call.run(destroyObject(provider, { type, prior: await priorOf(call) }));
       if (hasErrors(diagnostics)) throw new Error(messages(diagnostics, "error", call.layout.mapping).join("\n"));
     },
   };

@@ -18,6 +18,8 @@ export interface PulumiPackage {
   readonly name: string;
   readonly version: string;
   readonly provider: Provider;
+  /** Gives the provider that answers for one resource, where that differs between them. */
+  readonly providerFor?: ((urn: string) => Provider) | undefined;
 }
 
 /** Gives the package that a program's parameter names. */
@@ -73,12 +75,12 @@ export async function servePulumi(
 
   async function serve(): Promise<Served> {
     if (!opened) throw new Error("This plugin needs a parameter. Use the `Provider` class of its package.");
-    const { name, version, provider } = await opened;
+    const { name, version, provider, providerFor = () => provider } = await opened;
     const layout =
       "lowered" in provider
         ? await definedLayout(name, provider as DefinedProvider)
         : packageLayout(name, await provider.schemas());
-    return { provider, version, layout, resources: resources(provider, layout, warn) };
+    return { provider, version, layout, resources: resources(providerFor, layout, warn) };
   }
 
   const server = new grpc.Server({ "grpc.max_receive_message_length": MAX_MESSAGE });

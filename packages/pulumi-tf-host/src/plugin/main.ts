@@ -1,12 +1,16 @@
 import { servePulumi } from "@iac-interop/pulumi-adapter/plugin";
 import { decodeParameter, packageName, PLUGIN_VERSION } from "../identity.ts";
 import { openProvider } from "./binaries.ts";
+import { readProviderMeta, withModuleMeta } from "./provider-meta.ts";
 
 await servePulumi(
   async (parameter) => {
     const { source, version } = decodeParameter(parameter);
     // The engine starts a plugin in the project's folder.
-    return { name: packageName(source), version, provider: await openProvider(source, process.cwd()) };
+    const [name, dir] = [packageName(source), process.cwd()];
+    const metas = await readProviderMeta(dir, name);
+    const provider = await openProvider(source, dir);
+    return { name, version, provider, providerFor: await withModuleMeta(provider, metas) };
   },
   { version: PLUGIN_VERSION },
 );

@@ -59,6 +59,7 @@ export function providerCalls(
   { schemas, plansDestroy }: Description,
   call: Connection["call"],
   opened: Outgoing<"CloseRequest">[],
+  meta?: Outgoing<"DynamicValue">,
 ): Omit<Provider, "stop" | "close"> {
   const configType = impliedType(schemas.provider.block);
   const resource = (type: string): Type => impliedType(lookup(schemas.resources, type, "resource type").block);
@@ -105,7 +106,7 @@ export function providerCalls(
       const [prior, proposed, config] = [request.prior, request.proposed, request.config].map((value) =>
         wire(value, shape),
       );
-      const answer = await call("plan", { type, prior, proposed, config, client, ...attach(type, request) });
+      const answer = await call("plan", { type, prior, proposed, config, meta, client, ...attach(type, request) });
       return {
         ...diagnosed(answer),
         ...attached(type, answer),
@@ -121,7 +122,7 @@ export function providerCalls(
       const [prior, planned, config] = [request.prior, request.planned, request.config].map((value) =>
         wire(value, shape),
       );
-      const answer = await call("apply", { type, prior, planned, config, ...attach(type, request) });
+      const answer = await call("apply", { type, prior, planned, config, meta, ...attach(type, request) });
       const state = valueFromWire(answer.state, shape);
       return { ...diagnosed(answer), ...attached(type, answer), state, legacyTypeSystem: answer.legacyTypeSystem };
     },
@@ -131,6 +132,7 @@ export function providerCalls(
       const answer = await call("read", {
         type,
         state: wire(request.state, resource(type)),
+        meta,
         client,
         ...attach(type, request),
       });

@@ -153,6 +153,7 @@ export function schemasFromWire(
     resources: catalog(wire.resources, "Schema", schemaOf),
     dataSources: catalog(wire.dataSources, "Schema", schemaOf),
     ephemerals: catalog(wire.ephemerals, "Schema", schemaOf),
+    meta: wire.meta ? schemaOf(wire.meta) : undefined,
     identities: catalog(identities.identities, "IdentitySchema", identityOf),
     functions: catalog(wire.functions, "Function", signatureOf),
   };

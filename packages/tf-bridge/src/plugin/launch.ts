@@ -1,4 +1,6 @@
 import type { Provider } from "@iac-interop/core-resources";
+import { impliedType } from "@iac-interop/core-values";
+import { encodeMsgpack } from "../codec/msgpack-encode.ts";
 import { cacheEntry } from "../install/cache.ts";
 import { providerCalls } from "./calls.ts";
 import { connect, type Connection } from "./connection.ts";
@@ -48,7 +50,7 @@ export async function launchProvider(binary: string, options: LaunchOptions = {}
     return running;
   }
 
-  return {
+  const provider = (meta?: Outgoing<"DynamicValue">): Provider => ({
     ...providerCalls(
       description,
       async (rpc, request) => {
@@ -56,12 +58,15 @@ export async function launchProvider(binary: string, options: LaunchOptions = {}
         return (await (ready ??= prepare())).call(rpc, request);
       },
       opened,
+      meta,
     ),
+    withMeta: (value) => provider({ msgpack: encodeMsgpack(value, impliedType(description.schemas.meta!.block)) }),
     async stop() {
       // One that has not started, or has died, has nothing in flight.
       const answer = await started?.then((running) => running.call("stop", {})).catch(() => undefined);
       if (answer?.error) throw new Error(`The provider could not stop: ${answer.error}`);
     },
     close,
-  };
+  });
+  return provider();
 }
