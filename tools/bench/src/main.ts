@@ -1,49 +1,34 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
-import { join } from "node:path";
+import { cpus } from "node:os";
+import { tempDir } from "@iac-interop/testbed";
 import { compareCodecs } from "./codecs.ts";
+import { compareAwsHosts, comparePreviews } from "./hosts.ts";
+import { compareGrowth, compareLargeMigration, compareShopMigration } from "./migration.ts";
 import { compareServing } from "./serving.ts";
+import { compareStates } from "./state.ts";
+import { judge, printTable } from "./table.ts";
 
-function printTable(head: readonly string[], rows: readonly (readonly string[])[]): void {
-  const widths = head.map((title, i) => Math.max(title.length, ...rows.map((row) => row[i]!.length)));
-  const rule = widths.map((width, i) => "-".repeat(width - 1) + (i === 0 ? "-" : ":"));
-  for (const row of [head, rule, ...rows]) {
-    console.log(
-      `| ${row.map((cell, i) => (i === 0 ? cell.padEnd(widths[i]!) : cell.padStart(widths[i]!))).join(" | ")} |`,
-    );
-  }
-  console.log();
-}
+/** How many times go-cty's speed each codec must reach. */
+const CODEC_RATIO = 3;
 
 /** Each prints its table, and gives the targets that were missed. */
 const parts: Record<string, (dir: string) => Promise<string[]>> = {
   async codecs(dir) {
-    console.error("Measuring go-cty's codecs, and then ours");
     const rows = compareCodecs(dir);
     printTable(
-      ["Work", "ours MB/s", "go-cty MB/s", "ratio"],
+      ["Work", "Ours, MB/s", "go-cty, MB/s", "Ratio"],
       rows.map(({ work, ours, peer }) => [work, ours.toFixed(1), peer.toFixed(1), `${(ours / peer).toFixed(1)}×`]),
     );
-    return rows.filter(({ ours, peer }) => ours < peer).map(({ work }) => `Our ${work} is slower than go-cty's.`);
-  },
-  async provider(dir) {
-    console.error("Measuring a served provider");
-    const rows = await compareServing(dir);
-    printTable(
-      ["Work", "ours ms", "beside", "its ms", "ratio", "limit"],
-      rows.map(({ work, ours, peer, peerName, limit }) => [
-        work,
-        ours.toFixed(0),
-        peerName,
-        peer.toFixed(0),
-        `${(ours / peer).toFixed(2)}×`,
-        limit ? `${limit}×` : "none",
-      ]),
-    );
     return rows
-      .filter(({ ours, peer, limit = Infinity }) => ours > peer * limit)
-      .map(({ work }) => `Over its limit: ${work}.`);
+      .filter(({ ours, peer }) => ours < peer * CODEC_RATIO)
+      .map(({ work }) => `Our ${work} is not ${CODEC_RATIO} times as fast as go-cty's.`);
   },
+  provider: (dir) => compareServing(dir).then(judge),
+  state: (dir) => compareStates(dir).then(judge),
+  preview: (dir) => comparePreviews(dir).then(judge),
+  aws: (dir) => compareAwsHosts(dir).then(judge),
+  localstack: (dir) => compareShopMigration(dir).then(judge),
+  migrate: (dir) => compareLargeMigration(dir).then(judge),
+  growth: (dir) => compareGrowth(dir).then(judge),
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
@@ -53,15 +38,11 @@ if (stranger) {
   process.exit(1);
 }
 
-const dir = mkdtempSync(join(tmpdir(), "iac-interop-bench-"));
-try {
-  console.log(`Node ${process.versions.node} on ${cpus().length} × ${cpus()[0]?.model.trim()}\n`);
-  for (const name of names) {
-    for (const miss of await parts[name]!(dir)) {
-      console.error(miss);
-      process.exitCode = 1;
-    }
+console.log(`Node ${process.versions.node} on ${cpus().length} × ${cpus()[0]?.model.trim()}\n`);
+for (const name of names) {
+  console.error(`Measuring ${name}`);
+  for (const miss of await parts[name]!(tempDir(name))) {
+    console.error(miss);
+    process.exitCode = 1;
   }
-} finally {
-  rmSync(dir, { recursive: true, force: true });
 }

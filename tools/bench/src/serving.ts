@@ -6,15 +6,7 @@ import { engineEnv, mirror } from "@iac-interop/testbed";
 import { packageProvider, PLATFORM } from "@iac-interop/tf-bridge";
 import { firstCall } from "./first-call.ts";
 import provider from "./provider.ts";
-
-/** Times are in milliseconds. `limit` is the highest ratio that passes. */
-export interface Timing {
-  readonly work: string;
-  readonly ours: number;
-  readonly peer: number;
-  readonly peerName: string;
-  readonly limit?: number;
-}
+import type { Row } from "./table.ts";
 
 type Timed = () => number | Promise<number>;
 
@@ -56,7 +48,7 @@ async function plan(cwd: string, source: string, pluginDir: string): Promise<Tim
   return command("tofu", ["plan"], options);
 }
 
-export async function compareServing(dir: string): Promise<Timing[]> {
+export async function compareServing(dir: string): Promise<Row[]> {
   // With this set, every Node process reads its certificates first, and the yardstick would not be bare.
   delete process.env.NODE_EXTRA_CA_CERTS;
   const [entry, outDir] = [fileURLToPath(new URL("provider.js", import.meta.url)), join(dir, "mirror")];
@@ -81,8 +73,15 @@ export async function compareServing(dir: string): Promise<Timing[]> {
     await plan(join(dir, "null"), "hashicorp/null", mirror),
   ]);
   return [
-    { work: "first call, packaged", ours: start!, peer: node!, peerName: "node -e 0", limit: 3 },
-    { work: "first call, unbundled", ours: slowStart!, peer: node!, peerName: "node -e 0" },
-    { work: "plan of 1,000 resources", ours: ours!, peer: peer!, peerName: "the null provider", limit: 1.5 },
+    { work: "first call, packaged", unit: "ms", ours: start!, peer: node!, peerName: "node -e 0", limit: 3 },
+    { work: "first call, unbundled", unit: "ms", ours: slowStart!, peer: node!, peerName: "node -e 0" },
+    {
+      work: "plan of 1,000 resources",
+      unit: "ms",
+      ours: ours!,
+      peer: peer!,
+      peerName: "the null provider",
+      limit: 1.5,
+    },
   ];
 }
