@@ -46,3 +46,6 @@ export type { Field, Shape } from "./define/shape.ts";
 export { bundleProvider } from "./bundle.ts";
 export { claimStdout, holdStdout } from "./handshake-output.ts";
 export { ephemeralDataSource, schemasWithEphemerals, withEphemerals } from "./ephemeral.ts";
+
+// For adapters that run other programs.
+export { guardProcess, makePrivateDir, type PrivateDir } from "./guard.ts";

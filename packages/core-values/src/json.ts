@@ -24,8 +24,9 @@ export function parseJson(text: string): Json {
   let at = 0;
 
   function fail(expected: string): never {
-    const before = text.slice(0, at);
-    const place = `line ${before.split("\n").length}, column ${at - before.lastIndexOf("\n")}`;
+    let [line, lineStart] = [1, 0];
+    for (let end; (end = text.indexOf("\n", lineStart)) >= 0 && end < at; line++) lineStart = end + 1;
+    const place = `line ${line}, column ${at - lineStart + 1}`;
     const problem = at >= text.length ? `it ends early, at ${place}` : `expected ${expected} at ${place}`;
     throw new ValueError("syntax", `not valid JSON: ${problem}`);
   }

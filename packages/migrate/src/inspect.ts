@@ -3,12 +3,12 @@ import { resolve } from "node:path";
 import { formatAddress, type Snapshot } from "@iac-interop/core-resources";
 import { dependencyGraph, HclErrors } from "@iac-interop/hcl";
 import { CompileError, compileProgram, formatRemark } from "@iac-interop/hcl-to-pulumi";
-import { readState } from "@iac-interop/tf-bridge";
+import { readState, readStateFile } from "@iac-interop/tf-bridge";
 import { makeReport, type Findings, type Report } from "./report/report.ts";
 import { withRun, type Run, type RunOptions } from "./run.ts";
 import { markState } from "./source/mark-secrets.ts";
 import { builtInProvider } from "./source/providers.ts";
-import { interpret, readDeployed, readStateFile } from "./source/read.ts";
+import { interpret, readDeployed } from "./source/read.ts";
 import { managedInstances } from "./source/source.ts";
 import { compile } from "./target/pulumi/translate.ts";
 

@@ -66,13 +66,7 @@ export function migrate(options: MigrateOptions): Promise<Report> {
     const translation = await translate(source, stack);
 
     run.progress(`[3/5] Writing the program to ${options.out}, and installing its dependencies`);
-    await claimOut(
-      run,
-      out,
-      backend.inProject
-        ? ""
-        : `run \`pulumi stack rm --force ${stack.reference}\` here if this migration made that stack, and `,
-    );
+    await claimOut(run, out);
     const { migration, verdict } = await deliver(run, { ...translation, options, source, stack, backend, plan });
     return finish(run, migration, verdict, backend);
   });

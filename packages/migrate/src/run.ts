@@ -14,6 +14,8 @@ export interface Seconds {
   readonly engines: number;
 }
 
+type EndAction = (failed: boolean, stuck: boolean) => Promise<void>;
+
 /** What the steps of one command share. */
 export interface Run {
   readonly env: NodeJS.ProcessEnv;
@@ -21,8 +23,8 @@ export interface Run {
   progress(message: string): void;
   /** Work that another program does. It is timed, and it is ended and awaited before anything is cleaned up. */
   engine<T>(work: Promise<T>): Promise<T>;
-  /** Runs when the command ends, the last added first. */
-  atEnd(action: (failed: boolean) => Promise<void>): void;
+  /** Runs when the command ends, the last added first. `stuck` says that an action before it has failed. */
+  atEnd(action: EndAction): void;
   /** Keeps these texts out of every message from here on. */
   conceal(secrets: Iterable<string>): void;
   redact(text: string): string;
@@ -31,12 +33,20 @@ export interface Run {
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
+const isDiskFull = (error: unknown): boolean =>
+  /\b(ENOSPC|EDQUOT)\b|no space left on device|disk quota exceeded|not enough space on the disk/i.test(
+    messageOf(error),
+  );
+
+const MAKE_ROOM =
+  "A disk is full. Make room for the output, temporary and cache folders, and run the same command again.";
+
 /** Runs a command, and leaves no process behind however it ends. Its error holds no known secret. */
 export async function withRun<T>(options: RunOptions, command: (run: Run) => Promise<T>): Promise<T> {
   const ending = new AbortController();
   const start = performance.now();
   const running = new Set<Promise<unknown>>();
-  const actions: ((failed: boolean) => Promise<void>)[] = [];
+  const actions: EndAction[] = [];
   const secrets = new Set<string>();
   let [busySince, busy] = [0, 0];
   const inSeconds = (ms: number): number => Math.round(ms) / 1000;
@@ -55,7 +65,11 @@ export async function withRun<T>(options: RunOptions, command: (run: Run) => Pro
         running.delete(work);
         if (running.size === 0) busy += performance.now() - busySince;
       };
-      work.then(done, done);
+      work.then(done, (error: unknown) => {
+        done();
+        // A dry run that fails for this says nothing of the migration, so it must not count as a failed check.
+        if (isDiskFull(error)) ending.abort(error);
+      });
       return work;
     },
     atEnd: (action) => void actions.unshift(action),
@@ -71,12 +85,14 @@ export async function withRun<T>(options: RunOptions, command: (run: Run) => Pro
   try {
     result = await command(run);
   } catch (error) {
-    errors.push(options.signal?.aborted ? options.signal.reason : error);
+    errors.push(run.signal.aborted ? run.signal.reason : error);
   }
   const failed = errors.length > 0;
   ending.abort();
   while (running.size > 0) await Promise.allSettled(running);
-  for (const action of actions) await action(failed).catch((error: unknown) => errors.push(error));
+  for (const action of actions)
+    await action(failed, errors.length > Number(failed)).catch((error: unknown) => errors.push(error));
+  if (errors.some(isDiskFull)) errors.push(MAKE_ROOM);
   // A new error, since the old one's stack and cause hold the message as it was.
   if (errors.length > 0) throw new Error(run.redact(errors.map(messageOf).join("\n")));
   return result as T;

@@ -229,10 +229,4 @@ describe("an interruption", () => {
     expect([status, readdirSync(source.out)]).toEqual([1, []]);
     await expect.poll(() => processesIn(source.root), { timeout: 10_000 }).toEqual([]);
   });
-
-  test("after a kill, the same command says what to remove", async () => {
-    const source = fresh();
-    await migrate(source, [], { more: { ...token, TMPDIR: tempDir() }, ...during(4, "SIGKILL", 0) });
-    await refused(source, /was killed.*\.iac-interop-unfinished/);
-  });
 });

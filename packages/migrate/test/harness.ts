@@ -100,6 +100,14 @@ export const migrate = ({ dir, out }, flags = [], options = {}) =>
 
 export const failedChecks = ({ checks }) => checks.filter(({ ok }) => !ok).map(({ name }) => name);
 
+/** A PATH on which each of these programs first runs some shell code. */
+export function pathWithShims(shims) {
+  const dir = tempDir("shims");
+  for (const [name, code] of Object.entries(shims))
+    writeFileSync(join(dir, name), `#!/bin/sh\n${code}\nPATH="${env.PATH}" exec ${name} "$@"\n`, { mode: 0o755 });
+  return `${dir}:${env.PATH}`;
+}
+
 /** Every file and folder with its time of modification. */
 export const stamps = (dir) =>
   readdirSync(dir, { recursive: true })

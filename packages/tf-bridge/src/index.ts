@@ -33,3 +33,4 @@ export { readPlan, type Plan, type PlannedAction, type PlannedChange } from "./c
 export { openProject, type PlanOptions, type ProjectOptions, type TerraformProject } from "./cli/project.ts";
 export { readRemoteOutputs } from "./cli/remote-state.ts";
 export { withInstalledProvider, type InstalledProvider } from "./cli/install-provider.ts";
+export { readStateFile } from "./state/file.ts";

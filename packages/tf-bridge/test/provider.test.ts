@@ -218,6 +218,36 @@ describe("the process", () => {
     await provider.close();
   });
 
+  test("a crash during a create says that the object may exist", async () => {
+    const { binary, pids } = traced("null");
+    const provider = await launchProvider(binary, { env: engineEnv() });
+    const change = await core.planChange(provider, { type: "null_resource", config: fromJs({}) });
+    process.kill(pids()[0], "SIGKILL");
+    const { object, diagnostics } = await core.applyChange(provider, change);
+    expect([object, diagnostics[1].summary]).toEqual([undefined, expect.stringMatching(/may have been created/)]);
+    await provider.close();
+  });
+
+  test("a slow call is waited for, and a provider that hangs is ended", async () => {
+    const { binary, pids } = traced("time");
+    const provider = await launchProvider(binary, { env: { ...engineEnv(), IAC_INTEROP_PROVIDER_TIMEOUT: "3" } });
+    await core.configureProvider(provider, fromJs({}));
+    const prior = await create(provider, "time_sleep", { create_duration: "5s" });
+    process.kill(pids()[0], "SIGSTOP");
+    const { object, diagnostics } = await core.destroyObject(provider, { type: "time_sleep", prior });
+    expect(object).toBe(prior);
+    expect(diagnostics[0].summary).toMatch(/hung for 3 seconds.*set IAC_INTEROP_PROVIDER_TIMEOUT/);
+    expect(pids().map(isRunning)).toEqual([false]);
+    await provider.close();
+  });
+
+  test("a signal ends one that hangs, and a timeout that is no number is refused", async () => {
+    const signal = AbortSignal.timeout(200);
+    await expect(launchProvider(script("exec sleep 600"), { signal })).rejects.toThrow(/SIGKILL/);
+    const env = { IAC_INTEROP_PROVIDER_TIMEOUT: "5m" };
+    await expect(launchProvider(providerBinary("null"), { env })).rejects.toThrow(/must be a number of seconds/);
+  });
+
   test("a flood on stderr and a long temporary path do not stop it", async () => {
     const long = join(tempDir(), "x".repeat(120));
     mkdirSync(long);

@@ -58,11 +58,14 @@ function storable(step: Step, state: Value): Value {
   );
 }
 
-/** A provider that cannot be asked has, as far as anyone knows, done nothing. */
+const MAY_EXIST = problem([], "The object may have been created all the same. If it exists, import it or delete it");
+
+/** What a provider that gave no answer has done is not known, so the state stays as it was. */
 async function send(provider: Provider, step: Step, request: ApplyRequest): Promise<ApplyResponse> {
-  const answer = await provider
-    .apply(request)
-    .catch((error: unknown) => ({ state: nullValue(), diagnostics: failure(error) }));
+  const answer = await provider.apply(request).catch((error: unknown) => ({
+    state: nullValue(),
+    diagnostics: [...failure(error), ...(request.prior.isNull && !(error instanceof ProviderError) ? [MAY_EXIST] : [])],
+  }));
   step.conceal(answer.state);
   step.add(answer.diagnostics);
   return answer.state.isNull ? answer : { ...answer, state: storable(step, answer.state) };

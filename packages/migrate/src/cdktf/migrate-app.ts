@@ -27,8 +27,6 @@ type Prepared = (
 
 interface Route {
   prepare(stack: AppStack, all: readonly AppStack[]): Promise<Prepared>;
-  /** What a migration that was killed leaves outside its folder. */
-  readonly undo: string;
   readonly localState: boolean;
 }
 
@@ -44,9 +42,6 @@ async function toPulumi(run: Run, options: MigrateOptions, dir: string): Promise
   const backend = chosen.inProject ? { url, recorded: url, inProject: true, shared: true } : chosen;
   await run.engine(openPulumi({ cwd: process.cwd(), env: run.env, signal: run.signal }));
   return {
-    undo: backend.inProject
-      ? ""
-      : `run \`pulumi stack rm --force ${reference}\` in each project whose stack this migration made, and `,
     localState: backend.inProject,
     async prepare(stack, all) {
       const ids = stackIds(dir, all, reference);
@@ -89,7 +84,6 @@ function toTerraform(run: Run, options: MigrateOptions): Route {
     throw new Error(`--stack names a Pulumi stack. To move one stack of the app, write --only ${options.stack}.`);
   const plaintext = options.allowPlaintextState === true;
   return {
-    undo: "",
     localState: false,
     async prepare(stack) {
       const { source } = stack;
@@ -133,7 +127,7 @@ export async function migrateApp(run: Run, options: MigrateOptions): Promise<Rep
   const prepared: Prepared[] = [];
   for (const stack of stacks) prepared.push(await forStack(stack, () => route.prepare(stack, stacks)));
 
-  await claimOut(run, out, route.undo);
+  await claimOut(run, out);
   const outcomes = [];
   for (const [index, stack] of stacks.entries()) {
     const folder = join(out, stack.name);

@@ -6,7 +6,7 @@ import { LOCK_FILE } from "@iac-interop/tf-bridge";
 import { REMOTE_STATE } from "../source/providers.ts";
 import { at, entriesAt, textAt } from "./json-file.ts";
 import { STACK_FILE, type SynthesizedStack } from "./synth.ts";
-import { linkProviders } from "./working-copy.ts";
+import { linkProviders } from "./link-providers.ts";
 
 export interface LinkedStack extends SynthesizedStack {
   /** By the name of each `terraform_remote_state` that reads another stack of the app, that stack's name. */

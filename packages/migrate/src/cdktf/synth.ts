@@ -6,7 +6,12 @@ import { execa } from "execa";
 import type { Run } from "../run.ts";
 import { APP_FILE, isSynthesized } from "./detect.ts";
 import { entriesAt, itemsAt, readJsonFile, textAt } from "./json-file.ts";
-import { makeWorkingCopy, type WorkingCopy } from "./working-copy.ts";
+import { makeWorkingCopy, type Treatment, type WorkingCopy } from "../source/working-copy.ts";
+
+/** Installed packages are large, and are only read. */
+const LINKED = /[\\/](node_modules|\.?venv)$/;
+const LEFT_OUT = /[\\/]\.(git|terraform)$|\.tfstate(\.d|\.backup)?$/;
+const treat: Treatment = (path) => (LINKED.test(path) ? "link" : LEFT_OUT.test(path) ? "skip" : "copy");
 
 export interface SynthesizedStack {
   readonly name: string;
@@ -109,7 +114,7 @@ export async function synthesize(run: Run, dir: string): Promise<SynthesizedStac
       `${dir} has no ${APP_FILE} and no manifest.json. Name the folder of a cdktf app, or its cdktf.out.`,
     );
   }
-  const copy = await makeWorkingCopy(run, dir);
+  const copy = await makeWorkingCopy(run, [dir], treat);
   const output = isApp ? await runApp(run, dir, copy) : "";
   const manifest = await readJsonFile(join(copy.dir, output, "manifest.json"), "The app's manifest.json", AGAIN);
   const listed = entriesAt(manifest, "stacks");

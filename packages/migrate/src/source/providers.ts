@@ -41,7 +41,9 @@ export function withProvider<T>(
 ): Promise<T> {
   async function work(): Promise<T> {
     run.signal.throwIfAborted();
-    const provider = found ? await launchProvider(found.binary, { env: run.env, hash: found.hash }) : terraformProvider;
+    const provider = found
+      ? await launchProvider(found.binary, { env: run.env, hash: found.hash, signal: run.signal })
+      : terraformProvider;
     try {
       return await use(provider);
     } finally {

@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { relative, resolve, sep } from "node:path";
 import { formatAddress, secretTexts, type Snapshot } from "@iac-interop/core-resources";
 import {
@@ -10,8 +9,15 @@ import {
   type FileSystem,
 } from "@iac-interop/hcl";
 import { callProviderFunction } from "@iac-interop/pulumi-tf-host/state";
-import { openProject, readModuleManifest, readState, type TerraformProject } from "@iac-interop/tf-bridge";
+import {
+  openProject,
+  readModuleManifest,
+  readState,
+  readStateFile,
+  type TerraformProject,
+} from "@iac-interop/tf-bridge";
 import type { Run } from "../run.ts";
+import { absoluteWriteNotes, dryRun } from "./dry-run.ts";
 import { markSecrets } from "./mark-secrets.ts";
 import { loadProviders, schemaOf, schemasForJson } from "./providers.ts";
 import { withRemoteSecrets } from "./remote-secrets.ts";
@@ -34,13 +40,6 @@ export interface ReadOptions extends GivenVariables {
 export interface Deployed extends Pick<Source, "configuration" | "snapshot" | "providers" | "notes"> {
   readonly project: TerraformProject;
   readonly options: ReadOptions;
-}
-
-export async function readStateFile(file: string): Promise<string> {
-  const bytes = await readFile(file).catch(({ code }: NodeJS.ErrnoException) => {
-    throw new Error(`The state file ${file} cannot be read (${code}). Check its path.`);
-  });
-  return new TextDecoder().decode(bytes);
 }
 
 async function stateText(run: Run, project: TerraformProject, file: string | undefined): Promise<string> {
@@ -199,6 +198,7 @@ export function interpret(run: Run, deployed: Deployed): Source {
     unfiledNames(configuration.root, options, run.env).map((name) => [name, variables.get(name)!]),
   );
   const state = options.state && resolve(options.state);
+  const given = { variables: unfiled, state };
   return {
     ...marked,
     dir,
@@ -211,11 +211,12 @@ export function interpret(run: Run, deployed: Deployed): Source {
     reads: [...reads].sort(),
     notes: [
       ...notes,
+      ...absoluteWriteNotes(dir, evaluated),
       ...[...keyed].map(
         (place) => `${place}: This resource's keys come from a secret. A key is part of a name, and cannot be hidden.`,
       ),
     ],
-    plan: () => run.engine(project.plan({ variables: unfiled, state })),
+    plan: () => run.engine(options.owned ? project.plan(given) : dryRun(run, project, configuration, given)),
     currentVersion: () => currentVersion(run, project, state),
   };
 }

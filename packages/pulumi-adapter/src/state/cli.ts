@@ -1,7 +1,7 @@
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { makePrivateDir } from "@iac-interop/core-resources";
 import { execa } from "execa";
 import { type Checkpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
 import { type Preview, previewErrors, readPreview, readSavedPlan, type SavedPlan } from "./preview.ts";
@@ -99,7 +99,7 @@ async function execute(
 }
 
 async function preview(options: PulumiOptions, stack: string, refresh: boolean): ReturnType<PulumiCli["preview"]> {
-  const dir = await mkdtemp(join(tmpdir(), "iac-interop-plan-"));
+  const { path: dir, remove } = await makePrivateDir("plan");
   try {
     const file = join(dir, "plan.json");
     // Pulumi keeps the mode of a file that exists.
@@ -110,7 +110,7 @@ async function preview(options: PulumiOptions, stack: string, refresh: boolean):
     if (failed) throw failure(args, previewErrors(stdout) || stderr);
     return { preview: readPreview(stdout), plan: readSavedPlan(await readFile(file, "utf8")) };
   } finally {
-    await rm(dir, { recursive: true, force: true });
+    await remove();
   }
 }
 

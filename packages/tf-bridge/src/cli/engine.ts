@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { guard } from "../guard.ts";
+import { guardProcess } from "@iac-interop/core-resources";
 import { LOCK_FILE } from "../install/lock-file.ts";
 import { readOptional } from "../install/optional-file.ts";
 
@@ -74,12 +74,14 @@ export async function run(
   });
   const { pid } = child;
   const kill = (): void => void (pid && killGroup(pid));
-  const release = guard(pid && -pid);
+  const release = guardProcess(pid && -pid);
   signal?.addEventListener("abort", kill);
   const result = await child;
   signal?.removeEventListener("abort", kill);
   release();
   signal?.throwIfAborted();
+  if (result.isMaxBuffer)
+    throw new TerraformError(`\`${name}\` printed over 512 MiB. Split the project into smaller ones first.`);
   // An error quotes lines of the configuration and of variable files, and the values in them. Its file and line stay.
   const stderr = stripVTControlCharacters(result.stderr ?? "")
     .replace(/^[╷│╵] ?/gm, "")

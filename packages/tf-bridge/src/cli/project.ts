@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, mkdtemp, readdir, rm, symlink, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { makePrivateDir } from "@iac-interop/core-resources";
 import { objectValue, reveal, type Value } from "@iac-interop/core-values";
 import { encodeJson } from "../codec/json-encode.ts";
 import { readOptional } from "../install/optional-file.ts";
@@ -26,6 +26,8 @@ export interface PlanOptions {
   readonly variables?: ReadonlyMap<string, Value> | undefined;
   /** A state file to plan against. Only a local backend heeds it. */
   readonly state?: string | undefined;
+  /** A copy of the project to run in, for data sources that write files. `path.cwd` is still the project's folder. */
+  readonly copy?: string | undefined;
 }
 
 /** A project, read through its own CLI. Nothing is written to its folder or its backend, and no lock is taken. */
@@ -87,9 +89,8 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
   const selected = (await readOptional(join(ownDataDir, "environment")))?.trim();
   const workspace = options.workspace ?? (given.TF_WORKSPACE || selected || "default");
 
-  const scratch = await mkdtemp(join(tmpdir(), "iac-interop-source-"));
+  const { path: scratch, remove: close } = await makePrivateDir("source");
   const dataDir = options.owned ? ownDataDir : join(scratch, "data");
-  const close = (): Promise<void> => rm(scratch, { recursive: true, force: true });
   // Arguments from the environment could narrow a plan, or make `init` write. A log would hold secrets.
   const inherited = Object.entries(given).filter(([name]) => !/^TF_(CLI_ARGS|LOG|WORKSPACE)/.test(name));
   // A provider that is killed leaves its socket behind. That goes with the private folder, if its path has room there.
@@ -109,10 +110,9 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
     words: string,
     flags: readonly string[],
     inWorkspace: string | undefined,
-    fine = [0],
-    input?: string,
+    { fine = [0], input, copy }: { fine?: number[]; input?: string; copy?: string | undefined } = {},
   ): Promise<Ran> {
-    const ran = await run(engine.name, [...words.split(" "), ...flags], {
+    const ran = await run(engine.name, [...(copy ? [`-chdir=${copy}`] : []), ...words.split(" "), ...flags], {
       cwd: dir,
       env: { ...env, TF_WORKSPACE: inWorkspace },
       signal,
@@ -148,7 +148,7 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
     throw error;
   }
 
-  async function plan({ variables = new Map(), state }: PlanOptions = {}): Promise<Plan> {
+  async function plan({ variables = new Map(), state, copy }: PlanOptions = {}): Promise<Plan> {
     const secrets = await mkdtemp(join(scratch, "plan-"));
     try {
       const [saved, values] = [join(secrets, "plan"), join(secrets, "given.tfvars.json")];
@@ -162,9 +162,12 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
         ...fileFlags,
         `-var-file=${values}`,
       ];
-      const { status } = await command("plan", state ? [...flags, `-state=${state}`] : flags, workspace, [0, 2]);
+      const { status } = await command("plan", state ? [...flags, `-state=${state}`] : flags, workspace, {
+        fine: [0, 2],
+        copy,
+      });
       if (status === 0) return { resources: [], outputs: [] };
-      return readPlan((await command("show", ["-json", ...earlyFlags, saved], workspace)).stdout);
+      return readPlan((await command("show", ["-json", ...earlyFlags, saved], workspace, { copy })).stdout);
     } finally {
       await rm(secrets, { recursive: true, force: true });
     }
@@ -173,7 +176,7 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
   const pullState = async (of = workspace): Promise<string> => (await command("state pull", earlyFlags, of)).stdout;
   async function pushState(text: string): Promise<void> {
     if (!options.owned) throw new TerraformError(`${dir} was opened to be read, and takes no state.`);
-    await command("state push", ["-"], workspace, [0], text);
+    await command("state push", ["-"], workspace, { input: text });
   }
   return { dir, engine, dataDir, workspace, workspaces, pullState, pushState, plan, close };
 }

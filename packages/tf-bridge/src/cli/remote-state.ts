@@ -1,6 +1,6 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { makePrivateDir } from "@iac-interop/core-resources";
 import { asString, child, reveal, stringifyJson, valueToJson, type Json, type Value } from "@iac-interop/core-values";
 import { readOptional } from "../install/optional-file.ts";
 import { readState } from "../state/read.ts";
@@ -19,7 +19,7 @@ function localPath(config: Value | undefined, workspace: string): string {
 
 /** Any backend answers through the CLI, from a private project that has nothing else in it. */
 async function pull(backend: string, config: Value | undefined, options: ProjectOptions): Promise<string> {
-  const dir = await mkdtemp(join(tmpdir(), "iac-interop-remote-"));
+  const { path: dir, remove } = await makePrivateDir("remote");
   try {
     const settings = config && !config.isNull ? valueToJson(config) : new Map();
     const json = ["terraform", "backend", backend].reduceRight<Json>((inner, key) => new Map([[key, inner]]), settings);
@@ -30,7 +30,7 @@ async function pull(backend: string, config: Value | undefined, options: Project
     });
     return await project.pullState().finally(() => project.close());
   } finally {
-    await rm(dir, { recursive: true, force: true });
+    await remove();
   }
 }
 

@@ -14,7 +14,7 @@ import {
   type Type,
   type Value,
 } from "@iac-interop/core-values";
-import { layoutOf, mapOf, nfc, objectOf, sequenceOf, type Layout } from "./layout.ts";
+import { checkSize, layoutOf, mapOf, nfc, objectOf, sequenceOf, type Layout } from "./layout.ts";
 import { typeFromJson } from "./type-json.ts";
 
 interface Context {
@@ -26,6 +26,7 @@ interface Context {
 
 /** Reads a value in the JSON form of Terraform's state, with every number exact. */
 export function decodeJson(text: string, type: Type): Value {
+  checkSize(text);
   return read(parseJson(text), layoutOf(type), { exact: false, headers: new Map() });
 }
 

@@ -17,6 +17,7 @@ import {
   type Type,
   type Value,
 } from "@iac-interop/core-values";
+import { MAX_SIZE, SIZE_LIMIT } from "../limits.ts";
 import { typeText } from "./type-json.ts";
 
 export interface Field {
@@ -78,6 +79,10 @@ export function dynamicLayout(type: Type): { header: string; layout: Layout } {
   let found = headers.get(type);
   if (!found) headers.set(type, (found = { header: typeText(type), layout: layoutOf(type) }));
   return found;
+}
+
+export function checkSize({ length }: string | Uint8Array): void {
+  if (length > MAX_SIZE) throw new ValueError("limit", `this encoded value is over ${SIZE_LIMIT}`);
 }
 
 export function checkDepth(depth: number): void {

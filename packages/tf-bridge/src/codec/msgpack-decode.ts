@@ -8,7 +8,7 @@ import {
   type Type,
   type Value,
 } from "@iac-interop/core-values";
-import { checkDepth, layoutOf, mapOf, objectOf, sequenceOf, type Layout } from "./layout.ts";
+import { checkDepth, checkSize, layoutOf, mapOf, objectOf, sequenceOf, type Layout } from "./layout.ts";
 import { readNumber } from "./msgpack-number.ts";
 import { isExtension, Reader } from "./msgpack-reader.ts";
 import { readUnknown } from "./msgpack-unknown.ts";
@@ -32,6 +32,7 @@ class Source extends Reader {
 
 /** Reads a value in the msgpack form of Terraform's plugin protocol. */
 export function decodeMsgpack(bytes: Uint8Array, type: Type): Value {
+  checkSize(bytes);
   return read(new Source(bytes), layoutOf(type), 0);
 }
 

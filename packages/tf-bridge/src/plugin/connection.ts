@@ -1,9 +1,11 @@
 import { basename } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { MAX_SIZE } from "../limits.ts";
 import { makeCredentials } from "./certificate.ts";
 import type { Protocol } from "./handshake.ts";
 import { decodeMessage, encodeMessage, rpcs, type Message, type Outgoing, type Rpc } from "./messages.ts";
 import { startProcess, type ProcessOptions } from "./process.ts";
+import { patienceOf, TIMEOUT_VARIABLE, watchdog } from "./watchdog.ts";
 
 export interface Connection {
   readonly protocol: Protocol;
@@ -13,13 +15,13 @@ export interface Connection {
   close(): Promise<void>;
 }
 
-const MAX_MESSAGE = 256 * 1024 * 1024;
 const EXIT_GRACE_MS = 2000;
 const NOTHING = Buffer.alloc(0);
 const same = (bytes: Buffer): Buffer => bytes;
 
 /** Starts a provider and connects to it with mutual TLS. */
 export async function connect(binary: string, options: ProcessOptions): Promise<Connection> {
+  const patience = patienceOf(options.env);
   const own = makeCredentials();
   // gRPC takes 100 ms to load, which users of the codecs need not pay. Here it loads while the provider starts.
   const [plugin, grpc] = await Promise.all([startProcess(binary, own.certificate, options), import("@grpc/grpc-js")]);
@@ -30,8 +32,8 @@ export async function connect(binary: string, options: ProcessOptions): Promise<
     Buffer.from(own.certificate),
   );
   const client = new grpc.Client(target, credentials, {
-    "grpc.max_receive_message_length": MAX_MESSAGE,
-    "grpc.max_send_message_length": MAX_MESSAGE,
+    "grpc.max_receive_message_length": MAX_SIZE,
+    "grpc.max_send_message_length": MAX_SIZE,
     "grpc.ssl_target_name_override": "localhost",
     "grpc.enable_http_proxy": 0,
     "grpc.enable_channelz": 0,
@@ -50,17 +52,33 @@ export async function connect(binary: string, options: ProcessOptions): Promise<
   const endedSoon = (): Promise<string | undefined> =>
     Promise.race([plugin.ended, delay(EXIT_GRACE_MS, undefined, { ref: false })]);
 
+  let hang: string | undefined;
+  const watched = watchdog(
+    patience,
+    // A provider that lacks this call says so, which is as good a sign of life.
+    () => unary("/grpc.health.v1.Health/Check", NOTHING),
+    () => {
+      hang = `it hung for ${patience} seconds, and was ended. If it needs longer, set ${TIMEOUT_VARIABLE}.`;
+      plugin.kill();
+    },
+  );
+
   async function send(rpc: Rpc, request: Buffer): Promise<Buffer> {
     const method = rpcs[rpc][protocol - 5];
     try {
-      return await unary(`/tfplugin${protocol}.Provider/${method}`, request);
+      // Its schemas depend on nothing outside it, so a provider that is alive and does not give them is stuck.
+      const mayBeSlow = rpc !== "schema" && rpc !== "identitySchemas";
+      return await watched(unary(`/tfplugin${protocol}.Provider/${method}`, request), mayBeSlow);
     } catch (cause) {
       const { code, details, message } = cause as Error & { code?: number; details?: string };
       if (code === grpc.status.UNIMPLEMENTED && rpc === "identitySchemas") return NOTHING;
       const ended = code === grpc.status.UNKNOWN ? undefined : await endedSoon();
-      throw new Error(`The provider ${basename(binary)} did not answer ${method}: ${ended ?? details ?? message}`, {
-        cause,
-      });
+      throw new Error(
+        `The provider ${basename(binary)} did not answer ${method}: ${hang ?? ended ?? details ?? message}`,
+        {
+          cause,
+        },
+      );
     }
   }
 

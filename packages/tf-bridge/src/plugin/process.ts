@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { guard } from "../guard.ts";
+import { guardProcess } from "@iac-interop/core-resources";
 import { MAGIC_COOKIE, parseHandshake, type Handshake } from "./handshake.ts";
 
 export interface ProcessOptions {
@@ -11,6 +11,8 @@ export interface ProcessOptions {
   readonly cwd?: string | undefined;
   /** How long to wait for the handshake. The default is a minute, as in Terraform. */
   readonly startTimeoutMs?: number | undefined;
+  /** Kills the provider, so that each call in flight fails. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 export interface PluginProcess {
@@ -51,6 +53,7 @@ export async function startProcess(
   certificate: string,
   options: ProcessOptions,
 ): Promise<PluginProcess> {
+  options.signal?.throwIfAborted();
   const socketDir = makeSocketDir();
   const child = spawn(binary, [], {
     cwd: options.cwd,
@@ -68,8 +71,9 @@ export async function startProcess(
     },
   });
   // A provider ignores SIGINT, and would outlive a host that is killed.
-  const release = guard(child.pid, socketDir);
+  const release = guardProcess(child.pid, socketDir);
   const kill = (): void => void child.kill("SIGKILL");
+  options.signal?.addEventListener("abort", kill);
 
   // A provider blocks if either stream is left unread.
   let stderr = "";
@@ -89,7 +93,10 @@ export async function startProcess(
       const timer = setTimeout(finish, 500);
       child.once("close", finish);
     });
-  }).finally(() => rmSync(socketDir, { recursive: true, force: true }));
+  }).finally(() => {
+    options.signal?.removeEventListener("abort", kill);
+    rmSync(socketDir, { recursive: true, force: true });
+  });
 
   let timer: NodeJS.Timeout | undefined;
   const firstLine = new Promise<string>((resolve, reject) => {

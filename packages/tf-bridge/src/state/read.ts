@@ -23,6 +23,7 @@ import {
 } from "@iac-interop/core-values";
 import { decodeExactly } from "../codec/json-decode.ts";
 import { typeFromJson } from "../codec/type-json.ts";
+import { MAX_SIZE, SIZE_LIMIT } from "../limits.ts";
 import { marksOf, STATE_VERSION, type InstanceNative, type JsonObject, type StateNative } from "./native.ts";
 import { markListed } from "./sensitive-paths.ts";
 
@@ -34,6 +35,9 @@ export class StateError extends Error {
 }
 
 const RESTORE = "Restore it from a backup, or pull it again.";
+
+export const tooLarge = (): StateError =>
+  new StateError(`The state is over ${SIZE_LIMIT}. Split the project into smaller ones first.`);
 
 /** Takes an object's fields out one by one. What is left over is kept as it is. */
 function fieldsOf(json: Json | undefined, what: string) {
@@ -197,11 +201,14 @@ function refusal(json: Json): string | undefined {
  * secrets; any other keeps its document, and is flagged as `raw`.
  */
 export function readState(text: string, schemas?: SchemaLookup): Snapshot {
+  if (text.length > MAX_SIZE) throw tooLarge();
   if (!/\S/.test(text)) throw new StateError(`The state is empty. ${RESTORE}`);
   let json: Json;
   try {
     json = parseJson(text.replace(/^\uFEFF/, ""));
   } catch (cause) {
+    if (cause instanceof ValueError && cause.code === "limit")
+      throw new StateError(`The state is past a limit: ${cause.message}. Check that it is a state file.`, { cause });
     const problem = text.includes("\0")
       ? "is not UTF-8 text, as when PowerShell's `>` wrote it"
       : "is truncated or damaged";

@@ -15,17 +15,30 @@ export interface Backend {
   readonly shared?: boolean;
 }
 
-async function isLoggedIn(env: NodeJS.ProcessEnv): Promise<boolean> {
-  if (env.PULUMI_BACKEND_URL || env.PULUMI_ACCESS_TOKEN) return true;
+/** The backend that Pulumi uses when it is told of none. */
+async function loggedInTo(env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  if (env.PULUMI_BACKEND_URL) return env.PULUMI_BACKEND_URL;
   const home = env.PULUMI_CREDENTIALS_PATH || env.PULUMI_HOME || join(homedir(), ".pulumi");
-  return /"current"\s*:\s*"[^"]/.test(await readFile(join(home, "credentials.json"), "utf8").catch(() => ""));
+  return /"current"\s*:\s*"([^"]+)/.exec(await readFile(join(home, "credentials.json"), "utf8").catch(() => ""))?.[1];
+}
+
+/** The folder that holds the state, if the backend is one of local files. `project` is where Pulumi runs. */
+export async function backendFolder(
+  backend: Backend,
+  env: NodeJS.ProcessEnv,
+  project: string,
+): Promise<string | undefined> {
+  const path = /^file:\/\/([^?]*)/.exec(backend.url ?? (await loggedInTo(env)) ?? "")?.[1];
+  return path && resolve(project, path.replace(/^~/, homedir));
 }
 
 export async function chooseBackend(flag: string | undefined, env: NodeJS.ProcessEnv): Promise<Backend> {
   if (flag === undefined) {
     // A relative path, so that the project can be moved.
     const url = `file://./${LOCAL_STATE}`;
-    return (await isLoggedIn(env)) ? { inProject: false } : { url, recorded: url, inProject: true };
+    return env.PULUMI_ACCESS_TOKEN || (await loggedInTo(env))
+      ? { inProject: false }
+      : { url, recorded: url, inProject: true };
   }
   if (!/^[a-z][a-z\d+.-]*:\/\//.test(flag))
     throw new Error("--backend takes a URL, such as s3://bucket/path or file:///var/pulumi.");

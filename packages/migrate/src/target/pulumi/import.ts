@@ -11,10 +11,13 @@ import {
   type SavedPlan,
 } from "@iac-interop/pulumi-adapter/state";
 import { stringify } from "yaml";
-import { messageOf, type Run } from "../../run.ts";
-import type { Backend } from "./backend.ts";
+import { type Run } from "../../run.ts";
+import { recordUndo } from "../out-dir.ts";
+import { backendFolder, type Backend } from "./backend.ts";
+import { dropBrokenFiles } from "./broken-files.ts";
 import type { StackId } from "./names.ts";
 import { stackFile } from "./scaffold.ts";
+import { lockStack, removalOf } from "./stack-lock.ts";
 
 export interface ImportRequest {
   readonly out: string;
@@ -64,32 +67,34 @@ async function adopt(checkpoint: Checkpoint, { out, stack, secretsProvider }: Im
 
 /** Step 4 of a migration. It refuses a stack that is not empty, and puts the stack back as it was if the command fails. */
 export async function importStack(run: Run, request: ImportRequest): Promise<Imported> {
-  const {
-    out,
-    backend,
-    secretsProvider,
-    stack: { reference, project },
-  } = request;
+  const { out, backend, secretsProvider, stack } = request;
+  const { reference } = stack;
   const options = { cwd: out, env: { ...run.env, ...(backend.url && { PULUMI_BACKEND_URL: backend.url }) } };
   // A command that writes to the backend is not interrupted: what it had done would then not be known, or undone.
   const [cli, steady] = await Promise.all([openPulumi({ ...options, signal: run.signal }), openPulumi(options)]);
+  const folder = await backendFolder(backend, run.env, out);
+  // State inside the project needs no lock: the folder is claimed.
+  const unlock = backend.inProject ? undefined : await lockStack(run, options, stack, folder);
 
   const existing = await cli.exportStack(reference).catch(ignoring("no-stack"));
   if (existing) await adopt(existing, request);
 
   let restore: (() => Promise<unknown>) | undefined;
   run.atEnd(async (failed) => {
-    if (!failed || backend.inProject) return;
-    await restore?.().catch((error: unknown) => {
-      const remedy = `Run \`pulumi stack rm --force ${reference}\`, which deletes no resource.`;
-      throw new Error(`The stack of the project ${project} could not be put back. ${remedy}\n${messageOf(error)}`);
-    });
+    if (!failed || backend.inProject || !restore) return;
+    const tidy = (): Promise<void> => dropBrokenFiles(folder, stack.project, stack.stack);
+    await tidy().then(restore).finally(tidy);
   });
+  if (!backend.inProject) {
+    // Pulumi leaves its own lock behind if it is killed too.
+    await recordUndo(out, `pulumi cancel --yes --stack ${reference}`);
+    await recordUndo(out, removalOf(reference));
+  }
   run.signal.throwIfAborted();
   if (!existing) {
     restore = () => steady.removeStack(reference).catch(ignoring("no-stack"));
     await steady.initStack(reference, { secretsProvider }).catch((error: unknown) => {
-      // Another migration made it just now, so it is not ours to remove.
+      // Someone else made it just now, so it is not ours to remove.
       if (error instanceof PulumiError && error.code === "stack-exists") restore = undefined;
       throw error;
     });
@@ -103,6 +108,7 @@ export async function importStack(run: Run, request: ImportRequest): Promise<Imp
   const store = (entries: readonly CheckpointResource[]): Promise<void> =>
     steady.importStack(reference, withResources(empty, entries));
   await store(request.resources);
+  await unlock?.();
   return { cli, store };
 }
 

@@ -1,4 +1,4 @@
-import { configAddress, formatAddress, type Instance, type ProviderAddress } from "@iac-interop/core-resources";
+import { formatAddress, type ProviderAddress } from "@iac-interop/core-resources";
 import { emptyBlock, objectValue } from "@iac-interop/core-values";
 import { compileProgram, type CompileOptions, type Program } from "@iac-interop/hcl-to-pulumi";
 import type { CheckpointResource } from "@iac-interop/pulumi-adapter/state";
@@ -9,6 +9,7 @@ import {
   type StackName,
 } from "@iac-interop/pulumi-tf-host/state";
 import { managedInstances, providerType, type Source } from "../../source/source.ts";
+import { dependenciesOf } from "./dependencies.ts";
 
 export interface Translation {
   readonly program: Program;
@@ -65,27 +66,6 @@ function providerEntries({ providers, evaluated }: Source, implied: readonly str
   return { all, entryOf };
 }
 
-/** The managed blocks that one needs, directly or through data sources. */
-function neededBlocks(graph: Source["graph"], block: string): string[] {
-  const reached = new Set(graph.get(block)!.direct);
-  const isData = (address: string): boolean => graph.get(address)?.resource.mode !== "managed";
-  for (const address of reached)
-    if (isData(address)) for (const next of graph.get(address)?.direct ?? []) reached.add(next);
-  return [...reached].filter((address) => !isData(address));
-}
-
-/** Terraform records dependencies between blocks. Within a repeated module, they are between that repetition's instances. */
-function nearest(instance: Instance, candidates: readonly ResourceEntry[]): readonly ResourceEntry[] {
-  const own = instance.address.module;
-  const near = candidates.filter(({ instance: { address } }) => {
-    const parting = own.findIndex(
-      ({ name, key }, i) => address.module[i]?.name !== name || address.module[i]?.key !== key,
-    );
-    return parting < 0 || address.module[parting]?.name !== own[parting]!.name;
-  });
-  return near.length > 0 ? near : candidates;
-}
-
 /** The source's state as the entries of a checkpoint. */
 export function translateState(
   source: Source,
@@ -95,27 +75,20 @@ export function translateState(
   const { snapshot, evaluated, graph } = source;
   const providers = providerEntries(source, impliedProviders);
   const configured = new Map(evaluated.instances.map((each) => [formatAddress(each.address), each]));
-  const byBlock = new Map<string, ResourceEntry[]>();
   const resources = managedInstances(snapshot).map((instance) => {
     // An instance that has left the configuration waits to be deleted, in the target as in the source.
     const written = configured.get(formatAddress(instance.address));
-    const entry = {
+    return {
       instance,
+      isWritten: written !== undefined,
       provider: providers.entryOf(written?.provider ?? instance.provider),
       config: written?.config ?? objectValue([]),
       dependencies: [] as ResourceEntry[],
       protect: written?.resource.lifecycle.preventDestroy,
       ignoreChanges: written?.resource.lifecycle.ignoreChanges,
     };
-    const block = configAddress(instance.address);
-    if (!byBlock.get(block)?.push(entry)) byBlock.set(block, [entry]);
-    return entry;
   });
-  for (const entry of resources) {
-    const block = configAddress(entry.instance.address);
-    const needed = graph.has(block) ? neededBlocks(graph, block) : entry.instance.dependencies;
-    entry.dependencies = needed.flatMap((other) => nearest(entry.instance, byBlock.get(other) ?? []));
-  }
+  for (const [entry, needed] of dependenciesOf(resources, graph)) entry.dependencies = needed;
   const modules = evaluated.modules.map(({ path }) => path);
   return toCheckpointResources({
     ...stack,

@@ -7,7 +7,7 @@ import { LOCK_FILE } from "@iac-interop/tf-bridge";
 import type { AppStack } from "../../cdktf/read-app.ts";
 import { printFiles, rewriteStack, type Placed } from "../../cdktf/rewrite.ts";
 import { attribute, block, text, withArguments } from "../../cdktf/syntax.ts";
-import { linkProviders } from "../../cdktf/working-copy.ts";
+import { linkProviders } from "../../cdktf/link-providers.ts";
 import { REMOTE_STATE } from "../../source/providers.ts";
 import { writeFiles } from "../pulumi/write.ts";
 import { carryFiles, type Carried } from "./files.ts";
