@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tempDir } from "@iac-interop/testbed";
 import { afterEach, beforeAll, describe, expect, test } from "vitest";
@@ -234,7 +234,9 @@ new time.Static("now", {}, { provider: new time.Provider("time", {}) });\n`,
   test("is verified after it is moved and installed afresh, with no provider mirror", async () => {
     const moved = join(tempDir(), "elsewhere");
     cpSync(source.out, moved, { recursive: true, filter: (path) => !path.endsWith("node_modules") });
-    const { status, stdout } = await cli(["verify", moved], { more: { TF_CLI_CONFIG_FILE: undefined } });
+    const config = join(tempDir(), "offline.tfrc");
+    writeFileSync(config, "provider_installation {}\n");
+    const { status, stdout } = await cli(["verify", moved], { more: { TF_CLI_CONFIG_FILE: config } });
     expect([status, stdout]).toEqual([
       0,
       expect.stringMatching(/Verified\. 6 resources and 3 outputs.*pulumi preview --stack dev/s),

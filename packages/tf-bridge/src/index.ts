@@ -18,7 +18,9 @@ export {
   type FindOptions,
   type FoundProvider,
 } from "./install/find-provider.ts";
-export { LOCK_FILE, parseLockFile, readLockFile, type LockedProvider } from "./install/lock-file.ts";
+export { allowsVersion } from "./install/constraints.ts";
+export { withLockedRelease, type DownloadOptions } from "./install/download.ts";
+export { LOCK_FILE, parseLockFile, readLockFile, relocked, type LockedProvider } from "./install/lock-file.ts";
 export { packageHash } from "./install/package-hash.ts";
 export { launchProvider, type LaunchOptions } from "./plugin/launch.ts";
 

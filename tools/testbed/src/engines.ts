@@ -6,6 +6,7 @@ import {
   bridgePluginVersion,
   cliConfig,
   mirror,
+  olderRandomVersion,
   prefix,
   providerPath,
   quietEnv,
@@ -20,6 +21,11 @@ function installed(path: string): string {
 
 export function providerBinary(name: ProviderName): string {
   return installed(join(mirror, providerPath("registry.opentofu.org", name)));
+}
+
+export function olderRandomBinary(): string {
+  const path = providerPath("registry.terraform.io", "random", olderRandomVersion);
+  return installed(join(prefix("terraform-provider-random", olderRandomVersion), "plugins", path));
 }
 
 let scratch: string | undefined;

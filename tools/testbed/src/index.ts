@@ -1,6 +1,6 @@
-export { corpusDir, engineEnv, providerBinary, tempDir, withBridge } from "./engines.ts";
+export { corpusDir, engineEnv, olderRandomBinary, providerBinary, tempDir, withBridge } from "./engines.ts";
 export { startLanguageHost, type LanguageHost } from "./language-host.ts";
-export { bridgePluginVersion, mirror, providerVersions, type ProviderName } from "./layout.ts";
+export { bridgePluginVersion, mirror, olderRandomVersion, providerVersions, type ProviderName } from "./layout.ts";
 export { awsClientConfig, awsEnv, startLocalStack, type LocalStack } from "./localstack.ts";
 export { typeErrors } from "./type-errors.ts";
 export { isRead, startRecorder, type Recorder } from "./recorder.ts";

@@ -7,6 +7,7 @@ import {
   bridgePluginVersion,
   cliConfig,
   mirror,
+  olderRandomVersion,
   prefix,
   providerPath,
   providerVersions,
@@ -130,6 +131,9 @@ export async function installEngines(): Promise<void> {
   for (const name of Object.keys(providerVersions) as ProviderName[]) {
     await step(`terraform-provider-${name}`, providerVersions[name], (dir) => installProvider(dir, name));
   }
+  await step("terraform-provider-random", olderRandomVersion, (dir) =>
+    conda(dir, "--no-deps", `terraform-provider-random=${olderRandomVersion}`),
+  );
   writeFileSync(
     cliConfig,
     `provider_installation {\n  filesystem_mirror {\n    path = ${JSON.stringify(mirror)}\n  }\n}\n`,

@@ -23,6 +23,9 @@ export const providerVersions = {
 } as const;
 export type ProviderName = keyof typeof providerVersions;
 
+/** A release of the random provider whose `random_password` has an older schema version. No mirror has it. */
+export const olderRandomVersion = "3.1.0";
+
 /** Outside the checkout, so that a second clone and CI find the engines installed. */
 export const home = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "iac-interop-testbed");
 
@@ -39,8 +42,7 @@ export const registryHosts = ["registry.opentofu.org", "registry.terraform.io"];
 const platform = `${process.platform}_${process.arch === "x64" ? "amd64" : process.arch}`;
 
 /** Where a provider's binary is, below a mirror's root. */
-export function providerPath(host: string, name: ProviderName): string {
-  const version = providerVersions[name];
+export function providerPath(host: string, name: ProviderName, version: string = providerVersions[name]): string {
   return join(host, "hashicorp", name, version, platform, `terraform-provider-${name}_v${version}`);
 }
 

@@ -121,10 +121,21 @@ program
   });
 
 program
-  .command("upgrade", { hidden: true })
-  .argument("[providers...]")
-  .action(() => {
-    throw new Error("`upgrade` is not supported yet.");
+  .command("upgrade")
+  .description("in a migrated project, move providers, their hashes, sdks/ and vendor/ forward")
+  .argument(
+    "[providers...]",
+    'such as aws, aws@6.50.0 or "aws@~> 7.0" (default: all, within the lock file\'s constraints)',
+  )
+  .option("--keep-providers", "move only to this release of iac-interop")
+  .action(async (named: string[], { keepProviders }: { keepProviders?: boolean }) => {
+    if (keepProviders && named.length > 0) throw new Error("Name providers or give --keep-providers, not both.");
+    const providers = keepProviders || named.length > 0 ? named : undefined;
+    const result = await (await commands()).upgrade({ ...run, dir: ".", providers });
+    for (const { address, from, to } of result.providers)
+      console.log(from === to ? `${address} stays at ${to}` : `${address} moved from ${from} to ${to}`);
+    console.log(`vendor/ has iac-interop ${result.vendor.to}, and had ${result.vendor.from}`);
+    console.log("\nNo stack has changed. Next: npm run check, then pulumi preview for each stack.");
   });
 
 try {

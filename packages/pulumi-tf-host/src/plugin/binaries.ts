@@ -9,19 +9,45 @@ import {
 } from "@iac-interop/core-resources";
 import {
   cacheDir,
+  type DownloadOptions,
   findProvider,
   type FoundProvider,
   launchProvider,
   LOCK_FILE,
+  type LockedProvider,
   packageHash,
   PLATFORM,
   ProviderNotFoundError,
   readLockFile,
+  withLockedRelease,
 } from "@iac-interop/tf-bridge";
 import type { HostedProviderId } from "../identity.ts";
 
 /** The host's own folder of providers, laid out like a mirror. */
 export const providerCache = (env?: NodeJS.ProcessEnv): string => join(cacheDir(env), "providers");
+
+/** A copy of a provider that the lock file vouches for. If the machine has none, one is downloaded into the cache. */
+export async function obtainProvider(
+  locked: LockedProvider,
+  projectDir: string,
+  options: DownloadOptions = {},
+): Promise<FoundProvider> {
+  const { env } = options;
+  const find = (): Promise<FoundProvider> =>
+    findProvider(locked, { projectDir, searchDirs: [providerCache(env)], env });
+  try {
+    return await find();
+  } catch (error) {
+    if (!(error instanceof ProviderNotFoundError)) throw error;
+  }
+  await withLockedRelease(locked, options, (found) => cacheProvider(locked, found, env)).catch((cause: unknown) => {
+    if (!(cause instanceof ProviderNotFoundError)) throw cause;
+    const place = join(providerCache(env), locked.source, locked.version, PLATFORM);
+    const advice = `This machine has no copy that matches ${LOCK_FILE}. You can also unpack the release into ${place}.`;
+    throw new ProviderNotFoundError(`${cause.message}\n${advice}`, { cause });
+  });
+  return find();
+}
 
 /** The lock file alone decides the version, as in Terraform: a newer provider must be able to take over old state. */
 export async function openProvider(source: string, projectDir: string): Promise<Provider> {
@@ -32,16 +58,7 @@ export async function openProvider(source: string, projectDir: string): Promise<
       `${join(projectDir, LOCK_FILE)} does not list the provider ${source}. Restore the file from version control.`,
     );
   }
-  const { binary, hash } = await findProvider(locked, { projectDir, searchDirs: [providerCache()] }).catch(
-    (error: unknown) => {
-      if (!(error instanceof ProviderNotFoundError)) throw error;
-      // Its advice is for a Terraform project, and this one has nothing to run `init` on.
-      const place = join(providerCache(), source, locked.version, PLATFORM);
-      throw new Error(
-        `${error.message}\nFor a Pulumi project, you can also unpack the provider's release into ${place}.`,
-      );
-    },
-  );
+  const { binary, hash } = await obtainProvider(locked, projectDir);
   return withEphemerals(await launchProvider(binary, { cwd: projectDir, hash }));
 }
 

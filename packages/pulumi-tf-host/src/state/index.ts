@@ -1,6 +1,6 @@
 // For migrations. Nothing here loads Pulumi's SDK.
 export { packageName, PLUGIN_NAME, type HostedProviderId } from "../identity.ts";
-export { cacheProvider, providerCache } from "../plugin/binaries.ts";
+export { cacheProvider, obtainProvider, providerCache } from "../plugin/binaries.ts";
 export { fromCheckpointResources, type HostedStack } from "./from-checkpoint.ts";
 export { MODULE_TYPE, moduleUrn, parseUrn, providerUrn, resourceUrn } from "./names.ts";
 export type { ParsedUrn, ProviderName, StackName } from "./names.ts";

@@ -29,7 +29,7 @@ export class TerraformError extends Error {
   override readonly name = "TerraformError";
 }
 
-const engines = {
+export const engines = {
   tofu: { title: "OpenTofu", registry: "registry.opentofu.org", oldest: [1, 6] },
   terraform: { title: "Terraform", registry: "registry.terraform.io", oldest: [1, 0] },
 } as const;

@@ -1,9 +1,10 @@
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { withNewestRelease } from "../install/download.ts";
 import { findProvider, type FoundProvider } from "../install/find-provider.ts";
-import { LOCK_FILE, parseLockFile, type LockedProvider } from "../install/lock-file.ts";
-import { findEngine, run, TerraformError, type RunOptions } from "./engine.ts";
+import { isFullSource, LOCK_FILE, lockBlock, parseLockFile, type LockedProvider } from "../install/lock-file.ts";
+import { engines, findEngine, run, TerraformError, type RunOptions } from "./engine.ts";
 
 export interface InstalledProvider {
   readonly locked: LockedProvider;
@@ -12,9 +13,16 @@ export interface InstalledProvider {
   readonly found: FoundProvider;
 }
 
+function fullSource(source: string, env: NodeJS.ProcessEnv): string {
+  const { registry } = engines[env.IAC_INTEROP_ENGINE === "terraform" ? "terraform" : "tofu"];
+  const full = (source.split("/").length === 2 ? `${registry}/${source}` : source).toLowerCase();
+  if (isFullSource(full)) return full;
+  throw new TerraformError(`${JSON.stringify(source)} is not a provider's address. Write one such as hashicorp/aws.`);
+}
+
 /**
  * Has the CLI install a provider, such as `hashicorp/tls`, from wherever it is set up to, and check its signature.
- * The copy lasts until `keep` is done with it.
+ * With no CLI, it comes straight from the registry or mirror, which vouches for its hash. The copy lasts until `keep` is done with it.
  */
 export async function withInstalledProvider<T>(
   wanted: { readonly source: string; readonly version?: string | undefined },
@@ -24,8 +32,16 @@ export async function withInstalledProvider<T>(
   const cwd = await mkdtemp(join(tmpdir(), "iac-interop-provider-"));
   try {
     const env = { ...given, TF_DATA_DIR: undefined, TF_WORKSPACE: undefined };
+    const engine = await findEngine({ cwd, env, signal }).catch((error: unknown) => {
+      if (!(error instanceof TerraformError)) throw error;
+    });
+    if (!engine) {
+      return await withNewestRelease(fullSource(wanted.source, env), wanted.version, { env, signal }, (release) =>
+        keep({ ...release, lockText: lockBlock(release.locked) }),
+      );
+    }
+    const { name } = engine;
     await writeFile(join(cwd, "main.tf.json"), JSON.stringify({ terraform: { required_providers: { wanted } } }));
-    const { name } = await findEngine({ cwd, env, signal });
     const { status, stderr } = await run(name, ["init", "-no-color", "-input=false"], { cwd, env, signal });
     if (status !== 0)
       throw new TerraformError(`\`${name} init\` could not install the provider ${wanted.source}:\n${stderr}`);

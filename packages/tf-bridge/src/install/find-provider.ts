@@ -1,7 +1,7 @@
 import { readdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { LockedProvider } from "./lock-file.ts";
-import { packageHash } from "./package-hash.ts";
+import { isLocked, packageHash } from "./package-hash.ts";
 import { dataDirOf, searchPath } from "./search-path.ts";
 
 export interface FindOptions {
@@ -18,7 +18,7 @@ export interface FoundProvider {
   readonly binary: string;
   /** The unpacked package that holds it. */
   readonly dir: string;
-  /** The package's `h1:` hash, which the lock file has too. */
+  /** The package's `h1:` hash, which the lock file vouches for. */
   readonly hash: string;
 }
 
@@ -30,6 +30,13 @@ const goNames: Record<string, string> = { win32: "windows", sunos: "solaris", x6
 
 /** Such as `linux_amd64`. */
 export const PLATFORM: string = [process.platform, process.arch].map((name) => goNames[name] ?? name).join("_");
+
+export async function binaryIn(dir: string, source: string): Promise<string | undefined> {
+  const prefix = `terraform-provider-${source.split("/").at(-1)}`;
+  const isBinary = (file: string): boolean => file.startsWith(prefix) && /^($|[_.])/.test(file.slice(prefix.length));
+  const name = (await readdir(dir)).sort().find(isBinary);
+  return name && join(dir, name);
+}
 
 /** Finds an unpacked copy of a provider whose hash is in the lock file. It downloads nothing. */
 export async function findProvider(locked: LockedProvider, options: FindOptions = {}): Promise<FoundProvider> {
@@ -44,17 +51,14 @@ export async function findProvider(locked: LockedProvider, options: FindOptions 
     ...configured.dirs,
   ];
 
-  const prefix = `terraform-provider-${source.split("/").at(-1)}`;
   const altered: string[] = [];
   for (const root of roots) {
     const dir = await realpath(join(root, source, version, PLATFORM)).catch(() => undefined);
     if (dir === undefined) continue;
-    const name = (await readdir(dir))
-      .sort()
-      .find((file) => file.startsWith(prefix) && /^($|[_.])/.test(file.slice(prefix.length)));
-    if (name === undefined) continue;
+    const binary = await binaryIn(dir, source);
+    if (binary === undefined) continue;
     const hash = await packageHash(dir, env);
-    if (hashes.includes(hash)) return { binary: join(dir, name), dir, hash };
+    if (await isLocked(hash, hashes, env)) return { binary, dir, hash };
     altered.push(`${dir} (${hash})`);
   }
 

@@ -23,6 +23,16 @@ export function stringsOf(body: Body, name: string): string[] {
     : [];
 }
 
+export function stringMapOf(body: Body, name: string): Map<string, string> {
+  const map = expressionOf(body, name);
+  const items = map?.kind === "object" ? map.items : [];
+  return new Map(
+    items.flatMap(({ key, value }) =>
+      key.kind === "string" && value.kind === "string" ? [[key.value, value.value]] : [],
+    ),
+  );
+}
+
 /** The language loads only here, so that a provider that is served does not pay for it at each start. */
 export async function parseHcl(text: string, file: string): Promise<Body> {
   return (await import("@iac-interop/hcl")).parseBody(text, file);

@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join, resolve, sep } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { cacheEntry } from "./cache.ts";
+import { cacheEntry, type CacheEntry } from "./cache.ts";
 
 async function sha256(file: string): Promise<string> {
   const hash = createHash("sha256");
@@ -33,4 +33,14 @@ export async function packageHash(dir: string, env?: NodeJS.ProcessEnv): Promise
   const hash = `h1:${summary.digest("base64")}`;
   await remembered.write(Buffer.from(hash));
   return hash;
+}
+
+/** The `h1:` hash that an archive was seen to unpack to. A lock file from another platform has only its `zh:` hash. */
+export const archiveReceipt = (zh: string, env: NodeJS.ProcessEnv | undefined): CacheEntry =>
+  cacheEntry("archives-v1", zh, env);
+
+export async function isLocked(hash: string, hashes: readonly string[], env: NodeJS.ProcessEnv): Promise<boolean> {
+  if (hashes.includes(hash)) return true;
+  const receipts = hashes.filter((each) => each.startsWith("zh:")).map((zh) => archiveReceipt(zh, env).read());
+  return (await Promise.all(receipts)).some((receipt) => receipt?.toString() === hash);
 }

@@ -1,19 +1,12 @@
 import { existsSync } from "node:fs";
 import { appendFile, readFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { generateSdk, readSdkManifest, SDK_MANIFEST } from "@iac-interop/hcl-to-pulumi";
-import { cacheProvider, providerCache } from "@iac-interop/pulumi-tf-host/state";
-import {
-  findProvider,
-  LOCK_FILE,
-  readLockFile,
-  withInstalledProvider,
-  type FoundProvider,
-} from "@iac-interop/tf-bridge";
-import { MANIFEST_FILE, readManifest } from "../../manifest.ts";
+import { LOCK_FILE, readLockFile } from "@iac-interop/tf-bridge";
 import { withRun, type Run, type RunOptions } from "../../run.ts";
-import { builtInProvider, withProvider } from "../../source/providers.ts";
+import { builtInProvider } from "../../source/providers.ts";
 import { providerType, type SourceProvider } from "../../source/source.ts";
+import { installProvider, lockedProvider, projectAround } from "./migrated-project.ts";
 import { writeFiles } from "./write.ts";
 
 export interface SdkOptions extends RunOptions {
@@ -31,15 +24,6 @@ export interface SdkResult {
   readonly newProviders: readonly { readonly address: string; readonly version: string }[];
 }
 
-function projectAround(dir: string, start = dir): string {
-  if (existsSync(join(dir, MANIFEST_FILE))) return dir;
-  if (dirname(dir) === dir)
-    throw new Error(
-      `${start} is not in a migrated project: there is no ${MANIFEST_FILE}. Run this in the folder that \`migrate\` wrote.`,
-    );
-  return projectAround(dirname(dir), start);
-}
-
 /** A provider of the project, or else a new one, which comes with its block for the lock file. */
 async function obtain(
   run: Run,
@@ -48,23 +32,11 @@ async function obtain(
   named: string | undefined,
 ): Promise<SourceProvider & { lockText?: string }> {
   if (name === "terraform") return builtInProvider();
-  const schemasOf = (found: FoundProvider) => withProvider(run, found, (provider) => provider.schemas());
   const locked = (await readLockFile(dir)).find(({ source }) => providerType(source) === name);
-  if (locked) {
-    const found = await findProvider(locked, { searchDirs: [providerCache(run.env)], env: run.env });
-    return { address: locked.source, version: locked.version, schemas: await schemasOf(found) };
-  }
+  if (locked) return lockedProvider(run, dir, locked);
   const [source = `hashicorp/${name}`, version] = named?.split("@") ?? [];
   run.progress(`Installing the provider ${source}`);
-  const env = { IAC_INTEROP_ENGINE: (await readManifest(dir)).source.tool, ...run.env };
-  return withInstalledProvider(
-    { source, version },
-    { env, signal: run.signal },
-    async ({ locked, found, lockText }) => {
-      await cacheProvider(locked, found, run.env);
-      return { address: locked.source, version: locked.version, schemas: await schemasOf(found), lockText };
-    },
-  );
+  return installProvider(run, dir, { source, version });
 }
 
 /** Adds typed classes to a migrated project, and their provider if it is new. It writes nothing unless all can be added. */

@@ -5,6 +5,7 @@ import { create } from "tar";
 
 export interface OwnPackage {
   readonly name: string;
+  readonly version: string;
   readonly dir: string;
   /** Its tarball's path in a generated project. */
   readonly file: string;
@@ -19,11 +20,13 @@ interface PackageJson {
 
 export const HOST_PACKAGE = "@iac-interop/pulumi-tf-host";
 
+export const isOwn = (name: string): boolean => name.startsWith("@iac-interop/");
+
 /** The host and all of our packages that it needs, as installed beside this one. The host is the first. */
 export function ownPackages(): OwnPackage[] {
   const found = new Map<string, OwnPackage>();
   function add(name: string, from: string): void {
-    if (found.has(name) || !name.startsWith("@iac-interop/")) return;
+    if (found.has(name) || !isOwn(name)) return;
     const manifest = createRequire(from).resolve(`${name}/package.json`);
     const {
       version,
@@ -32,6 +35,7 @@ export function ownPackages(): OwnPackage[] {
     } = JSON.parse(readFileSync(manifest, "utf8")) as PackageJson;
     found.set(name, {
       name,
+      version,
       peers,
       dir: dirname(manifest),
       file: `vendor/${name.slice(1).replace("/", "-")}-${version}.tgz`,

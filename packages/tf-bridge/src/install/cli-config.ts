@@ -1,0 +1,106 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Block, Body } from "@iac-interop/hcl";
+import { blocksOf, parseHcl, stringMapOf, stringOf, stringsOf } from "./literal.ts";
+import { readOptional } from "./optional-file.ts";
+
+/** One block of `provider_installation`. */
+export type Method =
+  { readonly kind: "direct" } | { readonly kind: "filesystem_mirror" | "network_mirror"; readonly location: string };
+
+/** What the configuration files of Terraform and OpenTofu say about one provider. */
+export interface CliConfig {
+  readonly pluginCaches: readonly string[];
+  /** The methods that apply to the provider. Undefined if no file has `provider_installation`. */
+  readonly methods: readonly Method[] | undefined;
+  /** Files that could not be parsed. The CLI reads them in an older, looser syntax. */
+  readonly unread: readonly string[];
+  /** Where a `host` block puts a host's provider registry. */
+  registryOf(host: string): string | undefined;
+  tokenOf(host: string): Promise<string | undefined>;
+}
+
+/** `*` stands for one whole part, and a pattern may leave out the host. */
+function matches(pattern: string, source: string): boolean {
+  const parts = source.split("/").reverse();
+  return pattern
+    .toLowerCase()
+    .split("/")
+    .reverse()
+    .every((part, index) => part === "*" || part === parts[index]);
+}
+
+function methodOf({ type, body }: Block, source: string): Method[] {
+  const named = (patterns: string[]): boolean => patterns.some((pattern) => matches(pattern, source));
+  const include = stringsOf(body, "include");
+  if ((include.length > 0 && !named(include)) || named(stringsOf(body, "exclude"))) return [];
+  if (type === "direct") return [{ kind: type }];
+  if (type !== "filesystem_mirror" && type !== "network_mirror") return [];
+  const location = stringOf(body, type === "network_mirror" ? "url" : "path");
+  return location === undefined ? [] : [{ kind: type, location }];
+}
+
+export const homeOf = (env: NodeJS.ProcessEnv): string => env.HOME || homedir();
+
+function configFiles(env: NodeJS.ProcessEnv): string[] {
+  if (env.TF_CLI_CONFIG_FILE) return [env.TF_CLI_CONFIG_FILE];
+  if (env.APPDATA) return [join(env.APPDATA, "tofu.rc"), join(env.APPDATA, "terraform.rc")];
+  const home = homeOf(env);
+  const xdg = env.XDG_CONFIG_HOME || join(home, ".config");
+  return [join(home, ".tofurc"), join(home, ".terraformrc"), join(xdg, "opentofu", "tofurc")];
+}
+
+/** In the name of a `TF_TOKEN_` variable, `_` stands for a dot, and `__` may stand for a hyphen. */
+function tokenInEnv(host: string, env: NodeJS.ProcessEnv): string | undefined {
+  const hostOf = (name: string): string | undefined =>
+    /^TF_TOKEN_(.*)/.exec(name)?.[1]!.replaceAll("__", "-").replaceAll("_", ".").toLowerCase();
+  return Object.entries(env).find(([name]) => hostOf(name) === host)?.[1];
+}
+
+/** What `login` stored. */
+async function tokenOfLogin(host: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  const folder = env.APPDATA ? join(env.APPDATA, "terraform.d") : join(homeOf(env), ".terraform.d");
+  const file = join(folder, "credentials.tfrc.json");
+  const text = (await readOptional(file)) ?? "{}";
+  try {
+    return (JSON.parse(text) as { credentials?: Record<string, { token?: string }> }).credentials?.[host]?.token;
+  } catch {
+    // The parser's own message quotes the file, tokens and all.
+    throw new Error(`${file} is not valid JSON. Correct it, or delete it.`);
+  }
+}
+
+export async function readCliConfig(source: string, env: NodeJS.ProcessEnv): Promise<CliConfig> {
+  const bodies: Body[] = [];
+  const unread: string[] = [];
+  for (const file of configFiles(env)) {
+    // The CLI expands `$HOME` and `${HOME}` in `plugin_cache_dir`. In HCL 2 the second form would be a template.
+    const text = (await readOptional(file))?.replaceAll("${", () => "$${");
+    try {
+      if (text !== undefined) bodies.push(await parseHcl(text, file));
+    } catch {
+      unread.push(file);
+    }
+  }
+  const blocks = (type: string): Block[] => bodies.flatMap((body) => blocksOf(body, type));
+  const about = (type: string, host: string): Body | undefined =>
+    blocks(type).find(({ labels }) => labels[0]?.toLowerCase() === host)?.body;
+  const installations = blocks("provider_installation");
+  const listed = installations.flatMap(({ body }) => body.items).filter((item) => item.kind === "block");
+  return {
+    pluginCaches: bodies.flatMap(
+      (body) =>
+        stringOf(body, "plugin_cache_dir")?.replace(/\$\{?(\w+)\}?/g, (_, name: string) => env[name] ?? "") ?? [],
+    ),
+    methods: installations.length > 0 ? listed.flatMap((block) => methodOf(block, source)) : undefined,
+    unread,
+    registryOf(host) {
+      const body = about("host", host);
+      return body && stringMapOf(body, "services").get("providers.v1");
+    },
+    async tokenOf(host) {
+      const body = about("credentials", host);
+      return tokenInEnv(host, env) ?? (body && stringOf(body, "token")) ?? tokenOfLogin(host, env);
+    },
+  };
+}
