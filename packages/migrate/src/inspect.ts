@@ -4,6 +4,8 @@ import { formatAddress, type Snapshot } from "@iac-interop/core-resources";
 import { dependencyGraph, HclErrors } from "@iac-interop/hcl";
 import { CompileError, compileProgram, formatRemark } from "@iac-interop/hcl-to-pulumi";
 import { readState, readStateFile } from "@iac-interop/tf-bridge";
+import { inspectStack, type StackInspection } from "./pulumi/inspect-stack.ts";
+import { isPulumi } from "./pulumi/migrate-stack.ts";
 import { makeReport, type Findings, type Report } from "./report/report.ts";
 import { withRun, type Run, type RunOptions } from "./run.ts";
 import { markState } from "./source/mark-secrets.ts";
@@ -12,8 +14,8 @@ import { interpret, readDeployed } from "./source/read.ts";
 import { managedInstances } from "./source/source.ts";
 import { compile } from "./target/pulumi/translate.ts";
 
-export interface InspectOptions extends RunOptions {
-  /** A state file, or a project's folder. */
+export interface InspectOptions extends RunOptions, StackInspection {
+  /** A state file, a Pulumi checkpoint, or a project's folder. */
   readonly path: string;
 }
 
@@ -90,7 +92,11 @@ export function inspect(options: InspectOptions): Promise<Report> {
   return withRun(options, async (run) => {
     const path = resolve(options.path);
     const stats = await stat(path).catch(() => undefined);
-    if (!stats) throw new Error(`${path} does not exist. Name a state file, or the folder of a Terraform project.`);
+    if (!stats)
+      throw new Error(`${path} does not exist. Name a state file, or the folder of a Terraform or Pulumi project.`);
+    if (await isPulumi(path)) return inspectStack(run, path, options);
+    if ((options.stack ?? options.backend ?? options.mappings?.[0] ?? options.providerSources?.[0]) !== undefined)
+      throw new Error("--stack, --backend, --mapping and --provider-source are for a Pulumi stack. Leave them out.");
     const inspected = await (stats.isDirectory() ? inspectProject(run, path) : inspectFile(path));
     return makeReport(run, {
       ...inspected,

@@ -56,6 +56,30 @@ const appManifest = z.object({
   notes: z.array(z.string()),
 });
 
+const stackManifest = z.object({
+  format: z.literal(MANIFEST_FORMAT),
+  source: manifest.shape.source.pick({ dir: true, absoluteDir: true, stateFile: true }).extend({
+    tool: z.literal("pulumi"),
+    stack: z.string(),
+    /** Of the checkpoint that was migrated, without its secrets. */
+    hash: z.string(),
+    backend: z.string().optional(),
+    /** Relative to the source. */
+    mappings: z.array(z.string()),
+    providerSources: z.array(z.string()),
+  }),
+  target: manifest.shape.source.pick({ tool: true }),
+  plaintext: z.boolean(),
+  /** By URN. */
+  addresses: z.record(z.string(), z.string()),
+  notes: z.array(z.string()),
+});
+
+/** The same for a Pulumi stack that moved to Terraform. */
+export type StackManifest = z.infer<typeof stackManifest>;
+
+type AnyManifest = Manifest | AppManifest | StackManifest;
+
 /** The same for a cdktf app, whose stacks become a project each. */
 export type AppManifest = z.infer<typeof appManifest>;
 
@@ -64,19 +88,20 @@ export type Manifest = z.infer<typeof manifest>;
 
 export const portablePath = (from: string, to: string): string => relative(from, to).replaceAll(sep, "/");
 
-export function writeManifest(out: string, contents: Manifest | AppManifest): Promise<void> {
+export function writeManifest(out: string, contents: AnyManifest): Promise<void> {
   return writeFile(join(out, MANIFEST_FILE), `${JSON.stringify(contents, null, 2)}\n`);
 }
 
 export async function readManifest(out: string): Promise<Manifest> {
   const contents = await readAnyManifest(out);
+  if ("addresses" in contents) throw new Error(`${out} is a Terraform project, and this command is for a Pulumi one.`);
   if (!("stacks" in contents)) return contents;
   throw new Error(
     `${out} holds a project for each stack. Name one of them: ${contents.stacks.map(({ name }) => name).join(", ")}.`,
   );
 }
 
-export async function readAnyManifest(out: string): Promise<Manifest | AppManifest> {
+export async function readAnyManifest(out: string): Promise<AnyManifest> {
   const file = join(out, MANIFEST_FILE);
   if (!existsSync(file))
     throw new Error(
@@ -84,7 +109,7 @@ export async function readAnyManifest(out: string): Promise<Manifest | AppManife
     );
   const damaged = (how: string): Error => new Error(`${file} is damaged: ${how}. Restore it from version control.`);
   const text = new TextDecoder().decode(await readFile(file));
-  let json: { format?: unknown; stacks?: unknown } | null;
+  let json: { format?: unknown; stacks?: unknown; addresses?: unknown } | null;
   try {
     json = JSON.parse(text) as typeof json;
   } catch {
@@ -93,12 +118,13 @@ export async function readAnyManifest(out: string): Promise<Manifest | AppManife
   if (typeof json?.format === "number" && json.format > MANIFEST_FORMAT) {
     throw new Error(`${file} has format ${json.format}, which needs a newer release of iac-interop.`);
   }
-  const { data, error } = (json?.stacks === undefined ? manifest : appManifest).safeParse(json);
+  const schema = json?.addresses !== undefined ? stackManifest : json?.stacks === undefined ? manifest : appManifest;
+  const { data, error } = schema.safeParse(json);
   if (error) throw damaged(`${error.issues[0]!.path.join(".") || "its content"} is missing or wrong`);
   return data;
 }
 
-export function sourceDirOf(out: string, { source }: Manifest | AppManifest): string {
+export function sourceDirOf(out: string, { source }: AnyManifest): string {
   const dir = [resolve(out, source.dir), source.absoluteDir].find((each) => existsSync(each));
   if (dir) return dir;
   throw new Error(

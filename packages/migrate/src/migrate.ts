@@ -6,6 +6,7 @@ import { isCdktf } from "./cdktf/detect.ts";
 import { migrateApp } from "./cdktf/migrate-app.ts";
 import type { Verdict } from "./checks/all.ts";
 import type { MigrateOptions } from "./options.ts";
+import { isPulumi, migrateStack } from "./pulumi/migrate-stack.ts";
 import { markdownOf, REPORT_FILE } from "./report/markdown.ts";
 import type { Report } from "./report/report.ts";
 import { count } from "./report/words.ts";
@@ -42,13 +43,20 @@ async function finish(run: Run, migration: Migration, verdict: Verdict, backend:
 export function migrate(options: MigrateOptions): Promise<Report> {
   return withRun(options, async (run) => {
     const [dir, out] = [resolve(options.dir), resolve(options.out)];
-    if ((options.from ?? (isCdktf(dir) ? "cdktf" : "terraform")) === "cdktf") return migrateApp(run, options);
+    const from =
+      options.from ?? (isCdktf(dir) ? "cdktf" : (await isPulumi(dir, options.state)) ? "pulumi" : "terraform");
+    if (from === "pulumi") return migrateStack(run, options);
+    if (options.providerSources?.length) throw new Error("--provider-source is for a Pulumi stack. Leave it out.");
+    if (from === "cdktf") return migrateApp(run, options);
     const unfit = [
       options.to === "terraform" && "--to terraform",
       options.only?.length && "--only",
       options.allowPlaintextState && "--allow-plaintext-state",
     ].find(Boolean);
-    if (unfit) throw new Error(`${unfit} is not supported yet for a Terraform project. It is for a cdktf app.`);
+    if (unfit)
+      throw new Error(
+        `${unfit} is not supported yet for a Terraform project. It is for a cdktf app or a Pulumi stack.`,
+      );
     const stack = nameStack(dir, options.stack ?? "dev");
     const backend = await chooseBackend(options.backend, run.env);
     await checkOut(out, dir);

@@ -2,14 +2,14 @@ import type { RunOptions } from "./run.ts";
 import type { VariableFlag } from "./source/variables.ts";
 
 export interface MigrateOptions extends RunOptions {
-  /** A deployed Terraform or OpenTofu project, a cdktf or cdktn app, or the `cdktf.out` of one. */
+  /** A deployed Terraform or OpenTofu project, a cdktf or cdktn app, the `cdktf.out` of one, or a Pulumi project. */
   readonly dir: string;
   /** A new or empty folder. */
   readonly out: string;
-  /** The default is `pulumi`. Only a cdktf app moves to `terraform`. */
+  /** The default is `pulumi`. A cdktf app or a Pulumi stack moves to `terraform`. */
   readonly to?: "pulumi" | "terraform" | undefined;
   /** By default, the folder's files tell. */
-  readonly from?: "terraform" | "cdktf" | undefined;
+  readonly from?: "terraform" | "cdktf" | "pulumi" | undefined;
   /** The stacks of a cdktf app to move. The default is all. */
   readonly only?: readonly string[] | undefined;
   /** Lets a Terraform target keep secrets in a local state, and in a variables file. */
@@ -23,6 +23,8 @@ export interface MigrateOptions extends RunOptions {
   readonly secretsProvider?: string | undefined;
   /** Files that `pulumi package get-mapping terraform PLUGIN` printed, each in place of asking that plugin. */
   readonly mappings?: readonly string[] | undefined;
+  /** From Pulumi: `PACKAGE=NAMESPACE/NAME[@VERSION]`, the Terraform provider to use for a package. */
+  readonly providerSources?: readonly string[] | undefined;
   /** The default is true. */
   readonly verify?: boolean | undefined;
 }

@@ -2,6 +2,7 @@ import { dirname, resolve } from "node:path";
 import { openPulumi } from "@iac-interop/pulumi-adapter/state";
 import { verifyApp } from "./cdktf/verify-app.ts";
 import { readAnyManifest, sourceDirOf } from "./manifest.ts";
+import { verifyStack } from "./pulumi/verify-stack.ts";
 import { borrowedNames, recallVariables } from "./recorded-variables.ts";
 import type { Report } from "./report/report.ts";
 import { withRun, type RunOptions } from "./run.ts";
@@ -21,6 +22,7 @@ export function verify(options: VerifyOptions): Promise<Report> {
     checkFinished(out);
     const manifest = await readAnyManifest(out);
     if ("stacks" in manifest) return verifyApp(run, out, manifest);
+    if ("addresses" in manifest) return verifyStack(run, out, manifest);
     if (manifest.source.cdktfStack !== undefined) {
       throw new Error(`${out} is one stack of an app, whose stacks are verified together. Name ${dirname(out)}.`);
     }

@@ -147,7 +147,7 @@ describe("the engines", () => {
 describe("the command line", () => {
   test.each([
     [["--to", "terraform"], /--to terraform is not supported yet/],
-    [["--from", "pulumi"], /--from pulumi is not supported yet/],
+    [["--from", "pulumi"], /moves with --to terraform/],
     [["--providers", "bridge"], /--providers bridge is not supported yet/],
     [["--mapping", "m.json"], /--mapping is not supported yet/],
     [["--stack", "a b"], /cannot name a stack/],

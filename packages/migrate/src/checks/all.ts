@@ -30,7 +30,7 @@ export interface Verdict {
 /** Step 5 of a migration. */
 export async function runChecks(evidence: Evidence): Promise<Verdict> {
   const { source, plan, state, dryRun } = evidence;
-  const findings: Record<CheckName, Findings> = {
+  return verdictOf({
     "source-clean": checkSourceClean(plan, dryRun, evidence.borrowed),
     complete: checkComplete(source, state, dryRun),
     state: checkState(source, state),
@@ -39,7 +39,10 @@ export async function runChecks(evidence: Evidence): Promise<Verdict> {
     "no-changes": checkNoChanges(plan, dryRun),
     "no-leaks": await checkNoLeaks(source, evidence.files),
     "source-unmoved": checkSourceUnmoved(evidence.migratedVersion, evidence.currentVersion),
-  };
+  });
+}
+
+export function verdictOf(findings: Record<CheckName, Findings>): Verdict {
   return {
     checks: Object.entries(findings).map(([name, { problems }]) => ({
       name: name as CheckName,

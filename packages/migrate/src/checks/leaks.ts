@@ -4,7 +4,7 @@ import type { WrittenFile } from "../target/target.ts";
 import { some, type Findings } from "./check.ts";
 
 /** What a program must write as text whatever else that text is: the names of its resources, keys and variables. */
-function namesIn({ evaluated, configuration, workspace }: Source): Set<string> {
+export function namesIn({ evaluated, configuration, workspace }: Source): Set<string> {
   const steps = evaluated.instances.flatMap(({ address }) => [...address.module, address]);
   const declared = configuration.modules.flatMap(({ variables, outputs, resources, calls, providers }) => [
     ...[variables, outputs, calls, providers].flatMap((names) => [...names.keys()]),
@@ -13,17 +13,22 @@ function namesIn({ evaluated, configuration, workspace }: Source): Set<string> {
   return new Set([workspace, ...declared, ...steps.flatMap(({ key }) => (key === undefined ? [] : [String(key)]))]);
 }
 
-export async function checkNoLeaks(
-  source: Source,
-  files: AsyncIterable<WrittenFile> | Iterable<WrittenFile>,
+type Files = AsyncIterable<WrittenFile> | Iterable<WrittenFile>;
+
+export function checkNoLeaks(source: Source, files: Files): Promise<Findings> {
+  // A managed file is the deployed object itself, and the migration's notes tell of it.
+  return findLeaks(source.secrets, namesIn(source), managedFiles(source), files);
+}
+
+export async function findLeaks(
+  secrets: Source["secrets"],
+  names: ReadonlySet<string>,
+  excused: Pick<ReadonlySet<string>, "has">,
+  files: Files,
 ): Promise<Findings> {
-  const { secrets } = source;
-  const names = namesIn(source);
-  // Such a file is the deployed object itself, and the migration's notes tell of it.
-  const deployed = managedFiles(source);
   const problems: string[] = [];
   for await (const { path, text, literals } of files) {
-    if (deployed.has(path)) continue;
+    if (excused.has(path)) continue;
     const found = [
       ...secrets.findInside(text),
       ...[...literals].filter((literal) => secrets.wholeOnly.has(literal) && !names.has(literal)),

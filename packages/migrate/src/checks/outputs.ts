@@ -26,7 +26,7 @@ function compare(expected: Outputs, actual: Outputs, where: string, leniency: Le
 }
 
 export function checkOutputs(
-  { snapshot }: Source,
+  { snapshot }: Pick<Source, "snapshot">,
   plan: Plan | Error,
   state: TargetState,
   dryRun: DryRun | Error,

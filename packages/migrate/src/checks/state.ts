@@ -18,7 +18,11 @@ function unmatched(source: readonly string[], target: readonly string[], [ours, 
   ];
 }
 
-export function checkComplete({ snapshot, evaluated }: Source, state: TargetState, dryRun: DryRun | Error): Findings {
+interface Listed extends Pick<Source, "snapshot"> {
+  readonly evaluated: { readonly instances: readonly Pick<Instance, "address">[] };
+}
+
+export function checkComplete({ snapshot, evaluated }: Listed, state: TargetState, dryRun: DryRun | Error): Findings {
   const stored = unmatched(
     managedInstances(snapshot).map(nameOf),
     [...state.instances.map(nameOf), ...state.strangers],
@@ -53,7 +57,7 @@ function instanceProblems(source: Instance, target: Instance): string[] {
 }
 
 /** An instance that only one side has is for `complete` to report. */
-export function checkState({ snapshot }: Source, state: TargetState): Findings {
+export function checkState({ snapshot }: Pick<Source, "snapshot">, state: TargetState): Findings {
   const stored = new Map(state.instances.map((instance) => [nameOf(instance), instance]));
   const problems = managedInstances(snapshot).flatMap((instance) => {
     const target = stored.get(nameOf(instance));

@@ -39,30 +39,45 @@ const program = new Command("iac-interop")
   .configureOutput({ outputError: (text, write) => write(text.replace(/('--[\w-]+)=.*'/s, "$1'")) })
   .exitOverride();
 const jsonFlag = ["--json", "print one JSON object in place of the summary"] as const;
+const mappings: string[] = [];
+const mappingFlag = [
+  "--mapping <file>",
+  "the names of a Pulumi plugin, from its get-mapping; may be repeated",
+  (file: string) => mappings.push(file),
+] as const;
+const providerSources: string[] = [];
+const sourceFlag = [
+  "--provider-source <package=namespace/name[@version]>",
+  "from Pulumi: the Terraform provider for a package; may be repeated",
+  (text: string) => providerSources.push(text),
+] as const;
 
 program
   .command("inspect")
   .description("list what is deployed, which values are secret, and what would stop a migration")
-  .argument("<path>", "a state file, or a project's folder")
+  .argument("<path>", "a state file, a Pulumi checkpoint, or a project's folder")
+  .option("--stack <name>", "the Pulumi stack (default: dev)")
+  .option("--backend <url>", "where Pulumi keeps the state (default: your login)")
+  .option(...mappingFlag)
+  .option(...sourceFlag)
   .option(...jsonFlag)
-  .action(async (path: string, flags: { json?: boolean }) => {
-    const report = await (await commands()).inspect({ ...run, path });
+  .action(async (path: string, flags: { json?: boolean; stack?: string; backend?: string }) => {
+    const report = await (await commands()).inspect({ ...flags, ...run, path, mappings, providerSources });
     console.log(flags.json ? json(report) : inspectionText(report));
   });
 
 // The two kinds of flag share one list, because a later one wins whichever kind it is.
 const variables: VariableFlag[] = [];
-const mappings: string[] = [];
 const later = (flags: string): Option => new Option(flags).hideHelp();
 
 program
   .command("migrate")
   .description(
-    "turn a deployed Terraform, OpenTofu or cdktf project into one of another tool, move its state, and verify it",
+    "turn a deployed Terraform, OpenTofu, cdktf or Pulumi project into one of another tool, move its state, and verify it",
   )
   .argument("<dir>", "the project's folder, which is never written to")
   .addOption(
-    new Option("--to <tool>", "the target; terraform is for a cdktf app")
+    new Option("--to <tool>", "the target; terraform is for a cdktf app or a Pulumi stack")
       .choices(["pulumi", "terraform"])
       .makeOptionMandatory(),
   )
@@ -87,16 +102,18 @@ program
   .option("--backend <url>", "where Pulumi keeps the state (default: your login, else inside the new project)")
   .option("--secrets-provider <name>", "how Pulumi encrypts secrets (default: the backend's own)")
   .addOption(later("--providers <mode>").choices(["hosted", "bridge", "official"]).default("hosted"))
-  .option("--mapping <file>", "the names of a Pulumi plugin, from its get-mapping; may be repeated", (file) =>
-    mappings.push(file),
-  )
+  .option(...mappingFlag)
+  .option(...sourceFlag)
   .option("--allow-plaintext-state", "to Terraform: let a local state and a variables file hold secrets")
   .option("--strict", "exit with status 2 if there is a note")
   .option("--no-verify", "skip the checks")
   .option(...jsonFlag)
   .action(async (dir: string, flags: Route & Omit<MigrateOptions, "dir"> & { json?: boolean; strict?: boolean }) => {
-    refuseUnsupported(dir, flags);
-    conclude(await (await commands()).migrate({ ...flags, ...run, dir, flags: variables, mappings }), flags);
+    refuseUnsupported(flags);
+    conclude(
+      await (await commands()).migrate({ ...flags, ...run, dir, flags: variables, mappings, providerSources }),
+      flags,
+    );
   });
 
 program

@@ -7,6 +7,7 @@ import { managedInstances } from "../source/source.ts";
 export interface ResourceReport {
   /** In a cdktf app, the stack that it is in. */
   readonly stack?: string;
+  /** From Pulumi, these are its URN and its token. */
   readonly address: string;
   readonly type: string;
   /** The paths of its secret values. */
@@ -30,6 +31,7 @@ export interface Report {
     readonly path: string;
     readonly tool?: string;
     readonly version?: string;
+    /** From Pulumi, the stack. Its `lineage` is then a hash of the checkpoint, and its `serial` is 0. */
     readonly workspace?: string;
     readonly lineage: string;
     readonly serial: number;

@@ -25,11 +25,15 @@ function near(path: string): string {
 }
 
 export function inspectionText({ source, resources, outputs, notes, blocks = [] }: Report): string {
-  const origin = source.tool ? `${toolTitle(source.tool)} ${source.version}, workspace ${source.workspace}, ` : "";
+  const tool = [toolTitle(source.tool), source.version].filter(Boolean).join(" ");
+  const origin =
+    source.tool === "pulumi"
+      ? `${tool}, stack ${source.workspace}`
+      : `${source.tool ? `${tool}, workspace ${source.workspace}, ` : ""}serial ${source.serial}`;
   const secret = (paths: readonly string[]): string =>
     paths.length === 0 ? "" : colors.dim(`  secret${paths[0] === "" ? "" : `: ${paths.join(", ")}`}`);
   return [
-    `${near(source.path)}: ${origin}serial ${source.serial}`,
+    `${near(source.path)}: ${origin}`,
     "",
     ...(resources.length === 0 && blocks.length > 0
       ? [`${count(blocks.length, "resource block")} would move`, ...indented(blocks, "  ")]
@@ -71,7 +75,7 @@ export function summaryText(report: Report, strict: boolean): string {
     ),
     ...notesOf(notes),
     "",
-    `${colors.bold(verdict)} ${count(resources.length, "resource")} and ${count(outputs.length, "output")} are in ${report.stacks ? count(report.stacks.length, "project") : `the stack ${target!.stack}`}, ` +
+    `${colors.bold(verdict)} ${count(resources.length, "resource")} and ${count(outputs.length, "output")} are in ${report.stacks ? count(report.stacks.length, "project") : target!.tool === "pulumi" ? `the stack ${target!.stack}` : "a local state"}, ` +
       `and the program is in ${near(target!.path)} (${seconds.total.toFixed(0)} s).`,
     ...(strict && notes.length > 0 ? ["With --strict, a note counts as a failure."] : []),
     "",

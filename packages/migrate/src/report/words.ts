@@ -6,6 +6,7 @@ export function shellWord(text: string): string {
   return process.platform === "win32" ? `"${text}"` : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
-export const toolTitle = (tool: string | undefined): string => (tool === "tofu" ? "OpenTofu" : "Terraform");
+export const toolTitle = (tool: string | undefined): string =>
+  tool === "tofu" ? "OpenTofu" : tool === "pulumi" ? "Pulumi" : "Terraform";
 
 export const deployCommand = (tool: string): string => (tool === "pulumi" ? "pulumi up" : `${tool} apply`);

@@ -15,7 +15,11 @@ import { gatherSecrets, markKnown, type Holder, type KnownSecrets } from "./know
 import { schemaOf } from "./providers.ts";
 import { isManaged, providerType, type Source } from "./source.ts";
 
-function markAttributes(value: Value, block: Block, test: (name: string, attribute: Attribute) => boolean): Value {
+export function markAttributes(
+  value: Value,
+  block: Block,
+  test: (name: string, attribute: Attribute) => boolean,
+): Value {
   return mapChildren(value, (item, name) => {
     const attribute = block.attributes.get(name as string);
     if (item.isNull || (attribute && test(name as string, attribute))) return markSecret(item, !item.isNull);
@@ -26,7 +30,7 @@ function markAttributes(value: Value, block: Block, test: (name: string, attribu
   });
 }
 
-function namesIn({ attributes, blocks }: Block): string[] {
+export function namesIn({ attributes, blocks }: Block): string[] {
   const nested = [...blocks.values(), ...[...attributes.values()].flatMap((attribute) => attribute.nested ?? [])];
   return [...attributes.keys(), ...blocks.keys(), ...nested.flatMap(({ block }) => namesIn(block))];
 }

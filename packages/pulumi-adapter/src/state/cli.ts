@@ -32,6 +32,12 @@ export interface PulumiOptions {
   readonly binary?: string | undefined;
 }
 
+interface PreviewOptions {
+  readonly refresh?: boolean;
+  /** In place of the stack's own file of config. */
+  readonly configFile?: string;
+}
+
 /** Secrets go in on stdin and come out on stdout: none is ever an argument. */
 export interface PulumiCli {
   readonly version: string;
@@ -46,7 +52,7 @@ export interface PulumiCli {
   /** Replaces the stack's whole state. The checkpoint needs the `secrets_providers` of the stack's own export. */
   importStack(stack: string, checkpoint: Checkpoint): Promise<void>;
   /** A dry run that lists unchanged resources too. Secrets are in clear in the plan, and hidden in the preview. */
-  preview(stack: string, options?: { refresh?: boolean }): Promise<{ preview: Preview; plan: SavedPlan }>;
+  preview(stack: string, options?: PreviewOptions): Promise<{ preview: Preview; plan: SavedPlan }>;
 }
 
 const causes: readonly (readonly [RegExp, PulumiErrorCode, string])[] = [
@@ -98,14 +104,18 @@ async function execute(
   return { failed: result.failed, stdout: result.stdout, stderr };
 }
 
-async function preview(options: PulumiOptions, stack: string, refresh: boolean): ReturnType<PulumiCli["preview"]> {
+async function preview(
+  options: PulumiOptions,
+  stack: string,
+  { refresh = true, configFile }: PreviewOptions,
+): ReturnType<PulumiCli["preview"]> {
   const { path: dir, remove } = await makePrivateDir("plan");
   try {
     const file = join(dir, "plan.json");
     // Pulumi keeps the mode of a file that exists.
     await writeFile(file, "", { mode: 0o600 });
     const flags = ["--json", "--show-sames", "--show-secrets", `--save-plan=${file}`, `--refresh=${refresh}`];
-    const args = ["preview", `--stack=${stack}`, ...flags];
+    const args = ["preview", `--stack=${stack}`, ...flags, ...(configFile ? [`--config-file=${configFile}`] : [])];
     const { failed, stdout, stderr } = await execute(options, args);
     if (failed) throw failure(args, previewErrors(stdout) || stderr);
     return { preview: readPreview(stdout), plan: readSavedPlan(await readFile(file, "utf8")) };
@@ -147,6 +157,6 @@ export async function openPulumi(options: PulumiOptions): Promise<PulumiCli> {
     async importStack(stack, checkpoint) {
       await run(["stack", "import", `--stack=${stack}`], writeCheckpoint(checkpoint));
     },
-    preview: (stack, { refresh = true } = {}) => preview(options, stack, refresh),
+    preview: (stack, more = {}) => preview(options, stack, more),
   };
 }

@@ -5,21 +5,22 @@ export { blockMapping, providerMapping, resourceMapping } from "./mapping.ts";
 export { readPluginMapping, type PluginMapping } from "./plugin-mapping.ts";
 export type { AssetRule, FieldMapping, FieldOverride, Mapping, Overrides } from "./mapping.ts";
 export { packageLayout, type PackageLayout, type TypeLayout, type TypeLayouts } from "./layout.ts";
-export { propertyPath } from "./property-path.ts";
+export { propertyPath, terraformPaths } from "./property-path.ts";
 export { mappingOfShape, shapeOf, type Shape } from "./shape.ts";
 export { camelCase, dataSourceToken, providerToken, resourceToken } from "./tokens.ts";
 
 // Values.
 export { fromProperties, fromWire } from "../wire/decode.ts";
 export { toProperties, toWire } from "../wire/encode.ts";
+export { isWireObject, isWireSecret, unwrapSecret, wireSecret, withoutSecrets } from "../wire/wire.ts";
 export type { Wire, WireObject } from "../wire/wire.ts";
 
 // Resources.
-export { migratedInputs } from "./inputs.ts";
+export { configOf, mapAttributes, migratedInputs } from "./inputs.ts";
 export { objectFromOutputs, objectToOutputs } from "./object.ts";
 
 export { argumentsFromBridged, mappedLayout, objectFromBridged, storedMapping, type BridgedLayout } from "./bridged.ts";
-export { takesContents, type AssetText, type StoredAsset } from "./bridged-document.ts";
+export { storedAsset, takesContents, type AssetText, type StoredAsset } from "./bridged-document.ts";
 
 // Files and the CLI.
 export { readCheckpoint, writeCheckpoint, type Checkpoint, type CheckpointResource } from "./checkpoint.ts";

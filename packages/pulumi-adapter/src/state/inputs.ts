@@ -18,7 +18,8 @@ import type { Mapping } from "./mapping.ts";
 /** Set on inputs that a migration wrote, whose secrecy is finer than a program's can be. The first update drops it. */
 export const MIGRATED = "__migrated";
 
-function mapAttributes(value: Value, block: Block, change: (item: Value, attribute: Attribute) => Value): Value {
+/** Changes each attribute of a block's value, at any depth. */
+export function mapAttributes(value: Value, block: Block, change: (item: Value, attribute: Attribute) => Value): Value {
   return mapChildren(value, (item, name) => {
     const attribute = block.attributes.get(name as string);
     const nested = attribute?.nested ?? block.blocks.get(name as string);

@@ -53,6 +53,8 @@ export interface FieldOverride {
   readonly asset?: AssetRule;
   /** The plugin makes up a value where the program gives none. */
   readonly autoNamed?: boolean;
+  /** The plugin has a default of its own for it, of any kind. */
+  readonly defaulted?: boolean;
   readonly element?: FieldOverride;
   readonly fields?: Overrides;
 }

@@ -93,6 +93,7 @@ function overridesOf(fields: unknown, schemas: unknown): Overrides {
         ...(typeof flag === "boolean" && { maxItemsOne: flag }),
         ...(isEntries(asset) && { asset: { kind: Number(asset.Kind ?? 0), format: Number(asset.Format ?? 0) } }),
         ...(member(member(field, "default"), "autonamed") === true && { autoNamed: true }),
+        ...(isEntries(member(field, "default")) && { defaulted: true }),
         fields: inner,
       };
       return [terraform, override];

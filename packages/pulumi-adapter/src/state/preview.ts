@@ -46,6 +46,8 @@ export interface PlannedResource {
   readonly steps: readonly string[];
   /** For the stack's own URN, these are the stack outputs. */
   readonly outputs: WireObject;
+  /** The inputs that differ from those in state, with null for one that is gone. */
+  readonly inputChanges?: WireObject;
 }
 
 /** What `pulumi preview --save-plan` writes, by URN. */
@@ -75,12 +77,15 @@ export function previewErrors(stdout: string): string {
 }
 
 export function readSavedPlan(text: string): SavedPlan {
-  type Saved = { goal?: PlannedGoal; steps?: string[]; state?: WireObject | null };
+  type Diff = { adds?: WireObject; updates?: WireObject; deletes?: string[] };
+  const changesOf = ({ adds, updates, deletes = [] }: Diff = {}): WireObject =>
+    openSecrets({ ...Object.fromEntries(deletes.map((key) => [key, null])), ...adds, ...updates }) as WireObject;
+  type Saved = { goal?: PlannedGoal & { inputDiff?: Diff }; steps?: string[]; state?: WireObject | null };
   const { resourcePlans = {} } = parse<{ resourcePlans: Record<string, Saved> }>(text, "saved plan");
   return new Map(
     Object.entries(resourcePlans).map(([urn, { goal, steps = [], state }]) => [
       urn,
-      { goal, steps, outputs: openSecrets(state ?? {}) as WireObject },
+      { goal, steps, outputs: openSecrets(state ?? {}) as WireObject, inputChanges: changesOf(goal?.inputDiff) },
     ]),
   );
 }

@@ -1,5 +1,5 @@
 // For migrations. Nothing here loads Pulumi's SDK.
-export { packageName, PLUGIN_NAME, type HostedProviderId } from "../identity.ts";
+export { decodeParameter, packageName, PLUGIN_NAME, type HostedProviderId } from "../identity.ts";
 export { cacheProvider, obtainProvider, providerCache } from "../plugin/binaries.ts";
 export { fromCheckpointResources, type HostedStack } from "./from-checkpoint.ts";
 export { MODULE_TYPE, moduleUrn, parseUrn, providerUrn, resourceUrn } from "./names.ts";

@@ -35,7 +35,7 @@ const isProvider = (urn: string): boolean => /(^|\$)pulumi:providers:[^$]*$/.tes
 const providerUrn = (reference: string): string => reference.slice(0, reference.lastIndexOf("::"));
 
 /** Any step that is not known to be harmless counts as a change. */
-function actionOf(ops: readonly string[]): PlannedAction {
+export function actionOf(ops: readonly string[]): PlannedAction {
   const real = ops.filter((op) => op !== "same" && op !== "refresh");
   if (real.length === 0) return "no-op";
   if (real.includes("replace") || real.includes("create-replacement")) return "replace";

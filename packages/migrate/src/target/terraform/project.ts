@@ -45,8 +45,14 @@ function movedBlocks({ names }: AppStack): Pick<Placed, "block" | "file">[] {
   });
 }
 
-const valuesText = (values: Iterable<readonly [string, Value]>): string =>
+export const valuesText = (values: Iterable<readonly [string, Value]>): string =>
   `${stringifyJson(valueToJson(reveal(objectValue(values))), "  ")}\n`;
+
+/** A `.gitignore`. `hidden` are the paths of other files that hold secrets. */
+export function ignoreText(hidden: readonly string[]): string {
+  const patterns = hidden.map((path) => `/${path.replace(/[\\*?[\s]/g, "\\$&")}`);
+  return [".terraform/", "*.tfstate", "*.tfstate.*", SECRETS_FILE, ...patterns, ""].join("\n");
+}
 
 /** Step 2: a stack as the files of a Terraform project. It writes nothing. */
 export function terraformFiles(stack: AppStack): TerraformFiles {
@@ -70,10 +76,7 @@ export function terraformFiles(stack: AppStack): TerraformFiles {
   ]);
   const plain = [...variables].filter(([, value]) => !value.secret);
   if (plain.length > 0) files.set(VALUES_FILE, valuesText(plain));
-  const hidden = carried.files
-    .filter(({ holdsSecret }) => holdsSecret)
-    .map(({ to }) => `/${to.replace(/[\\*?[\s]/g, "\\$&")}`);
-  files.set(".gitignore", [".terraform/", "*.tfstate", "*.tfstate.*", SECRETS_FILE, ...hidden, ""].join("\n"));
+  files.set(".gitignore", ignoreText(carried.files.flatMap(({ to, holdsSecret }) => (holdsSecret ? [to] : []))));
   const secrets = new Map([...variables].filter(([, value]) => value.secret));
   return { files, secrets, copies: carried.files, modules: carried.modules, notes: carried.notes };
 }

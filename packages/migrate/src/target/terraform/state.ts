@@ -38,19 +38,17 @@ function withConfigMarks(instance: Instance, config: Value | undefined): Instanc
   return { ...instance, value: mapChildren(value, (item, name) => (name === "output" ? reveal(item) : item)) };
 }
 
-/** Step 4: gives the new project, which is still empty, the stored state under the new names. */
-export async function pushState(run: Run, empty: Deployed, stored: Snapshot, source: Source): Promise<void> {
+/** Step 4: gives the new project, which is still empty, the stored state under the new names. With no source, the outputs are those that the configuration gives. */
+export async function pushState(run: Run, empty: Deployed, stored: Snapshot, source?: Source): Promise<void> {
   const { evaluated } = evaluateDeployed(run, { ...empty, snapshot: stored });
   const configs = new Map(evaluated.instances.map(({ address, config }) => [formatAddress(address), config]));
   const instances = stored.instances.map((instance) =>
     withConfigMarks(instance, configs.get(formatAddress(instance.address))),
   );
-  const outputs = new Map(
-    Array.from(stored.outputs, ([name, value]) => [
-      name,
-      markSecret(reveal(value), source.snapshot.outputs.get(name)!.secret),
-    ]),
-  );
+  const isSecret = (name: string): boolean =>
+    source ? source.snapshot.outputs.get(name)!.secret : empty.configuration.root.outputs.get(name)!.sensitive;
+  const values = source ? [...stored.outputs] : [...evaluated.outputs].filter(([, value]) => !value.isNull);
+  const outputs = new Map(values.map(([name, value]) => [name, markSecret(reveal(value), isSecret(name))]));
   // The engine keeps the mode of a file that is there, so the secrets are never open to others.
   const file = join(empty.project.dir, STATE_FILE);
   for (const path of [file, `${file}.backup`]) await writeFile(path, "", { mode: 0o600 });

@@ -1,0 +1,109 @@
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, join, posix, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { ValueError } from "@iac-interop/core-values";
+import { takesContents, type AssetRule, type AssetText, type StoredAsset } from "@iac-interop/pulumi-adapter/state";
+import { zipSync } from "fflate";
+
+const sha256 = (bytes: Uint8Array): string => createHash("sha256").update(bytes).digest("hex");
+
+function placeOf({ path, uri }: StoredAsset, dir: string): string | undefined {
+  if (uri?.startsWith("file:")) return fileURLToPath(uri);
+  return path === undefined ? undefined : resolve(dir, path);
+}
+
+/** Why an asset's contents cannot be had as they were deployed, if they cannot. `dir` is where its paths start. */
+export function assetFaults(asset: StoredAsset, dir: string): string[] {
+  if (asset.assets) return [...asset.assets.values()].flatMap((each) => assetFaults(each, dir));
+  const place = placeOf(asset, dir);
+  if (place === undefined)
+    return asset.uri ? ["comes from a URL, and nothing is downloaded. Make it a file, and run `pulumi up`"] : [];
+  const stats = statSync(place, { throwIfNoEntry: false });
+  if (!stats) return [`is made from ${place}, which is gone. Put it back`];
+  const changed = stats.isFile() && asset.hash !== undefined && sha256(readFileSync(place)) !== asset.hash;
+  return changed
+    ? [`is made from ${place}, which has changed since it was deployed. Run \`pulumi up\`, or put it back`]
+    : [];
+}
+
+type Members = [name: string, bytes: Uint8Array, mode: number][];
+
+/** As Pulumi does, it follows links to files, and not those to folders. */
+function folderMembers(dir: string, under: string): Members {
+  return readdirSync(dir, { withFileTypes: true }).flatMap((entry): Members => {
+    const [path, name] = [join(dir, entry.name), posix.join(under, entry.name)];
+    if (entry.isDirectory()) return entry.name === ".pulumi" ? [] : folderMembers(path, name);
+    const stats = statSync(path);
+    return stats.isFile() ? [[name, readFileSync(path), stats.mode]] : [];
+  });
+}
+
+function membersOf(asset: StoredAsset, dir: string, under: string): Members {
+  if (!asset.archive) return [[under, contentsOf(asset, dir), 0o100644]];
+  if (asset.assets) return [...asset.assets].flatMap(([name, each]) => membersOf(each, dir, posix.join(under, name)));
+  const place = placeOf(asset, dir);
+  if (place === undefined) return [];
+  if (statSync(place).isDirectory()) return folderMembers(place, under);
+  throw new ValueError(
+    "inexact",
+    `the archive ${basename(place)} would have to be repacked; unpack it, and use the folder`,
+  );
+}
+
+function contentsOf(asset: StoredAsset, dir: string): Uint8Array {
+  const place = placeOf(asset, dir);
+  return place === undefined ? Buffer.from(asset.text ?? "") : readFileSync(place);
+}
+
+const FORMATS: Readonly<Record<number, RegExp>> = { 1: /\.tar$/, 2: /\.(tgz|tar\.gz)$/ };
+
+/** An archive's file is taken as it is. A folder, or a list of assets, is packed as Pulumi packed it for each update. */
+function packed(
+  asset: StoredAsset,
+  dir: string,
+  { format }: AssetRule,
+): { bytes: Uint8Array; name: string; made: boolean } {
+  const place = placeOf(asset, dir);
+  const isFile = place !== undefined && statSync(place).isFile();
+  if (!asset.archive || (isFile && (FORMATS[format] ?? /\.(zip|jar)$/).test(place)))
+    return { bytes: contentsOf(asset, dir), name: place ? basename(place) : "text", made: false };
+  if (FORMATS[format])
+    throw new ValueError("inexact", "only a zip archive can be packed; give the provider a tar file");
+  const members = membersOf(asset, dir, ".").sort(([a], [b]) => (a < b ? -1 : 1));
+  const options = (mode: number) => ({ os: 3, attrs: mode << 16, mtime: new Date(1990, 0, 1) });
+  const bytes = zipSync(Object.fromEntries(members.map(([name, data, mode]) => [name, [data, options(mode)]])));
+  return { bytes, name: `${place ? basename(place) : "archive"}.zip`, made: true };
+}
+
+export interface AssetFile {
+  readonly bytes: Uint8Array;
+  readonly hash: string | undefined;
+  /** It was packed from a folder or a list, and is not a copy. */
+  readonly made: boolean;
+}
+
+/** Gives each asset's text for Terraform, and puts in `files` each one that must be a file of the new project. */
+export function assetCollector(dir: string, files: Map<string, AssetFile>): AssetText {
+  const paths = new Map<string, string>();
+  return (asset, rule) => {
+    if (takesContents(rule)) {
+      try {
+        return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(packed(asset, dir, rule).bytes);
+      } catch (error) {
+        if (!(error instanceof TypeError)) throw error;
+        throw new ValueError("inexact", "this asset is not UTF-8 text, and Terraform's strings are");
+      }
+    }
+    const key = JSON.stringify([rule.format, asset], (_, item: unknown) => (item instanceof Map ? [...item] : item));
+    if (!paths.has(key)) {
+      const { bytes, name, made } = packed(asset, dir, rule);
+      const plain = name.replace(/[^\w.-]+/g, "_");
+      let path = `assets/${plain}`;
+      for (let n = 2; files.has(path); n++) path = `assets/${n}/${plain}`;
+      files.set(path, { bytes, hash: asset.hash, made });
+      paths.set(key, path);
+    }
+    return paths.get(key)!;
+  };
+}

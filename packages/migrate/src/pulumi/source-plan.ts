@@ -1,0 +1,73 @@
+import { isDeepStrictEqual } from "node:util";
+import { child, children, nullValue, objectValue, unknown, type Value } from "@iac-interop/core-values";
+import { withoutSecrets, type CheckpointResource, type PlannedResource } from "@iac-interop/pulumi-adapter/state";
+import type { Plan, PlannedChange } from "@iac-interop/tf-bridge";
+import { some } from "../checks/check.ts";
+import { actionOf } from "../target/pulumi/observe.ts";
+import { isProvider, shortUrn } from "./entries.ts";
+import type { Moved, MovedResource } from "./moved.ts";
+import type { Previewed } from "./stack.ts";
+
+/** A stack's own dry run, under the new addresses. */
+export interface SourcePlan extends Plan {
+  /** What the program would change because it is no longer the one that was deployed. The HCL is written from state. */
+  readonly undeployed: readonly string[];
+  /** The resources that ask for their replacement to be made first. State does not record that. */
+  readonly createFirst: ReadonlySet<string>;
+}
+
+/** Putting drift right gives each argument its deployed value again. */
+function restored({ instance, config }: MovedResource): Value {
+  const isSet = (item: Value): boolean => !item.isNull && !(Array.isArray(item.data) && item.data.length === 0);
+  return objectValue(
+    children(instance.value).map(([name, item]) => [name as string, isSet(child(config, name)!) ? item : unknown()]),
+  );
+}
+
+function changeOf(resource: MovedResource, action: PlannedChange["action"], planned?: PlannedResource): PlannedChange {
+  const exact = planned && Object.keys(planned.outputs).length > 0 ? resource.planned?.(planned.outputs) : undefined;
+  return { address: resource.address, action, before: nullValue(), after: exact ?? restored(resource) };
+}
+
+/** A refresh can rewrite the old inputs, so the program's are compared with those that were exported. */
+function editedInputs({ inputs = {} }: CheckpointResource, { inputChanges = {} }: PlannedResource): string[] {
+  return Object.keys(inputChanges).filter(
+    (key) =>
+      !key.startsWith("__") && !isDeepStrictEqual(withoutSecrets(inputChanges[key]), withoutSecrets(inputs[key])),
+  );
+}
+
+/** With no program to run, a checkpoint still tells that a tainted resource would be replaced. */
+export function planOfCheckpoint({ resources }: Moved): SourcePlan {
+  const tainted = [...resources.values()].filter(({ instance }) => instance.status === "tainted");
+  return {
+    resources: tainted.map((each) => changeOf(each, "replace")),
+    outputs: [],
+    undeployed: [],
+    createFirst: new Set(),
+  };
+}
+
+export function planOfPreview({ preview, plan }: Previewed, moved: Moved): SourcePlan {
+  const resources = new Map(Array.from(moved.resources.values(), (each) => [each.entry.urn, each]));
+  const providers = new Map(moved.providers.map(({ entry }) => [entry.urn, entry]));
+  const ops = new Map(Array.from(plan, ([urn, { steps }]) => [urn, [...steps]]));
+  for (const { urn, op } of preview.steps) if (!ops.get(urn)?.push(op)) ops.set(urn, [op]);
+
+  const [changes, undeployed]: [PlannedChange[], string[]] = [[], []];
+  const createFirst = new Set<string>();
+  for (const [urn, own] of ops) {
+    const [planned, resource] = [plan.get(urn), resources.get(urn)];
+    const entry = resource?.entry ?? providers.get(urn);
+    if (resource && planned?.goal?.deleteBeforeReplace === false) createFirst.add(resource.address);
+    const action = actionOf(own.filter((op) => !/^(read|discard)/.test(op)));
+    if (action === "no-op") continue;
+    // The engine itself changes a provider's `version`.
+    const edited = entry && planned ? editedInputs(entry, planned).filter((key) => resource || key !== "version") : [];
+    const isNew = !entry && action === "create" && planned?.goal?.custom === true && !isProvider(planned.goal);
+    if (isNew || (resource && action === "delete") || edited.length > 0)
+      undeployed.push(`${action} ${shortUrn(urn)}${edited.length > 0 ? ` (${some(edited)})` : ""}`);
+    else if (resource) changes.push(changeOf(resource, action, planned));
+  }
+  return { resources: changes, outputs: [], undeployed, createFirst };
+}

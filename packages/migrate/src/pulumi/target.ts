@@ -1,0 +1,93 @@
+import { existsSync } from "node:fs";
+import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { randomUUID } from "node:crypto";
+import { secretTexts } from "@iac-interop/core-resources";
+import { reveal, stringifyJson, valueToJson } from "@iac-interop/core-values";
+import { LOCK_FILE, type EngineName } from "@iac-interop/tf-bridge";
+import { linkProviders } from "../cdktf/link-providers.ts";
+import { some } from "../checks/check.ts";
+import type { Run } from "../run.ts";
+import { readDeployed, type Deployed, type ReadOptions } from "../source/read.ts";
+import { writeFiles } from "../target/pulumi/write.ts";
+import { ignoreText, SECRETS_FILE, STATE_FILE, valuesText } from "../target/terraform/project.ts";
+import { pushState } from "../target/terraform/state.ts";
+import type { Moved } from "./moved.ts";
+import { VERSIONS_FILE, versionsText, type Installed } from "./requirements.ts";
+import type { Translation } from "./translate.ts";
+
+const secretAssets = ({ assets }: Moved): string[] =>
+  [...assets].flatMap(([path, { secret }]) => (secret ? [path] : []));
+
+/** The files that `--allow-plaintext-state` lets hold secrets. */
+export const plaintextFiles = (moved: Moved): string[] => [
+  STATE_FILE,
+  `${STATE_FILE}.backup`,
+  SECRETS_FILE,
+  ...secretAssets(moved),
+];
+
+/** OpenTofu encrypts a state by this variable alone, with nothing in the project. */
+export const encrypts = (engine: EngineName, env: NodeJS.ProcessEnv): boolean =>
+  engine === "tofu" && Boolean(env.TF_ENCRYPTION);
+
+export function refusePlaintext(moved: Moved, encrypted: boolean): void {
+  const values = [...Array.from(moved.resources, ([name, { marked }]) => [name, marked] as const), ...moved.outputs];
+  const inState = encrypted ? [] : values.filter(([, value]) => secretTexts(value).length > 0).map(([name]) => name);
+  const holders = [...inState, ...secretAssets(moved)];
+  if (holders.length === 0) return;
+  throw new Error(
+    `The stack holds secrets (${some(holders)}), and Terraform keeps a local state and its files in clear. Add --allow-plaintext-state to write them, git-ignored and readable only by you, or have OpenTofu encrypt the state with TF_ENCRYPTION.`,
+  );
+}
+
+/** `withSecrets` writes the sensitive variables' values too, for the owner's eyes only. */
+export async function writeProject(
+  out: string,
+  moved: Moved,
+  { files, secrets }: Translation,
+  installed: Installed,
+  withSecrets: boolean,
+): Promise<void> {
+  const own = [
+    [VERSIONS_FILE, versionsText(installed.requirements)],
+    [".gitignore", ignoreText(secretAssets(moved))],
+  ] as const;
+  await writeFiles(out, new Map([...files, ...own]));
+  for (const [path, { bytes, secret }] of moved.assets) {
+    await mkdir(dirname(join(out, path)), { recursive: true });
+    await writeFile(join(out, path), bytes, secret ? { mode: 0o600 } : {});
+  }
+  if (existsSync(join(installed.dir, LOCK_FILE))) await cp(join(installed.dir, LOCK_FILE), join(out, LOCK_FILE));
+  await linkProviders(installed.dir, out, true);
+  if (withSecrets && secrets.size > 0) await writeFile(join(out, SECRETS_FILE), valuesText(secrets), { mode: 0o600 });
+}
+
+/** The new project is read as any source is, through its own CLI. */
+export function readProject(run: Run, out: string, engine: EngineName, more: ReadOptions = {}): Promise<Deployed> {
+  const env = { ...run.env, IAC_INTEROP_ENGINE: engine, TF_DATA_DIR: undefined };
+  return readDeployed({ ...run, env }, out, { ...more, workspace: "default", mayBeEmpty: true });
+}
+
+/** Without their file, the sensitive variables get the stack's values. */
+export function withVariables(deployed: Deployed, { secrets }: Translation): Deployed {
+  const { project, configuration, options } = deployed;
+  if (existsSync(join(project.dir, SECRETS_FILE))) return deployed;
+  const declared = [...secrets].filter(([name]) => configuration.root.variables.has(name));
+  const recorded = new Map(declared.map(([name, value]) => [name, stringifyJson(valueToJson(reveal(value)))]));
+  return { ...deployed, options: { ...options, recorded } };
+}
+
+/** Step 4. `mustEncrypt` is set where only encryption allows the secrets to be written. */
+export async function importState(
+  run: Run,
+  empty: Deployed,
+  { resources }: Moved,
+  mustEncrypt: boolean,
+): Promise<void> {
+  const instances = Array.from(resources.values(), ({ instance }) => instance);
+  await pushState(run, empty, { lineage: randomUUID(), serial: 0, instances, outputs: new Map() });
+  if (!mustEncrypt || (await readFile(join(empty.project.dir, STATE_FILE), "utf8")).includes('"encrypted_data"'))
+    return;
+  throw new Error("TF_ENCRYPTION is set, and does not encrypt the state. Give it a `state` block with a method.");
+}
