@@ -1,9 +1,10 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { GetSecretValueCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
+import { DescribeKeyPairsCommand, EC2Client } from "@aws-sdk/client-ec2";
 import { copyExample, openWorkbench } from "@iac-interop/e2e-terraform-to-pulumi/workbench";
 import { awsClientConfig, tempDir, withBridge } from "@iac-interop/testbed";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { edit, expectSameInstances, instancesIn } from "./stack.ts";
 
 // One deployment serves every trip. Nothing changes it until all are back.
 
@@ -22,24 +23,11 @@ async function migrated(...args) {
   return report;
 }
 
-/** What the state file holds of each managed instance, by its address. */
-function instancesIn(dir) {
-  const { resources } = JSON.parse(readFileSync(join(dir, "terraform.tfstate"), "utf8"));
-  const entries = resources
-    .filter(({ mode }) => mode === "managed")
-    .flatMap(({ module, type, name, instances }) =>
-      instances.map(({ index_key: key, attributes, schema_version, private: bytes }) => [
-        `${module ? `${module}.` : ""}${type}.${name}${key === undefined ? "" : `[${JSON.stringify(key)}]`}`,
-        { attributes, schema_version, bytes },
-      ]),
-    );
-  return Object.fromEntries(entries);
-}
-
 beforeAll(async () => {
   bench = await openWorkbench({ cloud: true });
   env = withBridge(bench.env);
   source = await copyExample("shop", root);
+  cpSync(new URL("../fixtures/reported.tf", import.meta.url), join(source, "reported.tf"));
   await run(source, "tofu", ["init"]);
   await run(source, "tofu", ["apply", "-auto-approve"]);
   // A first refresh fills in what later resources did to earlier ones, under either engine.
@@ -59,12 +47,8 @@ describe.each(modes)("with --providers %s", (mode) => {
     });
     expect(writes).toEqual([]);
 
-    const addresses = new Map(home.resources.map(({ address, target }) => [address, target]));
-    const returned = instancesIn(back);
-    const byOldAddress = there.resources.map(({ address, target }) => [address, returned[addresses.get(target)]]);
-    expect(Object.keys(returned).length).toBeGreaterThanOrEqual(25);
-    expect(Object.keys(returned)).toHaveLength(byOldAddress.length);
-    expect(Object.fromEntries(byOldAddress)).toEqual(original);
+    expect(home.resources.length).toBeGreaterThanOrEqual(25);
+    expectSameInstances(original, there, home);
 
     await run(back, "tofu", ["fmt", "-check"]);
     await run(back, "tofu", ["plan", "-detailed-exitcode"]);
@@ -74,12 +58,13 @@ describe.each(modes)("with --providers %s", (mode) => {
 });
 
 test.each(modes)("what came back from %s takes an update, which follows its references", async (mode) => {
-  const [back, length] = [backOf(mode), 30 + modes.indexOf(mode)];
-  const file = join(back, "main.tf");
-  writeFileSync(file, readFileSync(file, "utf8").replace(/(length += )24/, `$1${length}`));
-  await run(back, "tofu", ["apply", "-auto-approve"]);
-  const secrets = new SecretsManagerClient(awsClientConfig(env.AWS_ENDPOINT_URL));
-  const { SecretString } = await secrets.send(new GetSecretValueCommand({ SecretId: "shop/database" }));
-  expect(SecretString).toHaveLength(length);
-  expect(await run(back, "tofu", ["output", "-raw", "database_password"])).toBe(SecretString);
+  const ec2 = new EC2Client(awsClientConfig(env.AWS_ENDPOINT_URL));
+  const fingerprint = async () =>
+    (await ec2.send(new DescribeKeyPairsCommand({ KeyNames: ["shop-deploy"] }))).KeyPairs[0].KeyFingerprint;
+  const before = await fingerprint();
+  edit(join(backOf(mode), "main.tf"), '"RSA"', '"ED25519"');
+  expect(await run(backOf(mode), "tofu", ["apply", "-auto-approve", "-no-color"])).toMatch(
+    /2 added, 0 changed, 2 destroyed/,
+  );
+  expect(await fingerprint()).not.toBe(before);
 });

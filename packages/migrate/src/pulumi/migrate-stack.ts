@@ -11,7 +11,7 @@ import type { Run } from "../run.ts";
 import { checkOut, claimOut } from "../target/out-dir.ts";
 import { parseProviderSources } from "./backing.ts";
 import { isOwned, isRoot } from "./entries.ts";
-import type { Moved } from "./moved.ts";
+import type { Moved, MovedResource } from "./moved.ts";
 import { departureReport, judge, startSourcePlan } from "./outcome.ts";
 import { isPulumiProject } from "./project.ts";
 import { recoverStack } from "./recover.ts";
@@ -52,16 +52,19 @@ function generalNotes(
   moved: Moved,
   plan: SourcePlan | Error | undefined,
 ): string[] {
-  const kinds = new Set(Array.from(backings.values(), ({ kind }) => kind));
-  const wasRun = !stack.file && plan !== undefined && !(plan instanceof Error);
+  const known = plan instanceof Error ? undefined : plan;
+  // The host deletes first by itself.
+  const changesOrder = ({ address, provider }: MovedResource): boolean =>
+    backings.get(provider.entry.urn)!.kind !== "hosted" &&
+    !known?.createFirst.has(address) &&
+    !known?.deleteFirst.has(address);
   const unread =
     "the program was not run, so edits to it that are not deployed, and any `deleteBeforeReplace: false`, were not seen";
   return [
     stack.file
       ? `The state came from a file, and ${unread}.`
-      : !wasRun && `There was no dry run of the source: ${unread}.`,
-    moved.resources.size > 0 &&
-      (kinds.has("bridge") || kinds.has("official")) &&
+      : !known && `There was no dry run of the source: ${unread}.`,
+    [...moved.resources.values()].some(changesOrder) &&
       "Terraform deletes a resource before it makes its replacement, and Pulumi mostly does the reverse, under a new generated name. Names are now fixed. Add create_before_destroy where a replacement can stand beside the old resource.",
   ].filter((note) => typeof note === "string");
 }
@@ -86,7 +89,7 @@ export async function migrateStack(run: Run, options: MigrateOptions): Promise<R
   );
   const installed = await installProviders(run, stack, [...survey.backings.values()]);
   const tool = installed.engine.name;
-  const moved = await recoverStack(run, stack, survey, installed.providers);
+  const moved = await recoverStack(run, stack, survey, installed);
   const encrypted = encrypts(tool, run.env);
   if (!plaintext) refusePlaintext(moved, encrypted);
   const plan = await planFor?.(moved);

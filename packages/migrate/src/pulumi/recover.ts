@@ -13,19 +13,20 @@ import {
   type CheckpointResource,
 } from "@iac-interop/pulumi-adapter/state";
 import { some } from "../checks/check.ts";
+import { toolTitle } from "../report/words.ts";
 import { messageOf, type Run } from "../run.ts";
 import { withProvider } from "../source/providers.ts";
 import { DISTINCT_LENGTH } from "../source/secret-finder.ts";
-import type { Source } from "../source/source.ts";
 import { argumentsOf, validated } from "./arguments.ts";
 import { assetCollector, type AssetFile } from "./assets.ts";
-import { typeOf, type Backing } from "./backing.ts";
+import { compareVersions, typeOf, type Backing } from "./backing.ts";
 import { closures, dependencyFinder } from "./dependencies.ts";
 import { isOwned, isRoot, providerUrnOf, shortUrn } from "./entries.ts";
 import { lifecycleOf } from "./lifecycle.ts";
 import type { Moved, MovedProvider, MovedResource } from "./moved.ts";
 import { componentsOf, outputNames, providerAliases, resourceNames } from "./names.ts";
 import { readerFor, type Reader } from "./readers.ts";
+import type { Installed } from "./requirements.ts";
 import { markMoved } from "./secrecy.ts";
 import type { Stack } from "./stack.ts";
 import { programDirOf, refuse, type Survey } from "./survey.ts";
@@ -76,7 +77,7 @@ export async function recoverStack(
   run: Run,
   stack: Stack,
   { backings, secretAssets }: Survey,
-  installed: Source["providers"],
+  { providers: installed, engine }: Pick<Installed, "providers" | "engine">,
   fixed?: Readonly<Record<string, string>>,
 ): Promise<Moved> {
   const [refusals, notes]: [string[], string[]] = [[], []];
@@ -149,6 +150,11 @@ export async function recoverStack(
   conceal(objectValue(outputs));
   refuse(refusals);
 
+  const keepsIdentity = compareVersions(engine.version, "1.12") >= 0;
+  if (!keepsIdentity && reads.some(({ object }) => object.identity))
+    notes.push(
+      `${toolTitle(engine.name)} ${engine.version} stores no resource identities, so they were left out. A later version reads them again in a refresh.`,
+    );
   const linked = reads.map((read) => ({
     ...read,
     ...dependenciesOf(read.entry, read.layout.stored ?? read.layout.mapping),
@@ -159,6 +165,7 @@ export async function recoverStack(
     const provider = providers.get(providerUrnOf(entry))!;
     const instance: Instance = {
       ...object,
+      ...(!keepsIdentity && { identity: undefined }),
       address: { module: [], mode: "managed", type, name: names.get(entry.urn)! },
       provider: provider.address,
       dependencies: [...all.get(address)!].sort(),
@@ -174,8 +181,16 @@ export async function recoverStack(
     };
   });
 
+  const assets = new Map(
+    Array.from(files, ([path, file]) => [path, { ...file, secret: secretAssets.has(file.hash ?? "") }]),
+  );
   const marked = markMoved(
-    { providers: [...providers.values()], resources: new Map(resources.map((each) => [each.address, each])), outputs },
+    {
+      providers: [...providers.values()],
+      resources: new Map(resources.map((each) => [each.address, each])),
+      outputs,
+      assets,
+    },
     stack.secretConfig,
   );
   run.conceal([...marked.secrets.origins.keys()].filter((text) => !marked.secrets.wholeOnly.has(text)));
@@ -185,8 +200,5 @@ export async function recoverStack(
         `${path} was packed from the files as they are now, and Terraform does not pack it again when they change.`,
       );
   }
-  const assets = new Map(
-    Array.from(files, ([path, file]) => [path, { ...file, secret: secretAssets.has(file.hash ?? "") }]),
-  );
-  return { ...marked, assets, notes: [...notes, ...marked.notes] };
+  return { ...marked, notes: [...notes, ...marked.notes] };
 }

@@ -26,7 +26,8 @@ export interface Referent {
   readonly generated: boolean;
 }
 
-const USUAL = ["id", "arn", "name", "result"];
+/** Where several attributes hold one value, the first of these says most of it. */
+const USUAL = ["arn", "name", "id", "result"];
 /** What providers put in an `id` that they have no use for. */
 const PLACEHOLDERS: readonly unknown[] = ["none", "-"];
 

@@ -41,9 +41,9 @@ function markArguments({ config, block, instance }: MovedResource): Value {
  * schemas and arguments, and plans an update for any other, so each instance is left with those, and a note.
  */
 export function markMoved(
-  { providers, resources, outputs }: Pick<Moved, "providers" | "resources" | "outputs">,
+  { providers, resources, outputs, assets }: Omit<Moved, "secrets" | "notes">,
   secretConfig: ReadonlyMap<string, string>,
-): Omit<Moved, "assets"> {
+): Moved {
   const instances = Array.from(resources.values(), (each) => ({
     name: shortUrn(each.entry.urn),
     value: each.instance.value,
@@ -68,6 +68,7 @@ export function markMoved(
   const words = [
     ...[...providers, ...resources.values()].map(({ entry }) => entry.urn),
     ...resources.keys(),
+    ...assets.keys(),
     ...holders.map(({ name }) => name),
     ...[...blocks].flatMap(namesIn),
   ];
@@ -93,6 +94,7 @@ export function markMoved(
   });
   return {
     secrets,
+    assets,
     providers: [...marked.values()],
     resources: new Map(moved),
     outputs: new Map(Array.from(outputs, ([name, value]) => [name, markKnown(value, secrets)])),

@@ -14,6 +14,8 @@ export interface SourcePlan extends Plan {
   readonly undeployed: readonly string[];
   /** The resources that ask for their replacement to be made first. State does not record that. */
   readonly createFirst: ReadonlySet<string>;
+  /** And those that ask for the reverse. */
+  readonly deleteFirst: ReadonlySet<string>;
 }
 
 /** Putting drift right gives each argument its deployed value again. */
@@ -45,6 +47,7 @@ export function planOfCheckpoint({ resources }: Moved): SourcePlan {
     outputs: [],
     undeployed: [],
     createFirst: new Set(),
+    deleteFirst: new Set(),
   };
 }
 
@@ -55,11 +58,12 @@ export function planOfPreview({ preview, plan }: Previewed, moved: Moved): Sourc
   for (const { urn, op } of preview.steps) if (!ops.get(urn)?.push(op)) ops.set(urn, [op]);
 
   const [changes, undeployed]: [PlannedChange[], string[]] = [[], []];
-  const createFirst = new Set<string>();
+  const [createFirst, deleteFirst] = [new Set<string>(), new Set<string>()];
   for (const [urn, own] of ops) {
     const [planned, resource] = [plan.get(urn), resources.get(urn)];
     const entry = resource?.entry ?? providers.get(urn);
-    if (resource && planned?.goal?.deleteBeforeReplace === false) createFirst.add(resource.address);
+    const order = planned?.goal?.deleteBeforeReplace;
+    if (resource && order !== undefined) (order ? deleteFirst : createFirst).add(resource.address);
     const action = actionOf(own.filter((op) => !/^(read|discard)/.test(op)));
     if (action === "no-op") continue;
     // The engine itself changes a provider's `version`.
@@ -69,5 +73,5 @@ export function planOfPreview({ preview, plan }: Previewed, moved: Moved): Sourc
       undeployed.push(`${action} ${shortUrn(urn)}${edited.length > 0 ? ` (${some(edited)})` : ""}`);
     else if (resource) changes.push(changeOf(resource, action, planned));
   }
-  return { resources: changes, outputs: [], undeployed, createFirst };
+  return { resources: changes, outputs: [], undeployed, createFirst, deleteFirst };
 }

@@ -11,8 +11,8 @@ import {
   type PulumiCli,
   type Wire,
 } from "@iac-interop/pulumi-adapter/state";
+import { readStateFile } from "@iac-interop/tf-bridge";
 import { messageOf, type Run } from "../run.ts";
-import { readStateFile } from "../source/read.ts";
 import { chooseBackend } from "../target/pulumi/backend.ts";
 import { entriesOf, type Entries } from "./entries.ts";
 import { readProject, type PulumiProject } from "./project.ts";

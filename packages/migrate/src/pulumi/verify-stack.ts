@@ -29,7 +29,13 @@ export async function verifyStack(run: Run, out: string, manifest: StackManifest
 
   run.progress("Verifying: a dry run of the source, and one of the target");
   const planFor = startSourcePlan(run, stack);
-  const moved = await recoverStack(run, stack, survey, deployed.providers, manifest.addresses);
+  const moved = await recoverStack(
+    run,
+    stack,
+    survey,
+    { ...deployed.project, providers: deployed.providers },
+    manifest.addresses,
+  );
   const translation = translateStack(moved, stack.secretConfig, new Set());
   const departure = { out, manifest, stack, moved, translation };
   return departureReport(

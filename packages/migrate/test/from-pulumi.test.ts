@@ -1,0 +1,358 @@
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { corpusDir, engineEnv, tempDir } from "@iac-interop/testbed";
+import { unzipSync } from "fflate";
+import { describe, expect, test } from "vitest";
+import { inspect, migrate } from "../src/index.ts";
+import { assetCollector } from "../src/pulumi/assets.ts";
+
+// Stacks that exist only as checkpoints. Nothing listens at this endpoint, and nothing here needs a cloud.
+const env = {
+  ...engineEnv(),
+  AWS_ENDPOINT_URL: "http://127.0.0.1:1",
+  AWS_ACCESS_KEY_ID: "a",
+  AWS_SECRET_ACCESS_KEY: "b",
+};
+const tofu = (cwd, ...args) =>
+  execFileSync("tofu", [...args, "-no-color"], { cwd, env, encoding: "utf8", stdio: "pipe" });
+
+const SIGNATURE = "4dabf18193072939515e22adb298388d";
+const envelope = (fields) => ({ [SIGNATURE]: "1b47061264138c4ac30d75fd1eb44270", ...fields });
+const secret = (value) => envelope({ plaintext: JSON.stringify(value) });
+const asset = (fields) => ({ [SIGNATURE]: "c44067f5952c0a294b673a41bacd8c17", ...fields });
+const urn = (type, name) => `urn:pulumi:dev::shop::${type}::${name}`;
+
+const provider = (name, inputs = {}) => ({
+  ...{ urn: urn(`pulumi:providers:${name}`, "default"), type: `pulumi:providers:${name}`, custom: true, id: "p" },
+  inputs,
+});
+function bridge(name, version, settings) {
+  const parameter = JSON.stringify({ remote: { url: `registry.opentofu.org/hashicorp/${name}`, version } });
+  const __internal = { name: "terraform-provider", parameterization: Buffer.from(parameter).toString("base64") };
+  return provider(name, { ...settings, __internal });
+}
+const resource = (type, name, inputs, outputs = {}, more = {}) => ({
+  ...{ urn: urn(type, name), type, custom: true, id: outputs.id ?? name, inputs, outputs: { ...inputs, ...outputs } },
+  provider: `${provider(type.split(":")[0]).urn}::p`,
+  ...more,
+});
+
+/** A mapping with the names of Pulumi's own packages, which are those of the default rules but for the tokens. */
+function mapping(name, types, fields = {}) {
+  const pascal = (type) => type.replace(/(?:^|_)(.)/g, (_, letter) => letter.toUpperCase());
+  const token = (type) => pascal(name === "random" ? type : type.slice(name.length + 1));
+  const tok = (type) => `${name}:index/${token(type)[0].toLowerCase()}${token(type).slice(1)}:${token(type)}`;
+  return { name, resources: Object.fromEntries(types.map((type) => [type, { tok: tok(type), fields }])) };
+}
+const random = mapping(
+  "random",
+  ["password", "string", "integer", "shuffle", "pet"].map((type) => `random_${type}`),
+);
+const PET = "random:index/randomPet:RandomPet";
+
+function stack(resources, { mappings = [random], version = 3, ...deployment } = {}) {
+  const [dir, out] = [tempDir("stack"), join(tempDir("out"), "new")];
+  const save = (name, json) => (writeFileSync(join(dir, name), JSON.stringify(json)), join(dir, name));
+  const state =
+    typeof resources === "string"
+      ? resources
+      : save("stack.json", { version, deployment: { resources, ...deployment } });
+  const options = { env, mappings: mappings.map((each, index) => save(`mapping-${index}.json`, each)) };
+  return {
+    ...{ dir, out, state },
+    inspect: () => inspect({ ...options, path: state }),
+    move: (more) => migrate({ ...options, dir, state, out, to: "terraform", allowPlaintextState: true, ...more }),
+    hcl: () => readFileSync(join(out, "main.tf"), "utf8").replace(/ +/g, " "),
+    stored: () => JSON.parse(readFileSync(join(out, "terraform.tfstate"), "utf8")).resources[0].instances[0],
+  };
+}
+
+async function refusalOf(subject, more) {
+  const { message } = await subject.move(more).then(
+    () => ({ message: "it was not refused" }),
+    (error) => error,
+  );
+  expect(existsSync(subject.out)).toBe(false);
+  expect(message).not.toContain("marker-");
+  return message;
+}
+
+async function expectEmptyPlan(subject, more) {
+  const report = await subject.move(more);
+  expect(report.checks.filter(({ ok }) => !ok)).toEqual([]);
+  expect(tofu(subject.out, "plan", "-detailed-exitcode")).toMatch(/No changes/);
+  return report;
+}
+
+describe("refusals", () => {
+  const pet = (name, inputs = {}, more = {}) => resource(PET, name, inputs, {}, more);
+
+  test("come all at once, each by name, and inspect lists the same", async () => {
+    const subject = stack(
+      [
+        ...["random", "kubernetes", "pulumi-nodejs", "acme"].map((name) => provider(name, { version: "1.2.3" })),
+        resource("kubernetes:core/v1:Pod", "pod", {}),
+        resource("pulumi-nodejs:dynamic:Resource", "custom", {}),
+        resource("acme:index:Anvil", "anvil", {}),
+        resource("random:index/randomNew:RandomNew", "newer", {}),
+        pet("fine", { prefix: secret("marker-fine") }),
+        pet("old", {}, { delete: true }),
+        pet("locked", { prefix: envelope({ ciphertext: "v1:x" }) }),
+        pet("masked", { prefix: secret("[secret]") }),
+        pet("lost", { prefix: asset({ path: "gone.txt" }) }),
+        pet("edited", { prefix: asset({ path: "stack.json", hash: "0" }) }),
+      ],
+      { pending_operations: [{ type: "creating", resource: pet("half") }] },
+    );
+    const lines = (await refusalOf(subject)).split("\n").slice(1);
+    expect(lines).toEqual(
+      [
+        /::pod: no Terraform provider backs the package kubernetes/,
+        /::custom: no Terraform provider backs/,
+        /::anvil: there is no mapping .* `pulumi plugin install resource acme 1\.2\.3`, or give --mapping/,
+        /::newer: the mapping has no Terraform type/,
+        /::half has a pending operation \(creating\)/,
+        /::old is halfway through a replacement/,
+        /::locked has secrets that are still encrypted \(prefix\)/,
+        /::masked has secrets that the export blanked/,
+        /::lost: the asset in prefix is made from .*gone\.txt, which is gone/,
+        /::edited: the asset in prefix .* has changed since/,
+      ].map((pattern) => expect.stringMatching(pattern)),
+    );
+    expect((await subject.inspect()).notes).toEqual(
+      lines.map((line) => line.replace("  - ", "This would stop a migration: ")),
+    );
+  });
+
+  test("an export in which a wrong passphrase made every secret null", async () => {
+    const password = resource(
+      "random:index/randomPassword:RandomPassword",
+      "db",
+      { length: 8 },
+      { result: secret(null) },
+    );
+    expect(await refusalOf(stack([provider("random"), password]))).toMatch(
+      /::db has secrets that the export blanked \(result\)/,
+    );
+  });
+
+  test("values that cannot cross, each with its path", async () => {
+    const message = await refusalOf(
+      stack([
+        provider("random"),
+        resource(
+          "random:index/randomInteger:RandomInteger",
+          "big",
+          { min: 1, max: 9 },
+          { result: 2961068737224365600 },
+        ),
+        pet("misnamed", { theLength: 2, prefix: secret("marker-prefix") }),
+        resource(PET, "later", {}, { __meta: '{"schema_version":"9"}' }),
+        resource(
+          "random:index/randomString:RandomString",
+          "unmarked",
+          { length: 4 },
+          { result: "abcd", numeric: true },
+        ),
+      ]),
+    );
+    expect(message).toMatch(/::big: result: Pulumi may have rounded this number/);
+    expect(message).toMatch(/::misnamed: theLength: neither the mapping nor the provider/);
+    expect(message).toMatch(/::later: .*newer provider .*--provider-source/);
+    expect(message).toMatch(/::unmarked: .*Unable to Upgrade Resource State/);
+  });
+
+  test.each([
+    [[], {}, /is empty, so nothing is deployed/],
+    [[{ urn: 1 }], {}, /damaged: resources\.0\.urn/],
+    [[provider("random"), pet("a")], { stack: "prod" }, /of the stack "dev", and --stack names "prod"/],
+    [[provider("random"), pet("a")], { providerSources: ["random"] }, /--provider-source takes/],
+    [
+      [provider("random"), pet("a")],
+      { providerSources: ["random=nobody/random"] },
+      /nobody\/random[^]*--provider-source/,
+    ],
+    [[provider("random"), pet("a")], { mappings: ["absent.json"] }, /absent\.json cannot be read/],
+    [[provider("random"), pet("a")], { workspace: "w" }, /takes no --workspace/],
+    [[provider("random"), pet("a")], { state: undefined, from: "pulumi" }, /has no Pulumi\.yaml/],
+  ])("bad input %#", async (resources, more, message) =>
+    expect(await refusalOf(stack(resources), more)).toMatch(message),
+  );
+
+  test.each([
+    ["name: shop\nruntime: go\n", /No Pulumi backend is known/],
+    ["name: [marker-1\n", /not valid YAML in UTF-8 at line/],
+    ["runtime: go\n", /name is missing or wrong/],
+  ])("the project file %j", async (text, message) => {
+    const subject = stack([]);
+    writeFileSync(join(subject.dir, "Pulumi.yaml"), text);
+    expect(await refusalOf(subject, { state: undefined })).toMatch(message);
+  });
+});
+
+test("a version 4 checkpoint's taint is carried, and both sides would replace the resource", async () => {
+  const subject = stack(
+    [provider("random"), resource(PET, "a-b", {}, { length: 2, separator: "-" }, { taint: true })],
+    { version: 4 },
+  );
+  expect((await subject.inspect()).notes).toEqual([expect.stringMatching(/::a-b is tainted/)]);
+  const { checks, notes } = await subject.move();
+  expect(checks.filter(({ ok }) => !ok)).toEqual([]);
+  expect(notes.join("\n")).toMatch(/plans the same: replace random_pet\.a_b/);
+  expect(subject.stored().status).toBe("tainted");
+});
+
+test("an older schema's state is upgraded by the provider", async () => {
+  const flags = {
+    lower: true,
+    upper: true,
+    special: true,
+    number: true,
+    minLower: 0,
+    minUpper: 0,
+    minSpecial: 0,
+    minNumeric: 0,
+  };
+  const outputs = { ...flags, id: "abcd", result: "abcd", __meta: '{"schema_version":"1"}' };
+  const subject = stack([
+    provider("random"),
+    resource("random:index/randomString:RandomString", "s", { length: 4 }, outputs),
+  ]);
+  await expectEmptyPlan(subject);
+  expect(subject.stored()).toMatchObject({ schema_version: 2, attributes: { result: "abcd", numeric: true } });
+});
+
+test("a nested secret stays secret at its translated path, and a value that two resources hold is pinned", async () => {
+  const defaults = { length: 2, separator: "-" };
+  const twins = ["one", "two"].map((name) => resource(PET, name, {}, { ...defaults, id: "the-same-name" }));
+  const dependencies = twins.map((each) => each.urn);
+  const inputs = { keepers: { Api_Key: secret("marker-key"), open: "plain" }, prefix: "the-same-name" };
+  const app = resource(PET, "app", inputs, defaults, { dependencies, propertyDependencies: { prefix: dependencies } });
+  const subject = stack([provider("random"), ...twins, app]);
+  const { resources } = await expectEmptyPlan(subject);
+  expect(resources[2]).toMatchObject({ target: "random_pet.app", secrets: ["keepers.Api_Key"], pinned: ["prefix"] });
+  expect(subject.hcl()).toContain('Api_Key = var.app_keepers_api_key\n open = "plain"');
+  expect(subject.hcl()).toContain("depends_on = [random_pet.one, random_pet.two]");
+});
+
+test("imported inputs that conflict come out valid, and nested sets compare without order", async () => {
+  const settings = { region: "us-east-1", skipCredentialsValidation: "true", skipRequestingAccountId: "true" };
+  const zone = { availabilityZone: "us-east-1a", availabilityZoneId: "use1-az1" };
+  const flags =
+    "assignIpv6AddressOnCreation enableDns64 ipv6Native mapPublicIpOnLaunch enableResourceNameDnsARecordOnLaunch enableResourceNameDnsAaaaRecordOnLaunch";
+  const unset = Object.fromEntries(flags.split(" ").map((name) => [name, false]));
+  const common = { region: "us-east-1", tagsAll: {} };
+  const subnet = resource(
+    "aws:index/subnet:Subnet",
+    "a",
+    { vpcId: "vpc-1", cidrBlock: "10.0.0.0/24", ...zone },
+    { ...common, ...unset, subnetId: "subnet-1", __meta: '{"schema_version":"1"}' },
+  );
+  const visibilityConfig = { cloudwatchMetricsEnabled: false, metricName: "m", sampledRequestsEnabled: false };
+  const rule = (name, priority, labels) => ({
+    ...{
+      name,
+      priority,
+      visibilityConfig,
+      action: { block: {} },
+      statement: { geoMatchStatement: { countryCodes: ["NO"] } },
+    },
+    ruleLabels: labels.map((label) => ({ name: label })),
+  });
+  const group = resource(
+    "aws:index/wafv2RuleGroup:Wafv2RuleGroup",
+    "g",
+    {
+      name: "g",
+      scope: "REGIONAL",
+      capacity: 9,
+      visibilityConfig,
+      rules: [rule("a", 1, ["x", "y"]), rule("b", 2, [])],
+    },
+    {
+      ...common,
+      wafv2RuleGroupId: "g-1",
+      arn: "arn:g",
+      lockToken: "t",
+      namePrefix: "",
+      rules: [rule("b", 2, []), rule("a", 1, ["y", "x"])],
+    },
+  );
+  const subject = stack([bridge("aws", "6.46.0", settings), subnet, group]);
+  await subject.move({ verify: false });
+  expect(subject.hcl()).toContain('availability_zone = "us-east-1a"');
+  expect(subject.hcl()).not.toContain("availability_zone_id");
+  expect(tofu(subject.out, "plan", "-refresh=false")).toMatch(/No changes/);
+});
+
+describe("assets", () => {
+  test("a file is copied into the project, and a secret one is ignored by git", async () => {
+    const sha = (kind, encoding = "hex") => createHash(kind).update("marker-text").digest(encoding);
+    const local = mapping("local", ["local_file"], { source: { asset: { Kind: 0 } } });
+    const filename = join(tempDir("made"), "copy.txt");
+    writeFileSync(filename, "marker-text");
+    const source = secret(asset({ path: "key.txt", hash: sha("sha256") }));
+    const outputs = { id: sha("sha1"), filePermission: "0777", directoryPermission: "0777" };
+    const subject = stack([provider("local"), resource("local:index/file:File", "f", { filename, source }, outputs)], {
+      mappings: [local],
+    });
+    writeFileSync(join(subject.dir, "key.txt"), "marker-text");
+    await expectEmptyPlan(subject);
+    expect(subject.stored().attributes.source).toBe("assets/key.txt");
+    expect(readFileSync(join(subject.out, "assets/key.txt"), "utf8")).toBe("marker-text");
+    expect(readFileSync(join(subject.out, ".gitignore"), "utf8")).toContain("/assets/key.txt\n");
+  });
+
+  test("an archive of a folder and some text is packed", () => {
+    const [dir, files] = [tempDir("handler"), new Map()];
+    writeFileSync(join(dir, "main.py"), "pass");
+    const assets = new Map([
+      [".", { archive: true, path: "." }],
+      ["lib/a.txt", { archive: false, text: "A" }],
+    ]);
+    const path = assetCollector(dir, files)({ archive: true, assets }, { kind: 2, format: 3 });
+    const unpacked = Object.entries(unzipSync(files.get(path).bytes)).map(([name, bytes]) => [
+      name,
+      Buffer.from(bytes).toString(),
+    ]);
+    expect(Object.fromEntries(unpacked)).toEqual({ "lib/a.txt": "A", "main.py": "pass" });
+  });
+});
+
+const recorded = corpusDir && join(corpusDir, "pulumi");
+describe.runIf(recorded && existsSync(recorded))("recorded stacks", () => {
+  const files = recorded && existsSync(recorded) ? readdirSync(recorded).filter((name) => name.endsWith(".json")) : [];
+
+  test.each(files.filter((name) => name.startsWith("random-")))("%s has an empty plan", (name) =>
+    expectEmptyPlan(stack(join(recorded, name))),
+  );
+
+  // The recorded certificate ran out in March 2026, and from then on both tools replace it.
+  test.each(files.filter((name) => name.startsWith("tls-")))(
+    "%s has an empty plan while its certificate is valid",
+    async (name) => {
+      const { deployment } = JSON.parse(
+        readFileSync(join(recorded, name), "utf8").replace(/(?<="validityEndTime": ")\d{4}/, "2999"),
+      );
+      await expectEmptyPlan(stack(deployment.resources, { mappings: [mapping("tls", ["tls_self_signed_cert"])] }));
+    },
+  );
+
+  test.each(files.filter((name) => /^(aws|gcp|cloudflare)-/.test(name)))(
+    "%s is read, and refused for its true reasons",
+    async (name) => {
+      const [text, subject] = [readFileSync(join(recorded, name), "utf8"), stack(join(recorded, name))];
+      const { resources } = await subject.inspect();
+      const message = await refusalOf(subject);
+      expect(resources.length).toBeGreaterThan(0);
+      for (const { address } of resources)
+        expect(message).toContain(
+          `${address.split("::").slice(2).join("::")}: there is no mapping for the package ${name.split("-")[0]}`,
+        );
+      expect(/still encrypted/.test(message)).toBe(text.includes('"ciphertext"'));
+      expect(/which is gone/.test(message)).toBe(text.includes('"path"') && text.includes('"hash"'));
+    },
+  );
+});
