@@ -159,7 +159,7 @@ describe("each check catches its fault", () => {
       rmSync(join(dir, "blue.tf"));
       editState(dir, (state, instanceOf) => {
         instanceOf("random_password").attributes.bcrypt_hash = "[secret]";
-        instanceOf("tls_cert_request").private = Buffer.from('{"a":"Yg=="}').toString("base64");
+        instanceOf("tls_cert_request").private = Buffer.from('{"a":"MQ=="}').toString("base64");
         delete state.outputs.fixed;
       });
       edit(join(dir, "outputs.tf"), /output "fixed" \{[^]*?\n\}\n/, "");

@@ -129,7 +129,10 @@ export function translateStack(
     if (address.source !== TERRAFORM_PROVIDER_SOURCE)
       place("providers.tf", block("provider", [type], [...alias, ...written.items]));
   }
-  for (const [address, resource] of moved.resources) {
+  // State has the order in which they happened to be made.
+  for (const [address, resource] of [...moved.resources].sort(([a], [b]) =>
+    a.localeCompare(b, "en", { numeric: true }),
+  )) {
     const written = writeArguments(resource, resource.instance.address.name, moved, variables);
     pinned.set(address, written.pinned);
     const implied = reachedBy(moved, [...written.used, ...settings.get(resource.provider)!.used]);
