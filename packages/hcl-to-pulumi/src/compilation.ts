@@ -1,5 +1,6 @@
 import { hasDynamicType } from "@iac-interop/core-values";
 import { dependencyGraph, type Declaration, type Module, type Resource } from "@iac-interop/hcl";
+import { pluginLayout, type PackageLayout, type PulumiPlugin } from "@iac-interop/pulumi-adapter/state";
 import type { Code } from "./code/code.ts";
 import { commentWriter, type CommentWriter } from "./code/comments.ts";
 import { camel, Names } from "./code/names.ts";
@@ -31,6 +32,7 @@ export class Compilation {
   readonly secrets = new Map<string, string>();
   /** For each resource block, the order of replacement at each place where its module is called. */
   readonly createsFirst = new Map<Resource, boolean[]>();
+  private readonly layouts = new Map<string, PackageLayout>();
   usesWorkspace = false;
   /** Whether a fact has grown since this was last cleared. */
   changed = false;
@@ -55,6 +57,7 @@ export class Compilation {
     );
     this.packages = [...new Set([...named, ...called])].filter((type) => options.providers.has(type)).sort();
     for (const type of this.packages) this.sdk(type);
+    for (const type of this.packages) this.generated(type);
     for (const module of options.configuration.modules.slice(1))
       this.interfaces.set(module, new ModuleInterface(this, module));
     for (const { resource, createBeforeDestroy } of dependencyGraph(options.configuration).values()) {
@@ -62,9 +65,27 @@ export class Compilation {
     }
   }
 
-  /** The name under which a provider's generated package is imported. */
+  /** The name under which a provider's package is imported. */
   sdk(type: string): string {
-    return this.names.take(`sdk ${type}`, camel(type), camel(type, "sdk"));
+    const name = this.official(type)?.mapping.package ?? type;
+    return this.names.take(`sdk ${type}`, camel(name), camel(name, "sdk"));
+  }
+
+  /** The same for what is generated under `sdks/`, which is another thing only beside an official package. */
+  generated(type: string): string {
+    return this.official(type) ? this.names.take(`generated ${type}`, camel(this.sdk(type), "exact")) : this.sdk(type);
+  }
+
+  official(type: string): Extract<PulumiPlugin, { kind: "official" }> | undefined {
+    const plugin = this.options.plugins?.get(type);
+    return plugin?.kind === "official" ? plugin : undefined;
+  }
+
+  layout(type: string): PackageLayout {
+    const { providers, plugins } = this.options;
+    if (!this.layouts.has(type))
+      this.layouts.set(type, pluginLayout(type, providers.get(type)!.schemas, plugins?.get(type)));
+    return this.layouts.get(type)!;
   }
 
   /** A config key that no root variable has. */

@@ -1,9 +1,8 @@
-import { ephemeralDataSource } from "@iac-interop/core-resources";
 import type { Configuration } from "@iac-interop/hcl";
 import { layOut } from "./code/layout.ts";
 import { quote } from "./code/text.ts";
 import { Compilation } from "./compilation.ts";
-import { neededProviders, providerType } from "./declaration/provider.ts";
+import { neededProviders } from "./declaration/provider.ts";
 import { configOf } from "./declaration/root-variable.ts";
 import { WORKSPACE } from "./expression/reference.ts";
 import { CompileError, formatRemark, type CompileOptions, type Program, type Remark } from "./program.ts";
@@ -12,9 +11,8 @@ import { importsFor, WORKSPACE_FILE } from "./project/imports.ts";
 import { MOUNTS_FILE, placeFiles } from "./project/paths.ts";
 import { compileProviderMeta } from "./project/provider-meta.ts";
 import { compileRoot } from "./project/root-files.ts";
-import { generateSdk } from "./sdk/index.ts";
+import { sdkFiles } from "./project/sdks.ts";
 import { COMPONENTS_FILE, componentsFile } from "./project/components.ts";
-import { isRemoteState } from "./declaration/remote-state.ts";
 
 /** A configuration as the files of a Pulumi program. It reads and writes nothing, and throws a CompileError. */
 export async function compileProgram(options: CompileOptions): Promise<Program> {
@@ -48,7 +46,7 @@ export async function compileProgram(options: CompileOptions): Promise<Program> 
   }
 
   const meta = compileProviderMeta(compilation);
-  const files = new Map([...sdks(compilation), ...meta.files]);
+  const files = new Map([...sdkFiles(compilation, [...sources.values()].join("\n")), ...meta.files]);
   for (const [path, text] of sources) files.set(path, await layOut(text));
   const impliedProviders = [...neededProviders(configuration.root)];
   return {
@@ -96,26 +94,4 @@ function unsupported({ modules }: Configuration): Remark[] {
         : [];
     }),
   );
-}
-
-function sdks({ packages, options }: Compilation): [string, string][] {
-  return packages.flatMap((type) => {
-    const { address, version, schemas } = options.providers.get(type)!;
-    const used = options.configuration.modules.flatMap((module) =>
-      [...module.resources.values()].filter(({ provider }) => providerType(module, provider.name) === type),
-    );
-    const typesOf = (mode: string): string[] =>
-      used.filter((resource) => resource.mode === mode && !isRemoteState(resource)).map((resource) => resource.type);
-    return [
-      ...generateSdk(
-        {
-          source: address,
-          version,
-          resources: typesOf("managed"),
-          dataSources: [...typesOf("data"), ...typesOf("ephemeral").map(ephemeralDataSource)],
-        },
-        schemas,
-      ),
-    ];
-  });
 }

@@ -1,8 +1,10 @@
 import type { ProviderSchemas } from "@iac-interop/core-resources";
 import type { Value } from "@iac-interop/core-values";
 import type { Configuration, Range } from "@iac-interop/hcl";
+import type { PulumiPlugin } from "@iac-interop/pulumi-adapter/state";
 import type { ReferencedStack } from "./declaration/remote-state.ts";
 import type { Grouping } from "./project/components.ts";
+import type { Defaults } from "./sdk/official.ts";
 
 export interface ProgramProvider {
   /** Its full source address, such as `registry.opentofu.org/hashicorp/aws`. */
@@ -28,6 +30,12 @@ export interface CompileOptions {
   readonly stackReferences?: ReadonlyMap<string, ReferencedStack> | undefined;
   /** By the address of a managed resource or a module call in the root, the components that it goes under. */
   readonly grouping?: ReadonlyMap<string, Grouping> | undefined;
+  /** By provider type, the plugin of Pulumi's own that runs it. The others run on our host. */
+  readonly plugins?: ReadonlyMap<string, PulumiPlugin> | undefined;
+  /** By `type.name`, a resource's attributes that hold a secret of which such a plugin would not know. */
+  readonly secretAttributes?: ReadonlyMap<string, readonly string[]> | undefined;
+  /** By resource type and Pulumi's name, the provider's defaults where an official package has others. */
+  readonly defaults?: ReadonlyMap<string, Defaults> | undefined;
 }
 
 /** Something in the source, and what there is to say about it. */

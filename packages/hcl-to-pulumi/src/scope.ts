@@ -42,6 +42,8 @@ export interface Scope {
   readonly secret?: boolean | undefined;
   /** Names the config key of a secret literal. */
   readonly label: string;
+  /** In arguments that are meant for an official package as they are. Whatever it would not take clears `fits`. */
+  readonly direct?: { fits: boolean } | undefined;
   readonly splatItem?: Code | undefined;
 }
 

@@ -10,6 +10,11 @@ export const MANIFEST_FORMAT = 1;
 /** A value that was in no file. A secret one stays in the stack's config, as JSON text or, if `text`, as it is. */
 const variable = z.union([z.object({ json: z.string() }), z.object({ config: z.string(), text: z.boolean() })]);
 
+const plugin = z.union([
+  z.object({ kind: z.literal("bridge"), version: z.string() }),
+  z.object({ kind: z.literal("official"), version: z.string(), npm: z.string() }),
+]);
+
 const manifest = z.object({
   format: z.literal(MANIFEST_FORMAT),
   source: z.object({
@@ -29,7 +34,9 @@ const manifest = z.object({
   }),
   target: z.object({
     tool: z.literal("pulumi"),
-    providers: z.literal("hosted"),
+    providers: z.enum(["hosted", "bridge", "official"]),
+    /** By provider type, those that do not run on our host. */
+    plugins: z.record(z.string(), plugin).optional(),
     project: z.string(),
     stack: z.string(),
   }),

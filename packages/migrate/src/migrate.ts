@@ -18,6 +18,7 @@ import { chooseBackend, LOCAL_STATE, type Backend } from "./target/pulumi/backen
 import { deliver } from "./target/pulumi/deliver.ts";
 import { reportOf, type Migration } from "./target/pulumi/evidence.ts";
 import { nameStack } from "./target/pulumi/names.ts";
+import { checkProviderFlags, choosePlugins } from "./target/pulumi/plugins.ts";
 import { translate } from "./target/pulumi/translate.ts";
 
 async function finish(run: Run, migration: Migration, verdict: Verdict, backend: Backend): Promise<Report> {
@@ -57,21 +58,23 @@ export function migrate(options: MigrateOptions): Promise<Report> {
       throw new Error(
         `${unfit} is not supported yet for a Terraform project. It is for a cdktf app or a Pulumi stack.`,
       );
-    const stack = nameStack(dir, options.stack ?? "dev");
+    checkProviderFlags(options);
+    const named = nameStack(dir, options.stack ?? "dev");
     const backend = await chooseBackend(options.backend, run.env);
     await checkOut(out, dir);
 
     run.progress(`[1/5] Reading ${options.dir}`);
     const pulumi = run.engine(openPulumi({ cwd: process.cwd(), env: run.env, signal: run.signal }));
     const source = await readSource(run, dir, options);
-    await pulumi;
+    const chosen = await choosePlugins(run, await pulumi, source, options);
+    const stack = { ...named, plugins: chosen.plugins };
     // The source's dry run is the slowest step that needs nothing else, so it runs beside all the others.
     const plan = options.verify === false ? undefined : attempt(run, source.plan());
 
     run.progress(
       `[2/5] Translating ${count(managedInstances(source.snapshot).length, "resource")} of the workspace "${source.workspace}"`,
     );
-    const translation = await translate(source, stack);
+    const translation = await translate(source, stack, chosen.notes);
 
     run.progress(`[3/5] Writing the program to ${options.out}, and installing its dependencies`);
     await claimOut(run, out);

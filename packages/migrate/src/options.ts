@@ -21,6 +21,8 @@ export interface MigrateOptions extends RunOptions {
   readonly flags?: readonly VariableFlag[] | undefined;
   readonly backend?: string | undefined;
   readonly secretsProvider?: string | undefined;
+  /** What runs the providers under Pulumi. The default is `hosted`. */
+  readonly providers?: "hosted" | "bridge" | "official" | undefined;
   /** Files that `pulumi package get-mapping terraform PLUGIN` printed, each in place of asking that plugin. */
   readonly mappings?: readonly string[] | undefined;
   /** From Pulumi: `PACKAGE=NAMESPACE/NAME[@VERSION]`, the Terraform provider to use for a package. */

@@ -9,6 +9,7 @@ import { withRun, type RunOptions } from "./run.ts";
 import { readSource } from "./source/read.ts";
 import { checkFinished } from "./target/out-dir.ts";
 import { recheck, reportOf } from "./target/pulumi/evidence.ts";
+import { recallPlugins } from "./target/pulumi/plugins.ts";
 
 export interface VerifyOptions extends RunOptions {
   /** The folder that `migrate` wrote. */
@@ -39,7 +40,7 @@ export function verify(options: VerifyOptions): Promise<Report> {
       flags: varFiles.map((file) => ({ varFile: resolve(dir, file) })),
       recorded: await run.engine(recallVariables(variables, borrowed, cli, stack)),
     });
-    const migration = { out, manifest, source };
+    const migration = { out, manifest, source, plugins: await recallPlugins(out, manifest) };
     return reportOf(run, migration, await recheck(run, migration, cli, borrowed));
   });
 }

@@ -148,8 +148,8 @@ describe("the command line", () => {
   test.each([
     [["--to", "terraform"], /--to terraform is not supported yet/],
     [["--from", "pulumi"], /moves with --to terraform/],
-    [["--providers", "bridge"], /--providers bridge is not supported yet/],
-    [["--mapping", "m.json"], /--mapping is not supported yet/],
+    [["--providers", "static"], /Allowed choices are hosted, bridge, official/],
+    [["--mapping", "m.json"], /--providers is hosted. Add --providers official/],
     [["--stack", "a b"], /cannot name a stack/],
     [["--backend", "postgres://me:marker-1@db/x"], /holds a password/],
     [["--vra=token=marker-1"], /unknown option '--vra'/],

@@ -10,4 +10,5 @@ export { stackOutput } from "./program/properties.ts";
 
 // What the classes and functions of a package are made from.
 export { readDataNow, readDataOutput } from "./program/data-source.ts";
+export { officialArguments, officialView } from "./program/official.ts";
 export { attributes, MappedProvider, MappedResource, type MappedType } from "./program/resource.ts";

@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { BRIDGE_PLUGIN } from "@iac-interop/pulumi-adapter/state";
 
 /** The plugin's name in `Pulumi.yaml` and in state. Its executable is `pulumi-resource-<name>`. */
 export const PLUGIN_NAME = "iac-interop-tf-host";
@@ -10,6 +11,8 @@ export interface HostedProviderId {
   /** `host/namespace/name`, as in the lock file. */
   readonly source: string;
   readonly version: string;
+  /** The version of Pulumi's `terraform-provider` plugin, if that runs it in place of our host. */
+  readonly bridge?: string | undefined;
 }
 
 const PARAMETER_FORMAT = 1;
@@ -22,6 +25,13 @@ export function packageName(source: string): string {
 /** The plugin's parameter as base64, which is how programs and state hold it. */
 export function encodeParameter({ source, version }: HostedProviderId): string {
   return Buffer.from(JSON.stringify({ format: PARAMETER_FORMAT, source, version })).toString("base64");
+}
+
+/** The plugin that serves a provider's package, and the parameter that tells it which, as state records them. */
+export function basePlugin(id: HostedProviderId): { name: string; version: string; parameterization: string } {
+  if (!id.bridge) return { name: PLUGIN_NAME, version: PLUGIN_VERSION, parameterization: encodeParameter(id) };
+  const parameter = JSON.stringify({ remote: { url: id.source, version: id.version } });
+  return { name: BRIDGE_PLUGIN, version: id.bridge, parameterization: Buffer.from(parameter).toString("base64") };
 }
 
 export function decodeParameter(parameter: Uint8Array): HostedProviderId {

@@ -6,6 +6,7 @@ export { instanceName } from "./state/names.ts";
 // For generated packages.
 export type { Shape } from "@iac-interop/pulumi-adapter/state";
 export type { HostedProviderId } from "./identity.ts";
+export { exact, type Exact } from "./program/official.ts";
 export {
   HostedProvider,
   HostedResource,

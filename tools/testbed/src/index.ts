@@ -1,4 +1,5 @@
 export { corpusDir, engineEnv, olderRandomBinary, providerBinary, tempDir, withBridge } from "./engines.ts";
+export { startDepot, type Depot } from "./depot.ts";
 export { startLanguageHost, type LanguageHost } from "./language-host.ts";
 export { bridgePluginVersion, mirror, olderRandomVersion, providerVersions, type ProviderName } from "./layout.ts";
 export { awsClientConfig, awsEnv, startLocalStack, type LocalStack } from "./localstack.ts";

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import semver from "semver";
+import { buildDepot, depotBuild } from "./depot.ts";
 import {
   bridgePluginVersion,
   cliConfig,
@@ -143,4 +144,5 @@ export async function installEngines(): Promise<void> {
     await step("pulumi", versions.pulumi, buildPulumi, " from source, which takes about five minutes, once");
   }
   await step("bridge", versions.bridge, buildBridge, " from source, which takes a few minutes, once");
+  await step("depot", depotBuild, (dir) => buildDepot(dir, run));
 }

@@ -39,7 +39,7 @@ export const mirror = join(home, "mirror");
 export const cliConfig = join(home, "mirror.tfrc");
 export const registryHosts = ["registry.opentofu.org", "registry.terraform.io"];
 
-const platform = `${process.platform}_${process.arch === "x64" ? "amd64" : process.arch}`;
+export const platform = `${process.platform}_${process.arch === "x64" ? "amd64" : process.arch}`;
 
 /** Where a provider's binary is, below a mirror's root. */
 export function providerPath(host: string, name: ProviderName, version: string = providerVersions[name]): string {

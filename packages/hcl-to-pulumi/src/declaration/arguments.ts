@@ -16,6 +16,7 @@ import { iterate } from "../expression/loop.ts";
 import { assuming } from "../expression/narrowing.ts";
 import { bind, refuse, type Scope } from "../scope.ts";
 import { ANY, holdsOutputs, members, NEVER, recordOf, timed, type Shape } from "../shape/shape.ts";
+import { directly, WAY_ROUND } from "./direct.ts";
 import { pairOf } from "./pair.ts";
 
 // The body of a resource, data source or provider, as the object of arguments that its generated class takes.
@@ -56,15 +57,14 @@ export function compileArguments(
         item.range,
         `The provider's schema has no ${item.kind === "attribute" ? "argument" : "block"} named ${name} here.`,
       );
-    else if (item.kind === "attribute") code = compileAttribute(inner, item.value, field.type, field.nested);
-    else {
-      const blocks = body.items.filter(
-        (other): other is NestedBlock | DynamicBlock => other.kind !== "attribute" && other.type === name,
-      );
-      code = compileBlocks(inner, blocks, field, (content, within) =>
-        compileArguments(within, content, block?.blocks.get(name)?.block, field.nested!, isSecret),
-      );
-    }
+    else if (field.absent)
+      code = refuse(scope, item.range, `The Pulumi package has nothing for ${name} here. ${WAY_ROUND}`);
+    else if (item.kind === "attribute") {
+      code = compileAttribute(inner, item.value, field.type, field.nested);
+      const given = scope.direct && directly(code, field);
+      if (scope.direct && !given) scope.direct.fits = false;
+      code = given ?? code;
+    } else code = compileNested(inner, body, block, field, isSecret);
     parts.push(code);
     // Terraform lets a read-only attribute be given null. The class has no such argument, and a spread is not checked for one.
     const isReadOnly = attribute && !attribute.required && !attribute.optional;
@@ -73,6 +73,25 @@ export function compileArguments(
   }
   text = text.trimStart() + comments.lines(body.closingComments);
   return argumentsCode(text ? `{\n${text}}` : "{}", parts);
+}
+
+/** All of a body's blocks of one type. */
+export function compileNested(
+  scope: Scope,
+  { items }: ConfigBody,
+  block: Block | undefined,
+  field: FieldMapping,
+  isSecret = bySchema,
+): Code {
+  const blocks = items.filter(
+    (item): item is NestedBlock | DynamicBlock => item.kind !== "attribute" && item.type === field.terraform,
+  );
+  const isList = isCollectionType(field.type) && !field.flattened;
+  if (scope.direct && (blocks.some(({ kind }) => kind === "dynamic") || (blocks.length > 1 && !isList)))
+    scope.direct.fits = false;
+  return compileBlocks(scope, blocks, field, (content, within) =>
+    compileArguments(within, content, block?.blocks.get(field.terraform)?.block, field.nested!, isSecret),
+  );
 }
 
 function compileAttribute(scope: Scope, expression: Expression, type: Type, mapping: Mapping | undefined): Code {

@@ -66,7 +66,7 @@ export function compileModuleCall(scope: Scope, call: ModuleCall, deferred: Read
 }
 
 function inherited(unit: Unit, type: string): string {
-  return `${unit.symbols.get("parent")?.text}.getProvider(${quote(`${type}:index:Provider`)}) as ${unit.compilation.sdk(type)}.Provider`;
+  return `${unit.symbols.get("parent")?.text}.getProvider(${quote(`${unit.compilation.official(type)?.mapping.package ?? type}:index:Provider`)}) as ${unit.compilation.sdk(type)}.Provider`;
 }
 
 function compileArgument(scope: Scope, call: ModuleCall, { name, value, range }: Attribute): Code {

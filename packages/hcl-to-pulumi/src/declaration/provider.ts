@@ -1,5 +1,4 @@
 import type { Expression, Module, ModuleCall, ProviderConfig, ProviderRef, Range } from "@iac-interop/hcl";
-import { providerMapping } from "@iac-interop/pulumi-adapter/state";
 import { named } from "../code/code.ts";
 import { callWithOptions } from "../code/layout.ts";
 import { camel } from "../code/names.ts";
@@ -11,6 +10,7 @@ import type { ProgramProvider } from "../program.ts";
 import { refuse, type Scope, type Unit } from "../scope.ts";
 import { NEVER } from "../shape/shape.ts";
 import { compileArguments } from "./arguments.ts";
+import { officialArguments } from "./binding.ts";
 import { expand, resourceName } from "./expansion.ts";
 import { isRemoteState } from "./remote-state.ts";
 
@@ -104,8 +104,12 @@ export function compileProvider(scope: Scope, block: ProviderConfig): string {
   const key = providerKey(unit.module, block);
   const schema = installedProvider(scope, typeOfKey(key), block.range)?.schemas.provider.block;
   if (!schema) return "";
+  const [{ compilation }, type] = [unit, typeOfKey(key)];
+  const [mapping, helper] = [compilation.layout(type).config, `${compilation.generated(type)}.Provider`];
   const made = expand({ ...scope, label: key }, { name: key, forEach: block.forEach }, (inner, name) => {
-    const args = compileArguments(inner, block.body, schema, providerMapping(typeOfKey(key), schema), isCredential);
+    const args = compilation.official(type)
+      ? officialArguments(inner, block.body, { block: schema, mapping, helper }, { isSecret: isCredential })
+      : compileArguments(inner, block.body, schema, mapping, isCredential);
     return { text: construction(unit, key, name, args.text), shape: NEVER };
   });
   return `const ${providerName(unit, key)} = ${made.text};`;

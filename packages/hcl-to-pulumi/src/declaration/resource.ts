@@ -1,15 +1,13 @@
-import { ephemeralDataSource } from "@iac-interop/core-resources";
 import { type Block, hasSensitive } from "@iac-interop/core-values";
 import type { Declaration, Resource } from "@iac-interop/hcl";
-import { blockMapping, propertyPath, resourceMapping, type Mapping } from "@iac-interop/pulumi-adapter/state";
+import { propertyPath, type Mapping } from "@iac-interop/pulumi-adapter/state";
 import { callWithOptions } from "../code/layout.ts";
 import { property, quote } from "../code/text.ts";
 import { firmDeclarations } from "../project/edges.ts";
 import { bind, note, refuse, type Scope } from "../scope.ts";
-import { dataSourceNames, resourceNames } from "../sdk/index.ts";
 import { ANY, holdsOutputs, instanceOf } from "../shape/shape.ts";
-import { compileArguments } from "./arguments.ts";
-import { attributesOf } from "./attributes.ts";
+import { compileNested } from "./arguments.ts";
+import { bindingOf, type Binding } from "./binding.ts";
 import { compileConditions } from "./conditions.ts";
 import { dependencyList } from "./depends-on.ts";
 import { declare, expand, type Made } from "./expansion.ts";
@@ -24,9 +22,10 @@ import { compileRemoteState, isRemoteState } from "./remote-state.ts";
 export function compileResource(scope: Scope, resource: Resource): string {
   if (isRemoteState(resource)) return compileRemoteState(scope, resource);
   const block = schemaOf(scope, resource);
-  if (!block) return declare(scope, resource.address, { text: "null", shape: ANY });
+  const binding = block && bindingOf(scope, resource, providerType(scope.unit.module, resource.provider.name), block);
+  if (!binding) return declare(scope, resource.address, { text: "null", shape: ANY });
   const { preconditions, postconditions } = resource.lifecycle;
-  const mapping = resourceMapping(providerType(scope.unit.module, resource.provider.name), resource.type, block);
+  const { mapping } = binding;
   const onDelete = compileHooks(scope, resource, mapping, "destroy");
   const made = expand(scope, resource, (inner, name) => {
     const onCreate = compileHooks(inner, resource, mapping, "create", name);
@@ -36,8 +35,8 @@ export function compileResource(scope: Scope, resource: Resource): string {
     const hooks = bindings.length > 0 ? [`hooks: { ${bindings.join(", ")} }`] : [];
     return {
       ...(resource.mode === "managed"
-        ? construct(inner, resource, { block, mapping }, name, hooks)
-        : read(inner, resource, block)),
+        ? construct(inner, resource, block, binding, name, hooks)
+        : read(inner, resource, block, binding)),
       before: [...compileConditions(inner, preconditions), ...onCreate.statements],
       after:
         postconditions.length > 0 ? (self) => compileConditions(bind(inner, "self", self), postconditions) : undefined,
@@ -78,13 +77,12 @@ function placement(scope: Scope, resource: Resource): string[] {
 function construct(
   scope: Scope,
   resource: Resource,
-  { block, mapping }: { block: Block; mapping: Mapping },
+  block: Block,
+  binding: Binding,
   name: string,
   hooks: readonly string[],
 ): Made {
-  const { compilation, module } = scope.unit;
-  const pkg = providerType(module, resource.provider.name);
-  const typeName = `${compilation.sdk(pkg)}.${resourceNames(pkg, resource.type).class}`;
+  const { mapping } = binding;
   for (const item of resource.body.items) {
     if (item.kind !== "attribute" || !block.attributes.get(item.name)?.writeOnly || item.value.kind === "null")
       continue;
@@ -94,19 +92,44 @@ function construct(
       `${item.name} is write-only, and Terraform did not store it. Pulumi stores it, as a secret input.`,
     );
   }
-  const args = compileArguments(scope, resource.body, block, mapping);
+  const timeouts = timeoutsOption(scope, resource, block, mapping);
+  const items = resource.body.items.filter((item) => timeouts.length === 0 || !isTimeouts(item));
+  const args = binding.compileArguments(scope, { ...resource.body, items });
   const dependsOn = dependencyList(scope, dependencies(scope, resource));
   const options = [
     ...placement(scope, resource),
     ...(dependsOn ? [`dependsOn: ${dependsOn}`] : []),
     ...lifecycleOptions(scope, resource, mapping),
+    ...secretsOption(scope, resource, mapping),
+    ...timeouts,
     ...triggerOption(scope, resource),
     ...hooks,
   ];
   return {
-    text: callWithOptions(`new ${typeName}`, [name], args.text, options),
-    shape: instanceOf(attributesOf(typeName, block, mapping, true)),
+    text: callWithOptions(`new ${binding.callee}`, [name], args.text, options),
+    shape: instanceOf(binding.instance),
   };
+}
+
+const isTimeouts = (item: Resource["body"]["items"][number]): boolean =>
+  item.kind !== "attribute" && item.type === "timeouts";
+
+/** Most official classes take an option in place of the `timeouts` block. */
+function timeoutsOption(scope: Scope, { body }: Resource, block: Block, mapping: Mapping): string[] {
+  const [field, written] = [mapping.fields.get("timeouts"), body.items.find(isTimeouts)];
+  if (!field?.absent || !written) return [];
+  const code = compileNested(scope, body, block, field);
+  if (holdsOutputs(code.shape))
+    refuse(scope, written.range, "Pulumi needs timeouts at once. Derive them from plain variables.");
+  return [`customTimeouts: tf.timeouts(${code.text})`];
+}
+
+/** Our host finds the copies of a secret among a resource's attributes, and Pulumi's own providers must be told. */
+function secretsOption({ unit }: Scope, { address, type, name }: Resource, mapping: Mapping): string[] {
+  const { secretAttributes, grouping } = unit.compilation.options;
+  const own = (unit.isRoot && grouping?.get(address)?.name) || name;
+  const names = secretAttributes?.get(`${type}.${own}`)?.map((each) => quote(mapping.fields.get(each)!.name));
+  return names ? [`additionalSecretOutputs: [${names.join(", ")}]`] : [];
 }
 
 /** What `depends_on` names, and the resources that the block needs without passing on any value of theirs. */
@@ -133,35 +156,44 @@ function lifecycleOptions(scope: Scope, resource: Resource, mapping: Mapping): s
       `${resource.address} is made create_before_destroy by what depends on it in one call of this module, and not in another. Set create_before_destroy on it, and apply.`,
     );
   }
+  // A generated class deletes first by itself.
+  const isOfficial = scope.unit.compilation.official(providerType(scope.unit.module, resource.provider.name));
   return [
     ...(preventDestroy ? ["protect: true"] : []),
     ...(ignored.length > 0 ? [`ignoreChanges: [${ignored.map(quote).join(", ")}]`] : []),
-    ...(orders.includes(true) ? ["deleteBeforeReplace: false"] : []),
+    ...(orders.includes(true) ? ["deleteBeforeReplace: false"] : isOfficial ? ["deleteBeforeReplace: true"] : []),
   ];
 }
 
 /** A data source that waits for nothing and holds no secret is awaited, and its result is plain. */
-function read(scope: Scope, resource: Resource, block: Block): Made {
+function read(scope: Scope, resource: Resource, block: Block, binding: Binding): Made {
   const { compilation, module } = scope.unit;
   const pkg = providerType(module, resource.provider.name);
-  const sdk = compilation.sdk(pkg);
   const isEphemeral = resource.mode === "ephemeral";
-  const names = dataSourceNames(pkg, isEphemeral ? ephemeralDataSource(resource.type) : resource.type);
-  const mapping = blockMapping(block);
-  const args = compileArguments(scope, resource.body, block, mapping);
+  const args = binding.compileArguments(scope, resource.body);
+  const waits = compilation.interfaces.get(module)?.waits;
   const dependsOn = dependencyList(scope, deployedBehind(module, resource.dependsOn));
   const late =
     isEphemeral ||
     holdsOutputs(args.shape) ||
     dependsOn !== undefined ||
     hasSensitive(block) ||
-    compilation.interfaces.get(module)?.waits ||
+    waits ||
     isConfiguredLate(scope, pkg);
   const options = [...placement(scope, resource), ...(dependsOn ? [`dependsOn: ${dependsOn}`] : [])];
-  const call = callWithOptions(`${sdk}.${late ? names.readOutput : names.read}`, [], args.text, options);
+  const callee = binding.callee + (late ? "Output" : "");
+  const [given, settings] = [binding.takesArguments ? [args.text] : [], `{ ${options.join(", ")} }`];
+  const call =
+    waits && compilation.official(pkg)
+      ? `${callee}(${[...given, `tf.inModule(${settings})`].join(", ")})`
+      : binding.takesArguments
+        ? callWithOptions(callee, [], args.text, options)
+        : `${callee}(${settings})`;
+  // Pulumi's own providers give a data source's secrets in clear.
+  const isSecret = isEphemeral || (compilation.options.plugins?.has(pkg) && hasSensitive(block));
   return {
-    text: isEphemeral ? `tf.sensitive(${call})` : call,
-    shape: instanceOf(attributesOf(`${sdk}.${names.result}`, block, mapping, false), late ? "output" : "now"),
+    text: isSecret ? `tf.sensitive(${call})` : call,
+    shape: instanceOf(binding.instance, late ? "output" : "now"),
     promised: !late,
   };
 }

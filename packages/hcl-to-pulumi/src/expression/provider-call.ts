@@ -16,7 +16,7 @@ export function compileProviderCall(scope: Scope, { name, args, expandFinal, ran
   const signature = provider?.schemas.functions.get(own!);
   if (!signature) return refuse(scope, range, `The provider ${type} has no function named ${own}.`);
   const codes = args.map((arg) => compileData(scope, arg));
-  const id = { text: `${scope.unit.compilation.sdk(type)}.providerId`, shape: NEVER };
+  const id = { text: `${scope.unit.compilation.generated(type)}.providerId`, shape: NEVER };
   if (expandFinal && codes.at(-1)!.shape.timing !== "now")
     return refuse(
       scope,

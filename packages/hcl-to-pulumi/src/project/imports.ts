@@ -15,16 +15,19 @@ export function importLine(names: string, from: string, target: string): string 
 export function importsFor(compilation: Compilation, path: string, text: string): string {
   // A line that starts like a comment and holds `${` may be part of a template.
   const code = text.replace(/^\s*(\/\/|\/?\*)(?!.*\$\{).*$/gm, "");
-  const uses = (namespace: string): boolean =>
-    new RegExp(`(?<![\\w$"/-]|[^.]\\.)${namespace}\\.[A-Za-z]\\w*[(<>[\\]|;,)\`\\s]`).test(code);
-  const helpers = ["t", "tf"].filter(uses);
+  const uses = (namespace: string, nested = false): boolean =>
+    new RegExp(`(?<![\\w$"/-]|[^.]\\.)${namespace}(\\.[A-Za-z]\\w*)${nested ? "+" : ""}[(<>[\\]|;,)\`\\s]`).test(code);
+  const helpers = ["t", "tf"].filter((name) => uses(name));
   let lines = uses("pulumi") ? `import * as pulumi from "@pulumi/pulumi";\n` : "";
   if (helpers.length > 0) lines += `import { ${helpers.join(", ")} } from "@iac-interop/pulumi-tf-host/tf";\n`;
   if (compilation.options.grouping && code.includes(`parent: ${COMPONENTS}.`))
     lines += importLine(`* as ${COMPONENTS}`, path, COMPONENTS_FILE);
   for (const type of compilation.packages) {
-    if (uses(compilation.sdk(type)))
-      lines += importLine(`* as ${compilation.sdk(type)}`, path, `sdks/${type}/index.ts`);
+    const [official, generated] = [compilation.official(type), compilation.generated(type)];
+    if (official && uses(compilation.sdk(type), true))
+      lines += `import * as ${compilation.sdk(type)} from ${quote(official.npm)};\n`;
+    if (uses(generated, official !== undefined))
+      lines += importLine(`* as ${generated}`, path, `sdks/${type}/index.ts`);
   }
   for (const { name, outputsType, path: target } of compilation.interfaces.values()) {
     const names = [

@@ -28,8 +28,9 @@ export function compileProviderMeta({ options }: Compilation): { files: [string,
       const users = [...module.resources.values()].filter(
         ({ provider }) => providerType(module, provider.name) === type,
       );
-      if (users.some(({ mode }) => mode === "data")) unsent.push(body);
-      if (users.some(({ mode }) => mode === "managed"))
+      const isHosted = !options.plugins?.has(type);
+      if (users.some(({ mode }) => mode === "data" || !isHosted)) unsent.push(body);
+      if (isHosted && users.some(({ mode }) => mode === "managed"))
         providers.set(type, (providers.get(type) ?? new Map<string, Json>()).set(path.join("."), bodyJson(body)));
     }
     for (const call of module.calls.values()) visit(call.module, [...path, call.name]);
@@ -41,7 +42,7 @@ export function compileProviderMeta({ options }: Compilation): { files: [string,
     ["providers", providers],
   ]);
   const message =
-    "provider_meta is sent with resources but not with data sources, here or in any other module. Providers use it to count a module's users.";
+    "provider_meta is sent only with resources on hosted providers, and not with data sources, here or in any other module. Providers use it to count a module's users.";
   return {
     files: providers.size > 0 ? [[FILE, `${stringifyJson(document, "  ")}\n`]] : [],
     notes: unsent.slice(0, 1).map(({ range }) => ({ message, range })),

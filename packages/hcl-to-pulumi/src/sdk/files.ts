@@ -14,26 +14,26 @@ import { docComment, propertyKey } from "./text.ts";
 
 export const HEADER = "// Generated from the provider's schema. `iac-interop sdk` writes it again, so do not edit it.";
 
-function interfacesFor(prefix: string, ...taken: string[]): Interfaces {
+export function interfacesFor(prefix: string, ...taken: string[]): Interfaces {
   return { prefix, taken: new Set(taken), declared: new Map() };
 }
 
-function file(
+export function file(
   runtime: string[],
   sections: readonly string[],
   interfaces: Interfaces,
   mapping: Mapping,
-  importsProvider = true,
+  [header, ...others]: readonly string[] = [HEADER, `import { providerId } from "../provider.ts";`],
 ): string {
   const types = [...sections, ...declarations(interfaces)].join("\n\n");
   // A namespace, since a provider's class can have any name.
   const imports = [
     `import * as host from "@iac-interop/pulumi-tf-host";`,
     `import type * as pulumi from "@pulumi/pulumi";`,
-    ...(importsProvider ? [`import { providerId } from "../provider.ts";`] : []),
+    ...others,
   ];
   const shapes = `// Terraform's name and type of each field.\n${shapeDeclarations(shapeOf(mapping)).join("\n\n")}`;
-  return `${[`${HEADER}\n${imports.join("\n")}`, types, shapes, ...runtime].join("\n\n")}\n`;
+  return `${[`${header}\n${imports.join("\n")}`, types, shapes, ...runtime].join("\n\n")}\n`;
 }
 
 function argsParameter(name: string, list: readonly Member[]): string {
@@ -46,13 +46,14 @@ const summary = (block: Block, title: string): string =>
 const definition = (type: string): string =>
   `const definition: host.HostedType = { provider: providerId, type: ${JSON.stringify(type)}, shape };`;
 
-export function providerFile(pkg: string, source: string, version: string, block: Block): string {
+export function providerFile(pkg: string, id: Readonly<Record<string, string | undefined>>, block: Block): string {
+  const fields = Object.entries(id).flatMap(([key, text]) => (text ? `${key}: ${JSON.stringify(text)}` : []));
   const mapping = providerMapping(pkg, block);
   const interfaces = interfacesFor("Provider", "Provider", "ProviderArgs");
   const args = members(mapping, block, "args", interfaces);
   const sections = [
-    `/** The lock file has the hashes of its binary. */
-export const providerId: host.HostedProviderId = { source: ${JSON.stringify(source)}, version: ${JSON.stringify(version)} };`,
+    `/** ${id.bridge ? "Pulumi's terraform-provider plugin runs it." : "The lock file has the hashes of its binary."} */
+export const providerId: host.HostedProviderId = { ${fields.join(", ")} };`,
     `${summary(block, `A configuration of the \`${pkg}\` provider.`)}export class Provider extends host.HostedProvider {
   constructor(name: string, ${argsParameter("ProviderArgs", args)}, opts?: pulumi.ResourceOptions) {
     super(providerId, shape, name, args, opts);
@@ -60,7 +61,7 @@ export const providerId: host.HostedProviderId = { source: ${JSON.stringify(sour
 }`,
     `export interface ProviderArgs ${body(args)}`,
   ];
-  return file([], sections, interfaces, mapping, false);
+  return file([], sections, interfaces, mapping, [HEADER]);
 }
 
 export function resourceFile(pkg: string, type: string, block: Block): string {

@@ -11,6 +11,8 @@ export interface SdkContents {
   /** The provider's address, as in the lock file. */
   readonly source: string;
   readonly version: string;
+  /** The version of Pulumi's `terraform-provider` plugin, if that runs it in place of our host. */
+  readonly bridge?: string | undefined;
   /** Terraform's names, such as `aws_subnet`. */
   readonly resources: Iterable<string>;
   readonly dataSources: Iterable<string>;
@@ -18,14 +20,15 @@ export interface SdkContents {
 
 /** The file in a package's folder from which it can be generated again, with more types or a newer provider. */
 export const SDK_MANIFEST = "sdk.json";
-const MANIFEST_FORMAT = 1;
+/** Format 2 has `bridge`, which a release that does not know it must not drop. */
+const formatOf = (bridge: unknown): number => (typeof bridge === "string" ? 2 : 1);
 
 export function readSdkManifest(text: string): SdkContents & { resources: string[]; dataSources: string[] } {
-  const { format, source, version, resources, dataSources } = JSON.parse(text.replace(/^\uFEFF/, "")) as Record<
+  const { format, source, version, bridge, resources, dataSources } = JSON.parse(text.replace(/^\uFEFF/, "")) as Record<
     string,
     unknown
   >;
-  if (format !== MANIFEST_FORMAT)
+  if (format !== formatOf(bridge))
     throw new Error(`${SDK_MANIFEST} has format ${String(format)}, which needs another release of iac-interop.`);
   if (
     typeof source !== "string" ||
@@ -35,7 +38,13 @@ export function readSdkManifest(text: string): SdkContents & { resources: string
   ) {
     throw new Error(`${SDK_MANIFEST} is damaged. Restore it from version control.`);
   }
-  return { source, version, resources: resources as string[], dataSources: dataSources as string[] };
+  return {
+    source,
+    version,
+    ...(typeof bridge === "string" && { bridge }),
+    resources: resources as string[],
+    dataSources: dataSources as string[],
+  };
 }
 
 /** The files of one provider's package, by their paths in the project: `sdks/aws/index.ts` and all that it imports. */
@@ -43,7 +52,7 @@ export function generateSdk(
   contents: SdkContents,
   given: Pick<ProviderSchemas, "provider" | "resources" | "dataSources" | "ephemerals">,
 ): Map<string, string> {
-  const { source, version } = contents;
+  const { source, version, bridge } = contents;
   const schemas = schemasWithEphemerals(given);
   const pkg = sdkPackage(source);
   const [resources = [], dataSources = []] = [contents.resources, contents.dataSources].map((types) =>
@@ -58,7 +67,7 @@ export function generateSdk(
     return schema.block;
   }
 
-  const files = new Map([["provider.ts", providerFile(pkg, source, version, schemas.provider.block)]]);
+  const files = new Map([["provider.ts", providerFile(pkg, { source, version, bridge }, schemas.provider.block)]]);
   const exports = [`export { Provider, providerId, type ProviderArgs } from "./provider.ts";`];
   for (const type of resources) {
     const [path, names] = [`resources/${type}.ts`, resourceNames(pkg, type)];
@@ -75,7 +84,7 @@ export function generateSdk(
   files.set("index.ts", `${HEADER}\n${exports.join("\n")}\n`);
   files.set(
     SDK_MANIFEST,
-    `${JSON.stringify({ format: MANIFEST_FORMAT, source, version, resources, dataSources }, null, 2)}\n`,
+    `${JSON.stringify({ format: formatOf(bridge), source, version, bridge, resources, dataSources }, null, 2)}\n`,
   );
   return new Map([...files].map(([path, text]) => [`sdks/${pkg}/${path}`, text]));
 }

@@ -14,6 +14,7 @@ import { checkOut, claimOut } from "../target/out-dir.ts";
 import { chooseBackend, LOCAL_STATE } from "../target/pulumi/backend.ts";
 import { deliver } from "../target/pulumi/deliver.ts";
 import { nameStack } from "../target/pulumi/names.ts";
+import { checkProviderFlags, choosePlugins } from "../target/pulumi/plugins.ts";
 import { terraformFiles, writeTerraform } from "../target/terraform/project.ts";
 import { appReport, stackNotes, type Outcome } from "./outcome.ts";
 import { forStack, readApp, type AppStack } from "./read-app.ts";
@@ -35,19 +36,21 @@ const UNCHECKED = { checks: [], notes: [] };
 async function toPulumi(run: Run, options: MigrateOptions, dir: string): Promise<Route> {
   const { stack: reference = "dev" } = options;
   nameStack(dir, reference);
+  checkProviderFlags(options);
   if (options.allowPlaintextState)
     throw new Error("--allow-plaintext-state is for --to terraform. Pulumi encrypts its secrets.");
   const chosen = await chooseBackend(options.backend, run.env);
   const url = `file://../${LOCAL_STATE}`;
   const backend = chosen.inProject ? { url, recorded: url, inProject: true, shared: true } : chosen;
-  await run.engine(openPulumi({ cwd: process.cwd(), env: run.env, signal: run.signal }));
+  const cli = await run.engine(openPulumi({ cwd: process.cwd(), env: run.env, signal: run.signal }));
   return {
     localState: backend.inProject,
     async prepare(stack, all) {
       const ids = stackIds(dir, all, reference);
-      const id = ids.get(stack.name)!;
       const source = await pulumiSource(stack);
-      const translation = await translateStack(stack, source, ids);
+      const { plugins, notes: choices } = await choosePlugins(run, cli, source, options);
+      const id = { ...ids.get(stack.name)!, plugins };
+      const translation = await translateStack(stack, source, ids.set(stack.name, id), choices);
       return async (out) => {
         const plan = options.verify === false ? undefined : attempt(run, source.plan());
         const delivery = {
@@ -75,7 +78,12 @@ async function toPulumi(run: Run, options: MigrateOptions, dir: string): Promise
 }
 
 function toTerraform(run: Run, options: MigrateOptions): Route {
-  const unfit = [options.backend && "--backend", options.secretsProvider && "--secrets-provider"].find(Boolean);
+  const unfit = [
+    options.backend && "--backend",
+    options.secretsProvider && "--secrets-provider",
+    options.providers !== undefined && options.providers !== "hosted" && "--providers",
+    options.mappings?.length && "--mapping",
+  ].find(Boolean);
   if (unfit)
     throw new Error(
       `${unfit} is for --to pulumi. The new projects get local states, which \`init -migrate-state\` moves to a backend.`,

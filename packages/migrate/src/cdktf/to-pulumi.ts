@@ -63,6 +63,7 @@ export async function translateStack(
   stack: AppStack,
   source: Source,
   ids: ReadonlyMap<string, StackId>,
+  notes: readonly string[],
 ): Promise<Translation> {
   const { names, producers } = stack;
   const flatAddress = (was: string): string => was.replace(/[^.]+$/, names.get(was)!.flat);
@@ -82,7 +83,7 @@ export async function translateStack(
   const grouping = new Map(
     placed.map(([was, { constructs, own }]) => [flatAddress(was), { groups: constructs, name: own }]),
   );
-  const compiled = await compile(source, { stackReferences, grouping });
+  const compiled = await compile(source, { stackReferences, grouping, plugins: ids.get(stack.name)!.plugins }, notes);
 
   // These come from cdktf's own configuration, so that an edge that the rewriting lost fails the check of the graph.
   const nested = renameText(renamer(names, "nested"));

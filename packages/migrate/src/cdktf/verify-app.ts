@@ -8,6 +8,7 @@ import type { Report } from "../report/report.ts";
 import type { Run } from "../run.ts";
 import { recheck } from "../target/pulumi/evidence.ts";
 import { nameStack } from "../target/pulumi/names.ts";
+import { recallPlugins } from "../target/pulumi/plugins.ts";
 import { SECRETS_FILE, terraformFiles } from "../target/terraform/project.ts";
 import { readJsonFile } from "./json-file.ts";
 import { appReport, type Outcome } from "./outcome.ts";
@@ -33,8 +34,9 @@ async function openPulumiProject(run: Run, out: string, { variables }: Entry): P
     reference,
     recorded: await run.engine(recallVariables(variables, borrowed, cli, reference)),
     async check(stack) {
-      const verdict = await recheck(run, { out, manifest, source: await pulumiSource(stack) }, cli, borrowed);
-      return { stack, out, verdict, targetOf: urnIn(stack, { ...nameStack(project, reference), project }) };
+      const plugins = await recallPlugins(out, manifest);
+      const verdict = await recheck(run, { out, manifest, plugins, source: await pulumiSource(stack) }, cli, borrowed);
+      return { stack, out, verdict, targetOf: urnIn(stack, { ...nameStack(project, reference), project, plugins }) };
     },
   };
 }

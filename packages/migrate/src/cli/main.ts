@@ -3,7 +3,6 @@ import { Command, CommanderError, Option } from "commander";
 import colors from "picocolors";
 import type { MigrateOptions, Report, RunOptions, VariableFlag } from "../index.ts";
 import { inspectionText, summaryText } from "../report/text.ts";
-import { refuseUnsupported, type Route } from "./unsupported.ts";
 
 const [DONE, REFUSED, NOT_VERIFIED] = [0, 1, 2];
 
@@ -68,7 +67,6 @@ program
 
 // The two kinds of flag share one list, because a later one wins whichever kind it is.
 const variables: VariableFlag[] = [];
-const later = (flags: string): Option => new Option(flags).hideHelp();
 
 program
   .command("migrate")
@@ -101,15 +99,20 @@ program
   .option("--var-file <file>", "set variables from a file; may be repeated", (varFile) => variables.push({ varFile }))
   .option("--backend <url>", "where Pulumi keeps the state (default: your login, else inside the new project)")
   .option("--secrets-provider <name>", "how Pulumi encrypts secrets (default: the backend's own)")
-  .addOption(later("--providers <mode>").choices(["hosted", "bridge", "official"]).default("hosted"))
+  .addOption(
+    new Option("--providers <mode>", "what runs the providers under Pulumi (default: hosted)").choices([
+      "hosted",
+      "bridge",
+      "official",
+    ]),
+  )
   .option(...mappingFlag)
   .option(...sourceFlag)
   .option("--allow-plaintext-state", "to Terraform: let a local state and a variables file hold secrets")
   .option("--strict", "exit with status 2 if there is a note")
   .option("--no-verify", "skip the checks")
   .option(...jsonFlag)
-  .action(async (dir: string, flags: Route & Omit<MigrateOptions, "dir"> & { json?: boolean; strict?: boolean }) => {
-    refuseUnsupported(flags);
+  .action(async (dir: string, flags: Omit<MigrateOptions, "dir"> & { json?: boolean; strict?: boolean }) => {
     conclude(
       await (await commands()).migrate({ ...flags, ...run, dir, flags: variables, mappings, providerSources }),
       flags,

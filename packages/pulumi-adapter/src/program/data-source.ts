@@ -1,15 +1,17 @@
 import { redactText, secretTexts } from "@iac-interop/core-resources";
 import { hasSecret, isKnown, objectValue, toJs, type Value } from "@iac-interop/core-values";
 import * as pulumi from "@pulumi/pulumi";
-import type { Mapping } from "../state/mapping.ts";
+import type { FieldMapping, Mapping } from "../state/mapping.ts";
 import { readReserved, RESERVED } from "../state/reserved.ts";
+import { toBridgeProperties } from "../wire/bridged.ts";
 import { toTerraformForm } from "../wire/conform.ts";
 import { toProperties } from "../wire/encode.ts";
-import { escapeKey } from "../wire/wire.ts";
+import { escapeKey, type WireObject } from "../wire/wire.ts";
 import { resolveInput } from "./inputs.ts";
 import { makeOutput, type OutputParts, readOutput } from "./outputs.ts";
 import { decodeAttribute, explain, toPulumiForm } from "./properties.ts";
-import { ATTRIBUTES, type MappedType, once, PLANNED } from "./resource.ts";
+import { decodeBridged, once } from "./reading.ts";
+import { ATTRIBUTES, type MappedType, PLANNED } from "./resource.ts";
 
 /** The resources in a `dependsOn`, which may be nested in arrays, Promises and Outputs. */
 async function listed(dependsOn: unknown): Promise<pulumi.Resource[]> {
@@ -32,29 +34,34 @@ async function pending(resources: Iterable<pulumi.Resource>, changes: readonly s
   return (await Promise.all(answers)).includes(true);
 }
 
-function decodeResult(properties: Record<string, unknown>, mapping: Mapping): object {
-  const reserved = readReserved(properties[RESERVED] as never);
-  const values = Array.from(mapping.fields.values(), (field) => {
-    return [
-      field,
-      decodeAttribute({ js: properties[escapeKey(field.name)], known: true, secret: false }, field, reserved),
-    ] as const;
-  });
+/** A data source's result as a program sees it. */
+export function resultOf(mapping: Mapping, attribute: (field: FieldMapping) => Value): object {
+  const values = Array.from(mapping.fields.values(), (field) => [field, attribute(field)] as const);
   const result = toJs(objectValue(values.map(([field, value]) => [field.name, toPulumiForm(value, field)]))) as object;
   const attributes = once(() => toJs(objectValue(values.map(([field, value]) => [field.terraform, value]))));
   return Object.defineProperty(result, ATTRIBUTES, { value: attributes });
 }
 
+function decodeResult(properties: Record<string, unknown>, { mapping, bridged }: Omit<MappedType, "token">): object {
+  if (bridged) return resultOf(mapping, (field) => decodeBridged(properties[field.name], field));
+  const reserved = readReserved(properties[RESERVED] as never);
+  return resultOf(mapping, (field) =>
+    decodeAttribute({ js: properties[escapeKey(field.name)], known: true, secret: false }, field, reserved),
+  );
+}
+
 async function read(
-  { token, mapping, packageRef }: MappedType,
+  { token, mapping, packageRef, bridged }: MappedType,
   args: object,
   opts: pulumi.InvokeOutputOptions,
 ): Promise<OutputParts> {
   let config: Value;
+  let wire: WireObject;
   let dependencies: ReadonlySet<pulumi.Resource>;
   try {
     const resolved = await resolveInput(args);
     [config, dependencies] = [toTerraformForm(resolved.value, mapping), resolved.dependencies];
+    wire = (bridged ? toBridgeProperties : toProperties)(config, mapping);
   } catch (error) {
     throw explain(error, token);
   }
@@ -65,18 +72,18 @@ async function read(
   const waits = await Promise.all([pending(dependencies, ["create"]), pending(explicit, ["create", "update"])]);
   if (waits.includes(true) || !isKnown(config)) return later;
 
-  const call = pulumi.runtime.invokeOutput(
-    token,
-    toProperties(config, mapping),
-    { ...opts, dependsOn: resources },
-    packageRef,
-  );
+  const call = pulumi.runtime.invokeOutput(token, wire, { ...opts, dependsOn: resources }, packageRef);
   // The SDK sends no secret marks with a call, so the plugin cannot keep them out of its errors.
   const { js, known, secret } = await readOutput(recovering(call, config));
   const properties = (js ?? {}) as Record<string, unknown>;
   // The engine gives an empty result while the provider's own settings are unknown.
-  if (!known || !(RESERVED in properties)) return later;
-  return { js: decodeResult(properties, mapping), known: true, secret, resources };
+  if (!known || Object.keys(properties).length === 0) return later;
+  return {
+    js: decodeResult(properties, { mapping, bridged }),
+    known: true,
+    secret: secret || (bridged === true && later.secret),
+    resources,
+  };
 }
 
 function recovering(call: pulumi.Output<unknown>, config: Value): pulumi.Output<unknown> {

@@ -41,6 +41,13 @@ function isRecord(js: object): boolean {
 const isOutput = (js: object): js is Output<unknown> => !isRecord(js) && Output.isInstance(js);
 const isUnknownLeaf = (js: object): boolean => !isRecord(js) && isUnknown(js);
 
+/** Whether an Input has an Output or a Promise in it. */
+export function isPending(js: unknown): boolean {
+  if (typeof js !== "object" || js === null) return false;
+  if (js instanceof Promise || isOutput(js)) return true;
+  return (Array.isArray(js) || isRecord(js)) && Object.values(js).some(isPending);
+}
+
 /** Waits for every Output and Promise. `pulumi.output` would too, but it makes one flag of all the leaves' flags. */
 async function settle(input: unknown): Promise<{ outcomes: Map<object, Outcome>; dependencies: Set<Resource> }> {
   const outcomes = new Map<object, Outcome>();

@@ -22,6 +22,7 @@ import {
 import { containsUnknowns, isUnknown, type Output, RunError } from "@pulumi/pulumi";
 import type { FieldMapping, Mapping } from "../state/mapping.ts";
 import type { Reserved } from "../state/reserved.ts";
+import { argumentToBridge } from "../wire/bridged.ts";
 import { conformField, keepingMark } from "../wire/conform.ts";
 import { fromWire } from "../wire/decode.ts";
 import { fieldToWire, toWire } from "../wire/encode.ts";
@@ -37,8 +38,13 @@ export function explain(error: unknown, owner: string, ...path: string[]): unkno
 }
 
 /** An argument on the wire. To the SDK it is known and plain: its unknowns and secrets are already encoded, leaf by leaf. */
-function encodeArgument(argument: unknown, field: FieldMapping, owner: string): Wire | undefined | Output<unknown> {
-  const encode = (value: Value): Wire | undefined => fieldToWire(conformField(value, field), field) ?? undefined;
+function encodeArgument(
+  argument: unknown,
+  field: FieldMapping,
+  owner: string,
+  toField: typeof fieldToWire,
+): Wire | undefined | Output<unknown> {
+  const encode = (value: Value): Wire | undefined => toField(conformField(value, field), field) ?? undefined;
   const fail = (error: unknown): never => {
     throw explain(error, owner, field.name);
   };
@@ -58,13 +64,28 @@ function encodeArgument(argument: unknown, field: FieldMapping, owner: string): 
   }
 }
 
-export function encodeArguments(args: object, mapping: Mapping, owner: string): Record<string, unknown> {
+/** The field that an argument is for. It may have Pulumi's name or Terraform's. */
+export function fieldOf(key: string, mapping: Mapping, owner: string): FieldMapping {
+  const field = mapping.names.get(key) ?? mapping.fields.get(key);
+  if (!field) throw new RunError(`${owner}: ${key}: there is no such property`);
+  return field;
+}
+
+export function encodeArguments(
+  args: object,
+  { mapping, bridged }: { readonly mapping: Mapping; readonly bridged?: boolean | undefined },
+  owner: string,
+): Record<string, unknown> {
   const properties: Record<string, unknown> = {};
   for (const [key, argument] of Object.entries(args)) {
     if (argument === undefined || argument === null) continue;
-    const field = mapping.names.get(key) ?? mapping.fields.get(key);
-    if (!field) throw new RunError(`${owner}: ${key}: there is no such property`);
-    properties[escapeKey(field.name)] = encodeArgument(argument, field, owner);
+    const field = fieldOf(key, mapping, owner);
+    properties[escapeKey(field.name)] = encodeArgument(
+      argument,
+      field,
+      owner,
+      bridged ? argumentToBridge : fieldToWire,
+    );
   }
   return properties;
 }

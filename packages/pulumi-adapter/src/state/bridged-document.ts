@@ -25,13 +25,11 @@ import {
   type Value,
   ValueError,
 } from "@iac-interop/core-values";
+import { ARCHIVE_SIGNATURE, ASSET_SIGNATURE } from "../wire/assets.ts";
 import { keepingMark } from "../wire/conform.ts";
 import { memberType } from "../wire/encode.ts";
 import { isWireObject, isWireSecret, isWireUnknown, SIGNATURE_KEY, type Wire, type WireObject } from "../wire/wire.ts";
 import type { AssetRule } from "./mapping.ts";
-
-const ASSET_SIGNATURE = "c44067f5952c0a294b673a41bacd8c17";
-const ARCHIVE_SIGNATURE = "0def7320c3a5731c473e5ecbe6d01bc7";
 
 /** An asset or an archive, as state holds it. It has one of `text`, `path`, `uri` and `assets`, or none if it is empty. */
 export interface StoredAsset {

@@ -22,7 +22,7 @@ const part = (wire: Wire | undefined, key: string): Wire | undefined =>
   isWireObject(wire) && Object.hasOwn(wire, key) ? wire[key] : undefined;
 
 /** The name that a delta implies where it states none. */
-const snakeCase = (name: string): string =>
+export const snakeCase = (name: string): string =>
   name.replace(/[A-Z]/g, (letter, at) => (at === 0 ? "" : "_") + letter.toLowerCase());
 
 function misfit(): never {

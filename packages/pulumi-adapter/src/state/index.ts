@@ -5,6 +5,7 @@ export { blockMapping, providerMapping, resourceMapping } from "./mapping.ts";
 export { readPluginMapping, type PluginMapping } from "./plugin-mapping.ts";
 export type { AssetRule, FieldMapping, FieldOverride, Mapping, Overrides } from "./mapping.ts";
 export { packageLayout, type PackageLayout, type TypeLayout, type TypeLayouts } from "./layout.ts";
+export { BRIDGE_PLUGIN, pluginLayout, type PulumiPlugin } from "./plugins.ts";
 export { propertyPath, terraformPaths } from "./property-path.ts";
 export { mappingOfShape, shapeOf, type Shape } from "./shape.ts";
 export { camelCase, dataSourceToken, providerToken, resourceToken } from "./tokens.ts";
@@ -20,6 +21,7 @@ export { configOf, mapAttributes, migratedInputs } from "./inputs.ts";
 export { objectFromOutputs, objectToOutputs } from "./object.ts";
 
 export { argumentsFromBridged, mappedLayout, objectFromBridged, storedMapping, type BridgedLayout } from "./bridged.ts";
+export { bridgedInputs, generatedNames, objectToBridged, plannedFromBridged, type FileHash } from "./to-bridged.ts";
 export { storedAsset, takesContents, type AssetText, type StoredAsset } from "./bridged-document.ts";
 
 // Files and the CLI.

@@ -35,12 +35,17 @@ export function withoutSecretNulls(value: Value): Value {
   return transform(value, (node) => (node.isNull ? unmark(node) : node));
 }
 
-/** A configuration as Pulumi stores it. A write-only value is stored too, so it is secret like a sensitive one. */
-export function toInputs(config: Value, block: Block, mapping: Mapping): WireObject {
+/** Pulumi stores a write-only value too, so that is secret like a sensitive one. */
+export function withSchemaSecrets(config: Value, block: Block): Value {
   const marked = mapAttributes(config, block, (item, { sensitive, writeOnly }) =>
     markSecret(item, Boolean(sensitive || writeOnly)),
   );
-  return toProperties(withoutSecretNulls(marked), mapping);
+  return withoutSecretNulls(marked);
+}
+
+/** A configuration as Pulumi stores it. */
+export function toInputs(config: Value, block: Block, mapping: Mapping): WireObject {
+  return toProperties(withSchemaSecrets(config, block), mapping);
 }
 
 /** The inputs that a migration stores for a known configuration, which may leave out what is not set. */

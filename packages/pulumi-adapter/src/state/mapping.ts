@@ -26,6 +26,15 @@ export interface FieldMapping {
   readonly nested: Mapping | undefined;
   /** Set where a static plugin takes an asset or an archive in place of the attribute's text. */
   readonly asset?: AssetRule;
+  /** A number that a static plugin holds as text. */
+  readonly text?: boolean;
+  /** A static plugin's package has another type for it, such as an enum. */
+  readonly retyped?: boolean;
+  readonly autoNamed?: boolean;
+  /** What a static plugin or its package fills in, in place of the provider's own default. */
+  readonly fallback?: unknown;
+  /** The static plugin has no such field. */
+  readonly absent?: boolean;
 }
 
 /** How the bridge gives an asset to the provider. */
@@ -55,6 +64,9 @@ export interface FieldOverride {
   readonly autoNamed?: boolean;
   /** The plugin has a default of its own for it, of any kind. */
   readonly defaulted?: boolean;
+  readonly fallback?: unknown;
+  /** Its type in the plugin's package, where that is not the provider's. */
+  readonly type?: string;
   readonly element?: FieldOverride;
   readonly fields?: Overrides;
 }
@@ -92,7 +104,15 @@ function derive(members: ReadonlyMap<string, Member>, overrides: Overrides): Map
     const inner = (override.element ?? override).fields ?? {};
     const object = innerObject(type);
     const below = nested ? blockMapping(nested.block, inner) : object && objectMapping(object, inner);
-    return { terraform, name, flattened, type, block, nested: below, ...(override.asset && { asset: override.asset }) };
+    const { asset, autoNamed, fallback } = override;
+    const own = override.type === "string" && type.kind === "number" ? { text: true } : { retyped: true };
+    const notes = {
+      ...(asset && { asset }),
+      ...(autoNamed && { autoNamed }),
+      ...(fallback !== undefined && { fallback }),
+      ...(override.type && own),
+    };
+    return { terraform, name, flattened, type, block, nested: below, ...notes };
   });
   return mappingOf(fields);
 }

@@ -79,7 +79,7 @@ export function objectToOutputs(
 }
 
 /** A value as Terraform's state file holds it, which is what a provider upgrades. */
-function toDocument(value: Value, type: Type, mapping?: Mapping): Value {
+export function toDocument(value: Value, type: Type, mapping?: Mapping): Value {
   return keepingMark(value, (plain) => {
     if (type.kind === "dynamic" && plain.type.kind !== "dynamic") {
       return objectValue([

@@ -35,6 +35,9 @@ export interface PluginMapping {
   readonly types: ReadonlyMap<string, string>;
   /** By Terraform's type. */
   resource(type: string): MappedResourceType | undefined;
+  dataSource(type: string): MappedResourceType | undefined;
+  /** The file's text with these types only. */
+  excerpt(resources: Iterable<string>, dataSources: Iterable<string>): string;
 }
 
 type Entries = Readonly<Record<string, unknown>>;
@@ -88,7 +91,14 @@ function overridesOf(fields: unknown, schemas: unknown): Overrides {
           (json) => member(member(json, "element"), "resource"),
         ),
       );
+      const fallback = member(member(field, "default"), "value");
+      // A field with further types still takes the provider's.
+      const retyped = (each: unknown): string | undefined =>
+        member(each, "altTypes") ? undefined : text(member(each, "typeomitempty"));
+      const type = retyped(field) ?? retyped(member(field, "element"));
       const override = {
+        ...(type && { type }),
+        ...(fallback !== undefined && { fallback }),
         ...(name && { name }),
         ...(typeof flag === "boolean" && { maxItemsOne: flag }),
         ...(isEntries(asset) && { asset: { kind: Number(asset.Kind ?? 0), format: Number(asset.Format ?? 0) } }),
@@ -126,18 +136,33 @@ export function readPluginMapping(content: string): PluginMapping {
     if (types.has(token)) throw new Error(`The mapping gives ${token} to both ${types.get(token)} and ${type}.`);
     types.set(token, type);
   }
+  function lookUp(kind: "resources" | "dataSources", type: string): MappedResourceType | undefined {
+    const found = member(member(json, kind), type);
+    const token = text(member(found, "tok"));
+    if (!token) return undefined;
+    return { ...fieldsOf(member(found, "fields"), member(member(schemas, kind), type)), token };
+  }
   return {
     name,
-    package: [...types.keys()][0]?.split(":")[0] ?? name,
+    package:
+      ([...types.keys()][0] ?? text(member(Object.values(entries(member(json, "dataSources")))[0], "tok")))?.split(
+        ":",
+      )[0] ?? name,
     version: text(member(json, "version")),
     providerVersion: text(member(json, "tfProviderVersion")),
     config: fieldsOf(member(json, "config"), member(schemas, "schema")),
     types,
-    resource(type) {
-      const resource = member(resources, type);
-      if (!resource) return undefined;
-      const fields = fieldsOf(member(resource, "fields"), member(member(schemas, "resources"), type));
-      return { ...fields, token: member(resource, "tok") as string };
+    resource: (type) => lookUp("resources", type),
+    dataSource: (type) => lookUp("dataSources", type),
+    excerpt(...wanted) {
+      const [some, others] = wanted.map((each) => [...new Set(each)].sort());
+      const only = (from: unknown): Entries => ({
+        ...entries(from),
+        functions: undefined,
+        resources: Object.fromEntries(some!.map((type) => [type, member(member(from, "resources"), type)])),
+        dataSources: Object.fromEntries(others!.map((type) => [type, member(member(from, "dataSources"), type)])),
+      });
+      return `${JSON.stringify({ ...only(json), provider: only(schemas) })}\n`;
     },
   };
 }

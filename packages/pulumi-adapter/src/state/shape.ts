@@ -13,7 +13,7 @@ import {
   type Type,
   type Value,
 } from "@iac-interop/core-values";
-import { type FieldMapping, type Mapping, mappingOf } from "./mapping.ts";
+import { type AssetRule, type FieldMapping, type Mapping, mappingOf } from "./mapping.ts";
 import { camelCase } from "./tokens.ts";
 
 /** A type in Terraform's JSON notation, in which an object's attributes can also say how Pulumi names them. */
@@ -36,6 +36,8 @@ interface FieldShape {
   readonly name?: string;
   readonly block?: Nesting;
   readonly flattened?: true;
+  readonly asset?: AssetRule;
+  readonly text?: true;
   readonly type: TypeShape;
 }
 
@@ -59,8 +61,8 @@ function nestedMapping(shape: TypeShape): Mapping | undefined {
 export function mappingOfShape(shape: Shape): Mapping {
   return mappingOf(
     Object.entries(shape).map(([terraform, field]): FieldMapping => {
-      const { name = camelCase(terraform), block, flattened = false, type } = expand(field);
-      return { terraform, name, flattened, block, type: typeOfShape(type), nested: nestedMapping(type) };
+      const { name = camelCase(terraform), block, flattened = false, type, ...notes } = expand(field);
+      return { terraform, name, flattened, block, type: typeOfShape(type), nested: nestedMapping(type), ...notes };
     }),
   );
 }
@@ -79,7 +81,7 @@ export function shapeOfType(type: Type, mapping?: Mapping, values?: readonly Val
 /** Given objects, it leaves out the fields that are null in all of them: some schemas run to a megabyte. */
 export function shapeOf(mapping: Mapping, objects?: readonly Value[]): Shape {
   const entries: [string, Shape[string]][] = [];
-  for (const { terraform, name, block, flattened, type, nested } of mapping.fields.values()) {
+  for (const { terraform, name, block, flattened, type, nested, asset, text } of mapping.fields.values()) {
     const values = objects?.flatMap(({ data }) => (data instanceof Map ? (data.get(terraform) as Value) : []));
     const dynamic = hasDynamicType(type);
     if (!dynamic && values?.every((value) => value.isNull)) continue;
@@ -88,6 +90,8 @@ export function shapeOf(mapping: Mapping, objects?: readonly Value[]): Shape {
       ...(name !== camelCase(terraform) && { name }),
       ...(block && { block }),
       ...(flattened && { flattened }),
+      ...(asset && { asset }),
+      ...(text && { text }),
     };
     entries.push([terraform, Object.keys(notes).length ? { ...notes, type: shape } : shape]);
   }

@@ -70,8 +70,9 @@ export async function cacheProvider(
   { source, version }: HostedProviderId,
   found: FoundProvider,
   env?: NodeJS.ProcessEnv,
+  cache: string = providerCache(env),
 ): Promise<string> {
-  const target = join(providerCache(env), source, version, PLATFORM);
+  const target = join(cache, source, version, PLATFORM);
   const isThere = async (): Promise<boolean> => (await packageHash(target, env).catch(() => undefined)) === found.hash;
   if (await isThere()) return target;
 

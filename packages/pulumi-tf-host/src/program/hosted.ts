@@ -15,7 +15,7 @@ import {
   type Shape,
 } from "@iac-interop/pulumi-adapter/state";
 import * as pulumi from "@pulumi/pulumi";
-import { encodeParameter, type HostedProviderId, packageName, PLUGIN_NAME, PLUGIN_VERSION } from "../identity.ts";
+import { basePlugin, type HostedProviderId, packageName } from "../identity.ts";
 import { withInherited } from "./module.ts";
 
 /** An argument. Null leaves it unset, as in Terraform. */
@@ -34,16 +34,17 @@ const mappings = new WeakMap<Shape, Mapping>();
 
 function mapped(token: string, provider: HostedProviderId, shape: Shape): MappedType {
   if (!mappings.has(shape)) mappings.set(shape, mappingOfShape(shape));
+  const { name, version, parameterization } = basePlugin(provider);
   // The SDK registers each package once.
   const packageRef = pulumi.runtime.registerPackage({
-    baseProviderName: PLUGIN_NAME,
-    baseProviderVersion: PLUGIN_VERSION,
+    baseProviderName: name,
+    baseProviderVersion: version,
     baseProviderDownloadUrl: "",
     packageName: packageName(provider.source),
     packageVersion: provider.version,
-    base64Parameter: encodeParameter(provider),
+    base64Parameter: parameterization,
   });
-  return { token, mapping: mappings.get(shape)!, packageRef };
+  return { token, mapping: mappings.get(shape)!, packageRef, bridged: provider.bridge !== undefined };
 }
 
 export class HostedProvider extends MappedProvider {

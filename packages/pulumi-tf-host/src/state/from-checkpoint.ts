@@ -7,11 +7,15 @@ import {
 } from "@iac-interop/core-resources";
 import { asEntries, type Value } from "@iac-interop/core-values";
 import {
+  BRIDGE_PLUGIN,
   type CheckpointResource,
   fromWire,
+  objectFromBridged,
   objectFromOutputs,
   type PackageLayout,
-  packageLayout,
+  pluginLayout,
+  type PulumiPlugin,
+  providerToken,
   type WireObject,
 } from "@iac-interop/pulumi-adapter/state";
 import { decodeParameter, packageName, PLUGIN_NAME } from "../identity.ts";
@@ -27,11 +31,22 @@ export interface HostedStack {
   readonly others: readonly CheckpointResource[];
 }
 
-function providerAddress({ urn, inputs }: CheckpointResource): ProviderAddress | undefined {
-  const plugin = inputs?.__internal as WireObject | undefined;
-  const parsed = parseUrn(urn);
-  if (!parsed || plugin?.name !== PLUGIN_NAME) return undefined;
-  const { source } = decodeParameter(Buffer.from(plugin.parameterization as string, "base64"));
+type Plugins = ReadonlyMap<string, PulumiPlugin>;
+
+function sourceOf({ type, inputs }: CheckpointResource, plugins: Plugins): string | undefined {
+  const base = inputs?.__internal as WireObject | undefined;
+  if (base?.name === PLUGIN_NAME) return decodeParameter(Buffer.from(base.parameterization as string, "base64")).source;
+  const matching = [...plugins].find(([source, plugin]) =>
+    plugin.kind === "official"
+      ? type === providerToken(plugin.mapping.package) && base?.name === undefined
+      : type === providerToken(packageName(source)) && base?.name === BRIDGE_PLUGIN,
+  );
+  return matching?.[0];
+}
+
+function providerAddress(entry: CheckpointResource, plugins: Plugins): ProviderAddress | undefined {
+  const [source, parsed] = [sourceOf(entry, plugins), parseUrn(entry.urn)];
+  if (!parsed || !source) return undefined;
   const [, alias] = parsed.own;
   return {
     module: parsed.module.map(({ name }) => name),
@@ -41,10 +56,14 @@ function providerAddress({ urn, inputs }: CheckpointResource): ProviderAddress |
   };
 }
 
-/** The inverse of `toCheckpointResources`, for the entries of an export with its secrets in clear. */
+/**
+ * The inverse of `toCheckpointResources`, for the entries of an export with its secrets in clear. `plugins` has, by
+ * their addresses, the providers that do not run on our host.
+ */
 export function fromCheckpointResources(
   entries: readonly CheckpointResource[],
   schemasOf: (source: string) => ProviderSchemas | undefined,
+  plugins: Plugins = new Map(),
 ): HostedStack {
   const providers = new Map<string, ProviderAddress | undefined>();
   const layouts = new Map<string, PackageLayout>();
@@ -55,14 +74,14 @@ export function fromCheckpointResources(
   function layoutOf(source: string): PackageLayout {
     const schemas = schemasOf(source);
     if (!schemas) throw new Error(`The stack uses the provider ${source}, whose schema was not given.`);
-    if (!layouts.has(source)) layouts.set(source, packageLayout(packageName(source), schemas));
+    if (!layouts.has(source)) layouts.set(source, pluginLayout(packageName(source), schemas, plugins.get(source)));
     return layouts.get(source)!;
   }
 
   for (const entry of entries.filter(({ custom }) => custom)) {
     const { urn, type } = entry;
     if (type.startsWith("pulumi:providers:")) {
-      providers.set(`${urn}::${entry.id}`, providerAddress(entry));
+      providers.set(`${urn}::${entry.id}`, providerAddress(entry, plugins));
       continue;
     }
     const provider = providers.get(entry.provider ?? "");
@@ -76,7 +95,9 @@ export function fromCheckpointResources(
     addresses.set(urn, address);
     const needed = (entry.dependencies ?? []).flatMap((each) => addresses.get(each) ?? []);
     instances.push({
-      ...objectFromOutputs(entry.outputs ?? {}, layout),
+      ...(plugins.has(provider.source)
+        ? objectFromBridged(entry, layout)
+        : objectFromOutputs(entry.outputs ?? {}, layout)),
       ...(entry.taint && { status: "tainted" }),
       ...(entry.delete && { deposed: instances.length.toString(16).padStart(8, "0") }),
       urn,

@@ -52,13 +52,23 @@ export function moduleUrn(stack: StackName, module: readonly ModuleStep[]): stri
   return urn(stack, module.length - 1, MODULE_TYPE, pathName(module));
 }
 
-export function resourceUrn(stack: StackName, pkg: string, address: Address): string {
-  return urn(stack, address.module.length, resourceToken(pkg, address.type), pathName([...address.module, address]));
+/** An official package has tokens of its own. */
+export function resourceUrn(
+  stack: StackName,
+  pkg: string,
+  address: Address,
+  token: string = resourceToken(pkg, address.type),
+): string {
+  return urn(stack, address.module.length, token, pathName([...address.module, address]));
 }
 
-export function providerUrn(stack: StackName, { package: pkg, module, alias, key }: ProviderName): string {
+export function providerUrn(
+  stack: StackName,
+  { package: pkg, module, alias, key }: ProviderName,
+  token: string = providerToken(pkg),
+): string {
   const own = alias === undefined ? [{ name: pkg }] : [{ name: pkg }, { name: alias, key }];
-  return urn(stack, module.length, providerToken(pkg), pathName([...module, ...own]));
+  return urn(stack, module.length, token, pathName([...module, ...own]));
 }
 
 /** A URN taken apart. Its type tells how many of its name's steps are modules. */

@@ -11,21 +11,29 @@ import {
   ValueError,
 } from "@iac-interop/core-values";
 import {
+  bridgedInputs,
   type CheckpointResource,
+  type FileHash,
+  generatedNames,
   migratedInputs,
+  objectToBridged,
   objectToOutputs,
   type PackageLayout,
-  packageLayout,
+  pluginLayout,
+  type PulumiPlugin,
   propertyPath,
   providerToken,
   toWire,
+  type TypeLayout,
 } from "@iac-interop/pulumi-adapter/state";
-import { encodeParameter, type HostedProviderId, packageName, PLUGIN_NAME, PLUGIN_VERSION } from "../identity.ts";
+import { basePlugin, type HostedProviderId, packageName } from "../identity.ts";
 import { MODULE_TYPE, moduleUrn, type ProviderName, providerUrn, resourceUrn, type StackName } from "./names.ts";
 
 /** One provider resource of the program. */
 export interface ProviderEntry extends HostedProviderId, Omit<ProviderName, "package"> {
   readonly schemas: ProviderSchemas;
+  /** The plugin of Pulumi's own that runs it. The default is our host. */
+  readonly plugin?: PulumiPlugin | undefined;
   /** Its settings under Terraform's names, with their secret marks. A refresh configures the provider with them. */
   readonly config: Value;
   /** The resources that its settings come from. */
@@ -53,13 +61,27 @@ export interface StackContents extends StackName {
   /** Module instances that hold nothing. Those around a provider or resource need not be listed. */
   readonly modules?: readonly (readonly ModuleStep[])[];
   readonly outputs: ReadonlyMap<string, Value>;
+  /** Needed where an official package takes a file as an asset. */
+  readonly hashOf?: FileHash;
+}
+
+const layouts = new WeakMap<ProviderEntry, PackageLayout>();
+
+function layoutOf(entry: ProviderEntry): PackageLayout {
+  if (!layouts.has(entry)) layouts.set(entry, pluginLayout(packageName(entry.source), entry.schemas, entry.plugin));
+  return layouts.get(entry)!;
 }
 
 const urnOfProvider = (stack: StackName, entry: ProviderEntry): string =>
-  providerUrn(stack, { ...entry, package: packageName(entry.source) });
+  providerUrn(stack, { ...entry, package: packageName(entry.source) }, providerToken(layoutOf(entry).name));
 
 const urnOfResource = (stack: StackName, { instance, provider }: ResourceEntry): string =>
-  resourceUrn(stack, packageName(provider.source), instance.address);
+  resourceUrn(
+    stack,
+    packageName(provider.source),
+    instance.address,
+    layoutOf(provider).resources.byType(instance.address.type).token,
+  );
 
 /** State cannot hold an unknown, such as what `timestamp()` gives in a plan. */
 function settled(config: Value, state: Value | undefined): Value {
@@ -73,17 +95,42 @@ function settled(config: Value, state: Value | undefined): Value {
 }
 
 function providerFields(entry: ProviderEntry, layout: PackageLayout): Partial<CheckpointResource> {
-  const settings = migratedInputs(settled(entry.config, undefined), entry.schemas.provider.block, layout.config);
-  const __internal = { name: PLUGIN_NAME, version: PLUGIN_VERSION, parameterization: encodeParameter(entry) };
+  const { plugin, schemas, config } = entry;
+  const settings = (plugin ? bridgedInputs : migratedInputs)(
+    settled(config, undefined),
+    schemas.provider.block,
+    layout.config,
+  );
+  const base = plugin?.kind !== "official" && { __internal: basePlugin({ ...entry, bridge: plugin?.version }) };
   return {
     type: providerToken(layout.name),
     id: randomUUID(),
-    inputs: { ...settings, version: entry.version, __internal },
+    // The engine gives a parameterized provider its plugin's version, and the bridge takes any other for a change.
+    inputs: { ...settings, version: plugin?.version ?? entry.version, ...base },
   };
 }
 
+const noFiles: FileHash = () => {
+  throw new ValueError("missing", "an asset needs the hash of its file");
+};
+
+function storedFields(
+  { instance, provider: { plugin }, config: given }: ResourceEntry,
+  layout: TypeLayout,
+  hashOf: FileHash,
+): Pick<CheckpointResource, "id" | "inputs" | "outputs"> {
+  const config = settled(given, instance.raw ? undefined : instance.value);
+  if (plugin) {
+    const kept = generatedNames(instance.value, config, layout.mapping, plugin.kind === "official");
+    return objectToBridged(instance, config, layout, { kept, hashOf });
+  }
+  const inputs = migratedInputs(config, layout.schema.block, layout.mapping);
+  // A taint is the engine's own, which `pulumi state untaint` can lift.
+  return { inputs, ...objectToOutputs({ ...instance, status: "ready" }, layout, inputs) };
+}
+
 function resourceFields(
-  stack: StackName,
+  stack: StackContents,
   entry: ResourceEntry,
   { resources }: PackageLayout,
 ): Partial<CheckpointResource> {
@@ -97,11 +144,6 @@ function resourceFields(
     throw new Error(`${formatAddress(instance.address)} has a deposed object. Run \`apply\` to delete it first.`);
   const layout = resources.byType(instance.address.type);
   const { mapping } = layout;
-  const inputs = migratedInputs(
-    settled(entry.config, instance.raw ? undefined : instance.value),
-    layout.schema.block,
-    mapping,
-  );
   const byProperty = [...argumentDependencies].map(([name, from]) => [
     propertyPath([name], mapping),
     from.map((each) => urnOfResource(stack, each)),
@@ -109,9 +151,7 @@ function resourceFields(
   const ignored = ignoreChanges === "all" ? ["*"] : ignoreChanges.map((path) => propertyPath(path, mapping));
   return {
     type: layout.token,
-    inputs,
-    // The engine's own taint, which `pulumi state untaint` can lift.
-    ...objectToOutputs({ ...instance, status: "ready" }, layout, inputs),
+    ...storedFields(entry, layout, stack.hashOf ?? noFiles),
     ...(instance.status === "tainted" && { taint: true }),
     ...(byProperty.length > 0 && { propertyDependencies: Object.fromEntries(byProperty) as Record<string, string[]> }),
     ...(entry.protect && { protect: true }),
@@ -120,7 +160,7 @@ function resourceFields(
   };
 }
 
-/** The entries of a checkpoint for a stack on the host, each after all that it needs. */
+/** The entries of a checkpoint for a stack, each after all that it needs. */
 export function toCheckpointResources(contents: StackContents): CheckpointResource[] {
   const root = moduleUrn(contents, []);
   const outputs = objectValue(contents.outputs);
@@ -131,17 +171,12 @@ export function toCheckpointResources(contents: StackContents): CheckpointResour
   } as CheckpointResource;
   const entries = new Map([[root, stack]]);
   const entered = new Set<string>();
-  const layouts = new Map<ProviderSchemas, PackageLayout>();
+  const refusals: string[] = [];
 
   function addModule(module: readonly ModuleStep[]): string {
     const urn = moduleUrn(contents, module);
     if (!entries.has(urn)) entries.set(urn, { urn, type: MODULE_TYPE, parent: addModule(module.slice(0, -1)) });
     return urn;
-  }
-
-  function layoutOf({ source, schemas }: ProviderEntry): PackageLayout {
-    if (!layouts.has(schemas)) layouts.set(schemas, packageLayout(packageName(source), schemas));
-    return layouts.get(schemas)!;
   }
 
   function add(entry: ProviderEntry | ResourceEntry): CheckpointResource {
@@ -165,7 +200,10 @@ export function toCheckpointResources(contents: StackContents): CheckpointResour
       const links = { parent, dependencies, ...(provider && { provider: `${provider.urn}::${provider.id}` }) };
       entries.set(urn, { urn, custom: true, ...fields, ...links } as CheckpointResource);
     } catch (error) {
-      throw error instanceof ValueError ? new Error(`${label}: ${error.message}`, { cause: error }) : error;
+      if (!(error instanceof ValueError)) throw error;
+      const advice = (isResource ? entry.provider : entry).plugin ? ". --providers hosted can carry it." : "";
+      refusals.push(`${label}: ${error.message}${advice}`);
+      entries.set(urn, { urn, type: "" });
     }
     return entries.get(urn)!;
   }
@@ -180,5 +218,6 @@ export function toCheckpointResources(contents: StackContents): CheckpointResour
 
   for (const module of contents.modules ?? []) addModule(module);
   for (const entry of [...contents.providers, ...contents.resources]) add(entry);
+  if (refusals.length > 0) throw new Error(refusals.join("\n"));
   return [...entries.values()];
 }

@@ -7,7 +7,8 @@ import { functions, operators, toPlain, toValue, type Arm } from "@iac-interop/t
 import type * as pulumi from "@pulumi/pulumi";
 import { callProviderFunction } from "../functions/call.ts";
 import type { HostedProviderId } from "../identity.ts";
-import { Module } from "../program/module.ts";
+import { Module, withInherited } from "../program/module.ts";
+import { timeouts } from "../program/official.ts";
 import { assert, check } from "./assertions.ts";
 import { attributes, partly } from "./attributes.ts";
 import { cond, convert, force, typed } from "./conversion.ts";
@@ -155,6 +156,7 @@ const program = {
   count,
   deferred,
   forEach,
+  inModule: withInherited,
   issensitive,
   key,
   known,
@@ -167,6 +169,7 @@ const program = {
   secretVariable,
   sensitive,
   settled,
+  timeouts,
   variable,
   when,
 };

@@ -13,6 +13,8 @@ import type { Backend } from "./backend.ts";
 import { gatherEvidence, type Migration } from "./evidence.ts";
 import { importStack, withDeclaredDependencies, withDeclaredTriggers } from "./import.ts";
 import type { StackId } from "./names.ts";
+import { recordPlugins } from "./plugins.ts";
+import { withPackageSettings } from "./provider-settings.ts";
 import type { Translation } from "./translate.ts";
 import { install, keepProviders, writeProject } from "./write.ts";
 
@@ -51,7 +53,13 @@ function manifestOf(
       varFiles: varFiles(options).map((file) => portablePath(dir, file)),
       variables: recordVariables(unfiledNames(configuration.root, options, run.env), source, program.config),
     },
-    target: { tool: "pulumi", providers: "hosted", project: stack.project, stack: stack.reference },
+    target: {
+      tool: "pulumi",
+      providers: options.providers ?? "hosted",
+      ...(stack.plugins.size > 0 && { plugins: recordPlugins(stack.plugins) }),
+      project: stack.project,
+      stack: stack.reference,
+    },
     // Until a dry run shows which are missing, any edge that is not sure to carry a value may be.
     excusedEdges: edgeTable(without(sourceEdges(source), program.firmEdges)),
     notes: [...source.notes, ...program.notes.map(formatRemark), ...notes].map(run.redact),
@@ -65,7 +73,7 @@ export async function deliver(run: Run, delivery: Delivery): Promise<{ migration
   const manifest = manifestOf(run, delivery, await writeProject(out, source, program, stack, backend));
   await writeManifest(out, manifest);
   const installing = run.engine(install(run, out));
-  const keeping = run.engine(keepProviders(run, source));
+  const keeping = run.engine(keepProviders(run, source, stack.plugins));
 
   run.progress(`[4/5] Importing the state into the stack ${stack.reference}`);
   const importing = importStack(run, {
@@ -77,14 +85,21 @@ export async function deliver(run: Run, delivery: Delivery): Promise<{ migration
     resources,
   });
   const [{ cli, store }] = await Promise.all([run.engine(importing), installing, keeping]);
-  const migration = { out, manifest, source };
+  const migration = { out, manifest, source, plugins: stack.plugins };
   if (!plan) return { migration, verdict: { checks: [], notes: [] } };
 
   run.progress("[5/5] Verifying: a dry run of the source, and one of the target");
-  const previewed = await attempt(run, run.engine(cli.preview(stack.reference)));
+  const preview = () => attempt(run, run.engine(cli.preview(stack.reference)));
+  let previewed = await preview();
+  const settled =
+    stack.plugins.size > 0 && !(previewed instanceof Error) && withPackageSettings(resources, previewed.plan);
+  if (settled) {
+    await run.engine(store(settled));
+    previewed = await preview();
+  }
   if (!(previewed instanceof Error))
     await run.engine(
-      store(withDeclaredDependencies(withDeclaredTriggers(resources, previewed.preview), previewed.plan)),
+      store(withDeclaredDependencies(withDeclaredTriggers(settled || resources, previewed.preview), previewed.plan)),
     );
   const evidence = await gatherEvidence(run, migration, cli, [plan, previewed]);
   const verdict = await runChecks(evidence);

@@ -9,8 +9,10 @@ import { attempt, type Run } from "../../run.ts";
 import type { Source } from "../../source/source.ts";
 import type { WrittenFile } from "../target.ts";
 import { LOCAL_STATE } from "./backend.ts";
+import { withoutIdentities } from "./bridged.ts";
 import { urnOf, type StackId } from "./names.ts";
 import { dryRunOf, stateOf, type Previewed } from "./observe.ts";
+import type { Plugins } from "./plugins.ts";
 import { install, keepProviders } from "./write.ts";
 import { writtenFiles } from "./written-files.ts";
 
@@ -19,9 +21,11 @@ export interface Migration {
   readonly out: string;
   readonly manifest: Manifest;
   readonly source: Source;
+  readonly plugins: Plugins;
 }
 
-const stackOf = ({ target }: Manifest): StackId => ({
+const stackOf = ({ manifest: { target }, plugins }: Migration): StackId => ({
+  plugins,
   project: target.project,
   reference: target.stack,
   stack: target.stack.split("/").at(-1)!,
@@ -36,27 +40,29 @@ async function* filesOf(out: string, { source }: Manifest): AsyncGenerator<Writt
 /** Gathers what the checks need, once the two dry runs are under way. The source's state is read again last. */
 export async function gatherEvidence(
   run: Run,
-  { out, manifest, source }: Migration,
+  migration: Migration,
   cli: PulumiCli,
   dryRuns: readonly [Promise<Plan | Error>, Promise<Previewed | Error> | Previewed | Error],
 ): Promise<Evidence> {
-  const stack = stackOf(manifest);
+  const { out, manifest, source, plugins } = migration;
+  const stack = stackOf(migration);
   const [checkpoint, plan, previewed] = await Promise.all([run.engine(cli.exportStack(stack.reference)), ...dryRuns]);
   const currentVersion = await attempt(run, source.currentVersion());
   run.signal.throwIfAborted();
   return {
-    source,
+    source: withoutIdentities(source, plugins),
     plan,
     currentVersion,
     migratedVersion: manifest.source,
-    state: stateOf(checkpoint, source),
+    state: stateOf(checkpoint, source, plugins),
     dryRun: previewed instanceof Error ? previewed : dryRunOf(previewed, checkpoint, source, stack),
     excusedEdges: new Map(Object.entries(manifest.excusedEdges).map(([from, to]) => [from, new Set(to)])),
     files: filesOf(out, manifest),
   };
 }
 
-export function reportOf(run: Run, { out, manifest, source }: Migration, { checks, notes }: Verdict): Report {
+export function reportOf(run: Run, migration: Migration, { checks, notes }: Verdict): Report {
+  const { out, manifest, source } = migration;
   const { dir, engine, workspace, snapshot } = source;
   return makeReport(run, {
     snapshot,
@@ -64,7 +70,7 @@ export function reportOf(run: Run, { out, manifest, source }: Migration, { check
     notes: [...manifest.notes, ...notes],
     source: { path: dir, tool: engine.name, version: engine.version, workspace },
     target: { path: out, tool: "pulumi", project: manifest.target.project, stack: manifest.target.stack },
-    targetOf: (instance) => urnOf(stackOf(manifest), instance),
+    targetOf: (instance) => urnOf(stackOf(migration), instance),
   });
 }
 
@@ -77,7 +83,7 @@ export async function recheck(
 ): Promise<Verdict> {
   const { out, manifest, source } = migration;
   const plan = attempt(run, source.plan());
-  await keepProviders(run, source);
+  await keepProviders(run, source, migration.plugins);
   if (!existsSync(join(out, "node_modules"))) {
     run.progress("Installing the program's dependencies");
     await install(run, out);

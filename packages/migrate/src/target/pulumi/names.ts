@@ -2,10 +2,12 @@ import { basename } from "node:path";
 import type { Address, ProviderAddress } from "@iac-interop/core-resources";
 import { resourceUrn, type StackName } from "@iac-interop/pulumi-tf-host/state";
 import { providerType } from "../../source/source.ts";
+import type { Plugins } from "./plugins.ts";
 
 export interface StackId extends StackName {
   /** As Pulumi's `--stack` takes it, with its organization if it has one. */
   readonly reference: string;
+  readonly plugins: Plugins;
 }
 
 /** The project is named after the source's folder, unless the stack is given as `organization/project/stack`. */
@@ -22,12 +24,12 @@ export function nameStack(sourceDir: string, reference: string): StackId {
     .slice(0, 100);
   // Pulumi keeps its own name for its own settings.
   const own = folder === "" || folder.toLowerCase() === "pulumi" ? "infrastructure" : folder;
-  return { reference, stack: parts.at(-1)!, project: parts.length === 3 ? parts[1]! : own };
+  return { reference, plugins: new Map(), stack: parts.at(-1)!, project: parts.length === 3 ? parts[1]! : own };
 }
 
-export function urnOf(
-  stack: StackName,
-  { address, provider }: { address: Address; provider: ProviderAddress },
-): string {
-  return resourceUrn(stack, providerType(provider.source), address);
+export function urnOf(stack: StackId, { address, provider }: { address: Address; provider: ProviderAddress }): string {
+  const pkg = providerType(provider.source);
+  const plugin = stack.plugins.get(pkg);
+  const token = plugin?.kind === "official" ? plugin.mapping.resource(address.type)?.token : undefined;
+  return resourceUrn(stack, pkg, address, token);
 }

@@ -3,18 +3,20 @@ import { asEntries, type Value } from "@iac-interop/core-values";
 import {
   fromWire,
   objectFromOutputs,
-  packageLayout,
+  plannedFromBridged,
+  pluginLayout,
   propertyPath,
   type Checkpoint,
   type PreviewStep,
   type PulumiCli,
   type TypeLayout,
 } from "@iac-interop/pulumi-adapter/state";
-import { fromCheckpointResources, moduleUrn, type StackName } from "@iac-interop/pulumi-tf-host/state";
+import { fromCheckpointResources, moduleUrn } from "@iac-interop/pulumi-tf-host/state";
 import type { PlannedAction } from "@iac-interop/tf-bridge";
 import { isManaged, providerType, type Source } from "../../source/source.ts";
 import type { Declared, DryRun, TargetChange, TargetState } from "../target.ts";
-import { urnOf } from "./names.ts";
+import { urnOf, type StackId } from "./names.ts";
+import type { Plugins } from "./plugins.ts";
 
 export type Previewed = Awaited<ReturnType<PulumiCli["preview"]>>;
 
@@ -23,10 +25,11 @@ const readsStack = (urn: string): boolean =>
   /^pulumi:(pulumi:StackReference|providers:pulumi)$/.test(urn.split("::")[2] ?? "");
 
 /** A stack's export in the source's terms. */
-export function stateOf(checkpoint: Checkpoint, { providers }: Source): TargetState {
+export function stateOf(checkpoint: Checkpoint, { providers }: Source, plugins: Plugins): TargetState {
   const { instances, others, outputs } = fromCheckpointResources(
     checkpoint.deployment.resources ?? [],
     (source) => providers.get(providerType(source))?.schemas,
+    new Map(Array.from(plugins, ([type, plugin]) => [providers.get(type)!.address, plugin])),
   );
   return { instances, outputs, strangers: others.map(({ urn }) => urn).filter((urn) => !readsStack(urn)) };
 }
@@ -44,17 +47,16 @@ export function actionOf(ops: readonly string[]): PlannedAction {
 }
 
 /** A preview in the source's terms. `checkpoint` is the state that it started from. */
-export function dryRunOf(
-  { preview, plan }: Previewed,
-  checkpoint: Checkpoint,
-  source: Source,
-  stack: StackName,
-): DryRun {
-  const packages = new Map(Array.from(source.providers, ([type, { schemas }]) => [type, packageLayout(type, schemas)]));
+export function dryRunOf({ preview, plan }: Previewed, checkpoint: Checkpoint, source: Source, stack: StackId): DryRun {
+  const packages = new Map(
+    Array.from(source.providers, ([type, { schemas }]) => [type, pluginLayout(type, schemas, stack.plugins.get(type))]),
+  );
   const addresses = new Map<string, string>();
   const layouts = new Map<string, TypeLayout>();
+  const bridged = new Set<string>();
   for (const each of [...source.snapshot.instances, ...source.evaluated.instances].filter(isManaged)) {
     addresses.set(urnOf(stack, each), formatAddress(each.address));
+    if (stack.plugins.has(providerType(each.provider.source))) bridged.add(urnOf(stack, each));
     layouts.set(
       formatAddress(each.address),
       packages.get(providerType(each.provider.source))!.resources.byType(each.address.type),
@@ -93,7 +95,8 @@ export function dryRunOf(
   }
   function plannedValue(urn: string): Value | undefined {
     const [outputs, layout] = [plan.get(urn)?.outputs, layouts.get(nameOf(urn))];
-    return layout && outputs && Object.keys(outputs).length > 0 ? objectFromOutputs(outputs, layout).value : undefined;
+    if (!layout || !outputs || Object.keys(outputs).length === 0) return undefined;
+    return bridged.has(urn) ? plannedFromBridged(outputs, layout.mapping) : objectFromOutputs(outputs, layout).value;
   }
   const changes = [...steps].flatMap(([urn, own]): TargetChange[] => {
     // An object that waits to be deleted shows only in the saved plan.

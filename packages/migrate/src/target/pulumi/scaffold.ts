@@ -9,6 +9,8 @@ export interface Scaffold {
   readonly stack: StackId;
   readonly backend: Backend;
   readonly packages: readonly OwnPackage[];
+  /** Whether any provider runs on our plugin. */
+  readonly needsHost: boolean;
   readonly config: Program["config"];
   /** The folders and files that were copied from the source, and those of them that hold a secret. */
   readonly copied: readonly string[];
@@ -17,7 +19,13 @@ export interface Scaffold {
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-function projectFile({ stack, backend }: Scaffold): string {
+function projectFile({ stack, backend, needsHost }: Scaffold): string {
+  const host = `plugins:
+  providers:
+    # Runs the Terraform providers that .terraform.lock.hcl names. \`npm install\` puts it here.
+    - name: ${PLUGIN_NAME}
+      path: ./node_modules/.bin
+`;
   const location = backend.recorded === undefined ? "" : `backend:\n  url: ${JSON.stringify(backend.recorded)}\n`;
   return `name: ${JSON.stringify(stack.project)}
 runtime:
@@ -30,17 +38,16 @@ runtime:
 options:
   # Like Terraform, read every resource before each preview and update.
   refresh: always
-plugins:
-  providers:
-    # Runs the Terraform providers that .terraform.lock.hcl names. \`npm install\` puts it here.
-    - name: ${PLUGIN_NAME}
-      path: ./node_modules/.bin
-${location}`;
+${needsHost ? host : ""}${location}`;
 }
 
 function packageFile({ stack, packages }: Scaffold): string {
   const vendored = packages.map(({ name, file }) => [name, `file:${file}`] as const).sort();
   const { peers } = packages.find(({ name }) => name === HOST_PACKAGE)!;
+  // A package's version is its plugin's, and so decides that of the provider inside.
+  const official = [...stack.plugins.values()].flatMap((each) =>
+    each.kind === "official" ? [[each.npm, each.version]] : [],
+  );
   return json({
     name: stack.project.toLowerCase(),
     private: true,
@@ -48,7 +55,12 @@ function packageFile({ stack, packages }: Scaffold): string {
     main: "index.ts",
     engines: { node: ">=20.19" },
     scripts: { check: "tsc" },
-    dependencies: { ...Object.fromEntries(vendored), ...peers, tsx: "^4.23.0" },
+    dependencies: {
+      ...Object.fromEntries(vendored),
+      ...(Object.fromEntries(official) as object),
+      ...peers,
+      tsx: "^4.23.0",
+    },
     devDependencies: { "@types/node": "^20.19.0", typescript: "^6.0.0" },
     // These names on a registry may be a stranger's, so even a package that needs one must get the vendored copy.
     overrides: Object.fromEntries(vendored.map(([name]) => [name, `$${name}`])),

@@ -3,10 +3,12 @@ import { appendFile, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { generateSdk, readSdkManifest, SDK_MANIFEST } from "@iac-interop/hcl-to-pulumi";
 import { LOCK_FILE, readLockFile } from "@iac-interop/tf-bridge";
+import { readManifest } from "../../manifest.ts";
 import { withRun, type Run, type RunOptions } from "../../run.ts";
 import { builtInProvider } from "../../source/providers.ts";
 import { providerType, type SourceProvider } from "../../source/source.ts";
 import { installProvider, lockedProvider, projectAround } from "./migrated-project.ts";
+import { bridgeOf } from "./plugins.ts";
 import { writeFiles } from "./write.ts";
 
 export interface SdkOptions extends RunOptions {
@@ -54,10 +56,17 @@ export function addSdk(options: SdkOptions): Promise<SdkResult> {
       byProvider.set(name, [...(byProvider.get(name) ?? []), type]);
     }
 
+    const migration = await readManifest(dir);
     const files = new Map<string, string>();
     const added: SdkResult["added"][number][] = [];
     const fresh = [];
     for (const [name, types] of byProvider) {
+      const plugin = migration.target.plugins?.[name];
+      if (plugin?.kind === "official")
+        throw new Error(
+          `This project has ${name} from ${plugin.npm}, which has a class for every type. Import it from there.`,
+        );
+      const bridge = name === "terraform" ? undefined : (plugin?.version ?? bridgeOf(migration));
       const { address, version, schemas, lockText } = await obtain(run, dir, name, options.provider);
       const manifest = join(dir, "sdks", name, SDK_MANIFEST);
       const { resources, dataSources } = existsSync(manifest)
@@ -69,7 +78,7 @@ export function addSdk(options: SdkOptions): Promise<SdkResult> {
         (isData ? dataSources : resources).push(type);
         added.push({ type: given, file: `sdks/${name}/${isData ? "data-sources" : "resources"}/${type}.ts` });
       }
-      for (const [path, text] of generateSdk({ source: address, version, resources, dataSources }, schemas))
+      for (const [path, text] of generateSdk({ source: address, version, bridge, resources, dataSources }, schemas))
         files.set(path, text);
       if (lockText) fresh.push({ address, version, lockText });
     }

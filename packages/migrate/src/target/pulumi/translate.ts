@@ -2,26 +2,29 @@ import { formatAddress, type ProviderAddress } from "@iac-interop/core-resources
 import { emptyBlock, objectValue } from "@iac-interop/core-values";
 import { compileProgram, type CompileOptions, type Program } from "@iac-interop/hcl-to-pulumi";
 import type { CheckpointResource } from "@iac-interop/pulumi-adapter/state";
-import {
-  toCheckpointResources,
-  type ProviderEntry,
-  type ResourceEntry,
-  type StackName,
-} from "@iac-interop/pulumi-tf-host/state";
+import { toCheckpointResources, type ProviderEntry, type ResourceEntry } from "@iac-interop/pulumi-tf-host/state";
 import { managedInstances, providerType, type Source } from "../../source/source.ts";
 import { dependenciesOf } from "./dependencies.ts";
+import { bridgedOptions, fileHash } from "./bridged.ts";
+import type { StackId } from "./names.ts";
+import type { Plugins } from "./plugins.ts";
 
 export interface Translation {
   readonly program: Program;
   readonly resources: readonly CheckpointResource[];
 }
 
-export function compile(
-  { configuration, providers, variables, secrets, workspace, dir, reads }: Source,
-  layout: Pick<CompileOptions, "stackReferences" | "grouping"> = {},
+/** `notes` come before the compiler's own. */
+export async function compile(
+  source: Source,
+  layout: Pick<CompileOptions, "stackReferences" | "grouping" | "plugins"> = {},
+  notes: readonly string[] = [],
 ): Promise<Program> {
-  return compileProgram({
+  const { configuration, providers, variables, secrets, workspace, dir, reads } = source;
+  const bridged = bridgedOptions(source, layout.plugins ?? new Map());
+  const program = await compileProgram({
     ...layout,
+    ...bridged,
     configuration,
     providers,
     variables,
@@ -30,6 +33,8 @@ export function compile(
     sourceDir: dir,
     reads,
   });
+  const general = [...notes, ...bridged.notes].map((message) => ({ message, range: undefined }));
+  return { ...program, notes: [...general, ...program.notes] };
 }
 
 function refuseDeposed({ snapshot, engine }: Source): void {
@@ -42,7 +47,7 @@ function refuseDeposed({ snapshot, engine }: Source): void {
 }
 
 /** Gives the entry for a provider address. One that has no block is made when it is first asked for. */
-function providerEntries({ providers, evaluated }: Source, implied: readonly string[]) {
+function providerEntries({ providers, evaluated }: Source, implied: readonly string[], plugins: Plugins) {
   const all = new Map<string, ProviderEntry>();
   function entryOf({ module, source, alias, key }: ProviderAddress, config?: ProviderEntry["config"]): ProviderEntry {
     const id = JSON.stringify([module, providerType(source), alias, key]);
@@ -53,6 +58,7 @@ function providerEntries({ providers, evaluated }: Source, implied: readonly str
         source: address,
         version,
         schemas,
+        plugin: plugins.get(providerType(source)),
         module: module.map((name) => ({ name })),
         alias,
         key,
@@ -69,11 +75,11 @@ function providerEntries({ providers, evaluated }: Source, implied: readonly str
 /** The source's state as the entries of a checkpoint. */
 export function translateState(
   source: Source,
-  stack: StackName,
+  stack: StackId,
   impliedProviders: readonly string[],
 ): CheckpointResource[] {
   const { snapshot, evaluated, graph } = source;
-  const providers = providerEntries(source, impliedProviders);
+  const providers = providerEntries(source, impliedProviders, stack.plugins);
   const configured = new Map(evaluated.instances.map((each) => [formatAddress(each.address), each]));
   const resources = managedInstances(snapshot).map((instance) => {
     // An instance that has left the configuration waits to be deleted, in the target as in the source.
@@ -96,12 +102,13 @@ export function translateState(
     resources,
     modules,
     outputs: snapshot.outputs,
+    hashOf: fileHash(source),
   });
 }
 
 /** Step 2 of a migration. It touches no file, and throws all that cannot be carried over. */
-export async function translate(source: Source, stack: StackName): Promise<Translation> {
+export async function translate(source: Source, stack: StackId, notes: readonly string[] = []): Promise<Translation> {
   refuseDeposed(source);
-  const program = await compile(source);
+  const program = await compile(source, { plugins: stack.plugins }, notes);
   return { program, resources: translateState(source, stack, program.impliedProviders) };
 }

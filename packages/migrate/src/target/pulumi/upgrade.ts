@@ -122,10 +122,17 @@ async function undoOnFailure(run: Run, dir: string, paths: readonly string[]): P
 export function upgrade(options: UpgradeOptions): Promise<UpgradeResult> {
   return withRun(options, async (run) => {
     const dir = projectAround(resolve(options.dir));
-    await readManifest(dir);
+    const { plugins = {} } = (await readManifest(dir)).target;
     const vendor = await planVendor(dir);
     const all = await readLockFile(dir);
     const wanted = requests(all, options.providers);
+    for (const locked of wanted.keys()) {
+      const plugin = plugins[providerType(locked.source)];
+      if (plugin?.kind !== "official") continue;
+      if (options.providers)
+        throw new Error(`${locked.source} is inside ${plugin.npm} here. Upgrade that with \`npm install\`.`);
+      wanted.delete(locked);
+    }
 
     const fresh = new Map<string, SourceProvider & { locked: LockedProvider }>();
     for (const [old, named] of wanted) {

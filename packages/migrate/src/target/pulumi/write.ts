@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import type { Program } from "@iac-interop/hcl-to-pulumi";
+import { SDK_MANIFEST, type Program } from "@iac-interop/hcl-to-pulumi";
 import { cacheProvider } from "@iac-interop/pulumi-tf-host/state";
-import { LOCK_FILE } from "@iac-interop/tf-bridge";
-import { execa } from "execa";
+import { LOCK_FILE, PLATFORM } from "@iac-interop/tf-bridge";
 import { MANIFEST_FILE } from "../../manifest.ts";
 import { REPORT_FILE } from "../../report/markdown.ts";
 import type { Run } from "../../run.ts";
@@ -12,6 +12,8 @@ import type { Source } from "../../source/source.ts";
 import { planCopies } from "../copies.ts";
 import { LOCAL_STATE, type Backend } from "./backend.ts";
 import type { StackId } from "./names.ts";
+import { npm } from "./npm.ts";
+import type { Plugins } from "./plugins.ts";
 import { scaffoldFiles, stackFile } from "./scaffold.ts";
 import { ownPackages, pack } from "./vendor.ts";
 
@@ -57,6 +59,7 @@ export async function writeProject(
       stack,
       backend,
       packages,
+      needsHost: stack.plugins.size === 0 || program.files.has(`sdks/terraform/${SDK_MANIFEST}`),
       config: program.config,
       copied: copies.map(({ to }) => to),
       secretFiles,
@@ -71,45 +74,22 @@ export async function writeProject(
   return notes;
 }
 
-/** Puts the source's provider binaries where the host finds them once the source is gone. */
-export async function keepProviders(run: Run, { providers }: Source): Promise<void> {
-  for (const { address, version, found } of providers.values())
-    if (found) await cacheProvider({ source: address, version }, found, run.env);
+/** Where Pulumi's bridge keeps the providers that it has downloaded. */
+const bridgeCache = ({ PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR: own, PULUMI_HOME: home }: NodeJS.ProcessEnv): string =>
+  own || join(home || join(homedir(), ".pulumi"), "dynamic_tf_plugins");
+
+/** Puts the source's provider binaries where their plugins find them once the source is gone. */
+export async function keepProviders(run: Run, { providers }: Source, plugins: Plugins): Promise<void> {
+  for (const [type, { address, version, found }] of providers) {
+    if (!found) continue;
+    // The program calls a provider's functions itself, whichever plugin has its resources.
+    await cacheProvider({ source: address, version }, found, run.env);
+    const cache = bridgeCache(run.env);
+    if (plugins.get(type)?.kind === "bridge" && !existsSync(join(cache, address, version, PLATFORM)))
+      await cacheProvider({ source: address, version }, found, run.env, cache);
+  }
 }
 
 export async function install(run: Run, out: string): Promise<void> {
-  // Under `npx` or `npm run`, these would point npm at the caller's project.
-  const env = Object.fromEntries(
-    Object.entries(run.env).filter(
-      ([name]) => !/^npm_config_(workspaces?|local_prefix|global|omit|package|call)$/i.test(name),
-    ),
-  );
-  const flags = [
-    "--include=dev",
-    "--ignore-scripts",
-    "--prefer-offline",
-    "--no-audit",
-    "--no-fund",
-    "--workspaces=false",
-    "--loglevel=error",
-  ];
-  const options = {
-    cwd: out,
-    env,
-    extendEnv: false,
-    stdin: "ignore",
-    reject: false,
-    cancelSignal: run.signal,
-    killSignal: "SIGKILL",
-  } as const;
-  const { failed, code, stderr } = await run.engine(
-    execa("npm", ["install", ...flags], options).then((result) => result),
-  );
-  run.signal.throwIfAborted();
-  if (code === "ENOENT")
-    throw new Error("`npm` is not on PATH, and the new project needs it. Install it, and try again.");
-  if (failed)
-    throw new Error(
-      `\`npm install\` failed in the new project:\n${stderr}\nCheck that npm can reach its registry, and try again.`,
-    );
+  await npm(run, ["install", "--include=dev", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"], out);
 }
