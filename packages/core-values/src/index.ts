@@ -86,7 +86,7 @@ export {
 } from "./number/number.ts";
 
 // For adapters: JSON and schemas.
-export { JsonNumber, parseJson, quoteJson, stringifyJson, type Json } from "./json.ts";
+export { JsonNumber, parseJson, parseJsonInParts, quoteJson, stringifyJson, type Json } from "./json.ts";
 export { valueFromJson, valueToJson } from "./json-value.ts";
 export { variantFields } from "./builders.ts";
 export {

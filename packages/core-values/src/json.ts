@@ -21,6 +21,14 @@ const WORDS = [
 
 /** Reads JSON, which `JSON.parse` would round. A later duplicate key wins. An error gives a place, and no contents. */
 export function parseJson(text: string): Json {
+  return parseJsonInParts(text, undefined, (item) => item);
+}
+
+/**
+ * Like `parseJson`, for an object whose member `name` is a long array. Each element of that goes to `digest` as soon as
+ * it is read, and only what `digest` gives is kept, so that the whole tree is never in memory at once.
+ */
+export function parseJsonInParts(text: string, name: string | undefined, digest: (item: Json) => Json): Json {
   let at = 0;
 
   function fail(expected: string): never {
@@ -71,12 +79,15 @@ export function parseJson(text: string): Json {
     return peek() !== close || more(close);
   }
 
-  function value(depth: number): Json {
+  function value(depth: number, inParts: boolean): Json {
     const code = peek();
     if (code === 0x22) return string();
     if (code === 0x5b) {
       const items: Json[] = [];
-      for (let next = opens(0x5d, depth); next; next = more(0x5d)) items.push(value(depth + 1));
+      for (let next = opens(0x5d, depth); next; next = more(0x5d)) {
+        const item = value(depth + 1, false);
+        items.push(inParts ? digest(item) : item);
+      }
       return items;
     }
     if (code === 0x7b) {
@@ -85,7 +96,7 @@ export function parseJson(text: string): Json {
         const key = peek() === 0x22 ? string() : fail("a key");
         if (peek() !== 0x3a) fail('":"');
         at++;
-        members.set(key, value(depth + 1));
+        members.set(key, value(depth + 1, depth === 0 && key === name));
       }
       return members;
     }
@@ -100,7 +111,7 @@ export function parseJson(text: string): Json {
     return new JsonNumber(text.slice(start, at));
   }
 
-  const result = value(0);
+  const result = value(0, false);
   if (!Number.isNaN(peek())) fail("the end");
   return result;
 }
@@ -124,9 +135,13 @@ export function stringifyJson(json: Json, indent = "", margin = "\n"): string {
   if (json === null || typeof json === "boolean") return String(json);
   if (!Array.isArray(json) && !(json instanceof Map)) return json.text;
   const inner = margin + indent;
-  const parts = Array.isArray(json)
-    ? json.map((item) => stringifyJson(item, indent, inner))
-    : Array.from(json, ([key, item]) => `${quoteJson(key)}:${indent && " "}${stringifyJson(item, indent, inner)}`);
-  const body = indent && parts.length > 0 ? inner + parts.join(`,${inner}`) + margin : parts.join(",");
+  const [between, colon] = indent ? [`,${inner}`, ": "] : [",", ":"];
+  // Added up and not joined: a join would copy a large document once for each level.
+  let body = "";
+  if (Array.isArray(json)) for (const item of json) body += (body ? between : "") + stringifyJson(item, indent, inner);
+  else
+    for (const [key, item] of json)
+      body += (body ? between : "") + quoteJson(key) + colon + stringifyJson(item, indent, inner);
+  if (indent && body) body = inner + body + margin;
   return Array.isArray(json) ? `[${body}]` : `{${body}}`;
 }

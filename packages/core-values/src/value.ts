@@ -213,8 +213,12 @@ export function someValue(value: Value, test: (node: Value) => boolean): boolean
   if (test(value)) return true;
   const { data } = value;
   if (typeof data !== "object" || data === null) return false;
-  const items: Iterable<Value> = data instanceof Map ? data.values() : Array.isArray(data) ? data : [];
-  for (const item of items) if (someValue(item, test)) return true;
+  // A loop for each kind, since one over both is several times slower.
+  if (Array.isArray(data)) {
+    for (const item of data as Value[]) if (someValue(item, test)) return true;
+  } else if (data instanceof Map) {
+    for (const item of (data as Map<string, Value>).values()) if (someValue(item, test)) return true;
+  }
   return false;
 }
 

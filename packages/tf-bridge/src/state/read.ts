@@ -14,7 +14,7 @@ import {
   JsonNumber,
   markSecret,
   markSensitive,
-  parseJson,
+  parseJsonInParts,
   valueFromJson,
   ValueError,
   type Json,
@@ -114,7 +114,12 @@ function readInstance(
   const dependencies = fields.list("dependencies") ?? [];
   if (!dependencies.every((each) => typeof each === "string"))
     throw new Error(`"dependencies" of ${what} are not addresses`);
-  const native: InstanceNative = { resourceExtra, extra: fields.rest, listed, marks: marksOf(value) };
+  const native: InstanceNative = {
+    resourceExtra,
+    extra: fields.rest,
+    listed,
+    marks: value === read.value ? "" : marksOf(value),
+  };
   return {
     ...read,
     value,
@@ -142,7 +147,10 @@ function readResource(json: Json, lookup: SchemaLookup | undefined): Instance[] 
   return (fields.list("instances") ?? []).map((each) => readInstance(each, block, provider, fields.rest, lookup));
 }
 
-function readSnapshot(json: Json, lookup: SchemaLookup | undefined): Snapshot {
+/** By what stands for each resource in the parsed state: its instances, or why it cannot be read. */
+type Digests = ReadonlyMap<Json, Instance[] | Error>;
+
+function readSnapshot(json: Json, digests: Digests): Snapshot {
   const fields = fieldsOf(json, "the state");
   fields.count("version");
   const outputs = new Map<string, Value>();
@@ -162,7 +170,8 @@ function readSnapshot(json: Json, lookup: SchemaLookup | undefined): Snapshot {
   }
   const emptyResources: [number, JsonObject][] = [];
   const instances = (fields.list("resources") ?? []).flatMap((resource, index) => {
-    const found = readResource(resource, lookup);
+    const found = digests.get(resource)!;
+    if (found instanceof Error) throw found;
     if (found.length === 0) emptyResources.push([index, resource as JsonObject]);
     return found;
   });
@@ -203,9 +212,23 @@ function refusal(json: Json): string | undefined {
 export function readState(text: string, schemas?: SchemaLookup): Snapshot {
   if (text.length > MAX_SIZE) throw tooLarge();
   if (!/\S/.test(text)) throw new StateError(`The state is empty. ${RESTORE}`);
+  const digests = new Map<Json, Instance[] | Error>();
+  let damage: Error | undefined;
+  // Damage is told last, since a state of another version may only look damaged.
+  function digest(resource: Json): Json {
+    let found: Instance[] | Error;
+    try {
+      found = damage ?? readResource(resource, schemas);
+    } catch (error) {
+      found = damage = error as Error;
+    }
+    const kept = found instanceof Error ? null : found.length === 0 ? resource : [];
+    digests.set(kept, found);
+    return kept;
+  }
   let json: Json;
   try {
-    json = parseJson(text.replace(/^\uFEFF/, ""));
+    json = parseJsonInParts(text.replace(/^\uFEFF/, ""), "resources", digest);
   } catch (cause) {
     if (cause instanceof ValueError && cause.code === "limit")
       throw new StateError(`The state is past a limit: ${cause.message}. Check that it is a state file.`, { cause });
@@ -217,7 +240,7 @@ export function readState(text: string, schemas?: SchemaLookup): Snapshot {
   const refused = refusal(json);
   if (refused) throw new StateError(refused);
   try {
-    return readSnapshot(json, schemas);
+    return readSnapshot(json, digests);
   } catch (cause) {
     throw new StateError(`The state is damaged: ${(cause as Error).message}. ${RESTORE}`, { cause });
   }

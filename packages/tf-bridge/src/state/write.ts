@@ -17,17 +17,19 @@ const verbatim = (text: string | number): Json => new JsonNumber(String(text));
 
 /** The fields in Terraform's order, where an undefined one is left out unless it was read. Then the rest that was read. */
 function object(fields: Record<string, Json | undefined>, extra: JsonObject = new Map()): Json {
-  const known = Object.entries(fields).map(
-    ([name, item]) => [name, item === undefined ? extra.get(name) : item] as const,
-  );
-  const others = [...extra].filter(([name]) => !Object.hasOwn(fields, name));
-  return new Map([...known.filter((entry): entry is [string, Json] => entry[1] !== undefined), ...others]);
+  const members = new Map<string, Json>();
+  for (const name in fields) {
+    const item = fields[name] === undefined ? extra.get(name) : fields[name];
+    if (item !== undefined) members.set(name, item);
+  }
+  for (const [name, item] of extra) if (!Object.hasOwn(fields, name)) members.set(name, item);
+  return members;
 }
 
 const plain = (value: Value): Value => (hasSecret(value) ? reveal(value) : value);
 
-function document({ value, raw, schemaType }: Stored): Json {
-  return verbatim(encodeJson(plain(value), (raw ? undefined : schemaType) ?? value.type));
+function document({ value, raw, schemaType }: Stored, marks = marksOf(value)): Json {
+  return verbatim(encodeJson(marks ? reveal(value) : value, (raw ? undefined : schemaType) ?? value.type));
 }
 
 const nativeOf = (instance: Instance): InstanceNative | undefined =>
@@ -36,6 +38,7 @@ const nativeOf = (instance: Instance): InstanceNative | undefined =>
 function instanceJson(instance: Instance, ownProvider: boolean): Json {
   const { address, value, raw, identity, dependencies } = instance;
   const native = nativeOf(instance);
+  const marks = marksOf(value);
   try {
     return object(
       {
@@ -44,8 +47,8 @@ function instanceJson(instance: Instance, ownProvider: boolean): Json {
         deposed: instance.deposed,
         provider: ownProvider ? formatProviderAddress(instance.provider) : undefined,
         schema_version: verbatim(instance.schemaVersion),
-        [raw === "flatmap" ? "attributes_flat" : "attributes"]: document(instance),
-        sensitive_attributes: native?.marks === marksOf(value) ? native.listed : listMarks(value, raw !== undefined),
+        [raw === "flatmap" ? "attributes_flat" : "attributes"]: document(instance, marks),
+        sensitive_attributes: native?.marks === marks ? native.listed : listMarks(value, raw !== undefined),
         identity_schema_version: identity && verbatim(identity.schemaVersion),
         identity: identity && document(identity),
         private: instance.private?.length ? Buffer.from(instance.private).toString("base64") : undefined,
