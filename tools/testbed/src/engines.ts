@@ -73,6 +73,11 @@ export function withBridge(env: Record<string, string>): Record<string, string> 
   return { ...env, PULUMI_DYNAMIC_TF_PLUGIN_CACHE_DIR: mirror };
 }
 
+/** The same environment, with this major version of `node` and its `npm` first on PATH. */
+export function withNode(env: Record<string, string>, major: 20 | 24): Record<string, string> {
+  return { ...env, PATH: [installed(join(prefix("nodejs", String(major)), "bin")), env.PATH].join(delimiter) };
+}
+
 const corpus = process.env.CORPUS_DIR ?? fileURLToPath(new URL("../../../../shared/corpus", import.meta.url));
 
 /** Real state and plan files from other projects, which are not ours to commit. Undefined where there are none. */

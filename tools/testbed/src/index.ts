@@ -1,4 +1,4 @@
-export { corpusDir, engineEnv, olderRandomBinary, providerBinary, tempDir, withBridge } from "./engines.ts";
+export { corpusDir, engineEnv, olderRandomBinary, providerBinary, tempDir, withBridge, withNode } from "./engines.ts";
 export { startDepot, type Depot } from "./depot.ts";
 export { startLanguageHost, type LanguageHost } from "./language-host.ts";
 export { bridgePluginVersion, mirror, olderRandomVersion, providerVersions, type ProviderName } from "./layout.ts";

@@ -8,6 +8,7 @@ import {
   bridgePluginVersion,
   cliConfig,
   mirror,
+  nodeVersions,
   olderRandomVersion,
   prefix,
   providerPath,
@@ -139,6 +140,7 @@ export async function installEngines(): Promise<void> {
     cliConfig,
     `provider_installation {\n  filesystem_mirror {\n    path = ${JSON.stringify(mirror)}\n  }\n}\n`,
   );
+  for (const major of nodeVersions) await step("nodejs", major, (dir) => conda(dir, `nodejs=${major}`));
   await step("localstack", versions.localstack, installLocalStack);
   if (!isInstalled("pulumi", versions.pulumi) && !(await hasRecentPulumi())) {
     await step("pulumi", versions.pulumi, buildPulumi, " from source, which takes about five minutes, once");

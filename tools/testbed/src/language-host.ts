@@ -34,7 +34,8 @@ export async function startLanguageHost(env: Record<string, string | undefined>)
   );
   if (hasRealHost(env.PATH ?? process.env.PATH ?? "")) return { env: defined, stop: async () => {} };
 
-  const child = spawn(process.execPath, [server], {
+  // Like the real host, it runs programs on the Node that is on PATH.
+  const child = spawn("node", [server], {
     env: { ...process.env, ...env },
     stdio: ["pipe", "pipe", "inherit"],
   });

@@ -26,6 +26,9 @@ export type ProviderName = keyof typeof providerVersions;
 /** A release of the random provider whose `random_password` has an older schema version. No mirror has it. */
 export const olderRandomVersion = "3.1.0";
 
+/** The oldest and the newest Node that the product is tested on. */
+export const nodeVersions = ["20", "24"] as const;
+
 /** Outside the checkout, so that a second clone and CI find the engines installed. */
 export const home = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "iac-interop-testbed");
 

@@ -70,12 +70,20 @@ async function seed(source: string, copy: string): Promise<void> {
     await symlink(join(source, "providers"), join(copy, "providers"), "junction");
 }
 
-function adviceFor(stderr: string): string | undefined {
+function adviceFor(words: string, stderr: string): string | undefined {
   if (/state file is encrypted|encrypted (state|payload)|decryption failed|key_provider/i.test(stderr)) {
     return "The state is encrypted, and could not be opened. Give its key as you do for `tofu plan`.";
   }
   if (/Unsupported state file format|state snapshot was created by/i.test(stderr)) {
     return "The state is truncated, damaged or in a newer format. Restore it from a backup, or use the version that wrote it.";
+  }
+  if (
+    /Missing Required Value|(attribute|argument|field) "\w+" is required|"\w+": required field is not set|asking for input to configure backend/i.test(
+      stderr,
+    ) &&
+    words === "init"
+  ) {
+    return "The backend lacks a setting. Run `init` in the project with the -backend-config that you use, and try again.";
   }
   return /(terraform|tofu) init/.test(stderr) ? "Run `init` in the project, and try again." : undefined;
 }
@@ -120,7 +128,9 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
     });
     if (fine.includes(ran.status ?? -1)) return ran;
     throw new TerraformError(
-      [`\`${engine.name} ${words}\` failed in ${dir}:`, ran.stderr, adviceFor(ran.stderr)].filter(Boolean).join("\n"),
+      [`\`${engine.name} ${words}\` failed in ${dir}:`, ran.stderr, adviceFor(words, ran.stderr)]
+        .filter(Boolean)
+        .join("\n"),
     );
   }
 

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
 
 /** Where the state goes when the user has no Pulumi login. */
 export const LOCAL_STATE = ".pulumi-state";
@@ -49,6 +49,6 @@ export async function chooseBackend(flag: string | undefined, env: NodeJS.Proces
   }
   // Pulumi would start a relative path from the new project, and the user means this folder.
   const relative = /^file:\/\/([^/~].*)/.exec(flag)?.[1];
-  const url = relative === undefined ? flag : `file://${resolve(relative)}`;
+  const url = relative === undefined ? flag : `file://${resolve(relative).replaceAll(sep, "/")}`;
   return { url, recorded: url, inProject: false };
 }
