@@ -19,6 +19,7 @@ import {
 import { engineEnv, providerBinary, tempDir } from "@iac-interop/testbed";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { launchProvider } from "../src/index.ts";
+import { certificateBytes, makeCredentials } from "../src/plugin/certificate.ts";
 
 async function start(name, options = {}) {
   const provider = await launchProvider(providerBinary(name), { env: engineEnv(), ...options });
@@ -269,6 +270,14 @@ describe("the process", () => {
     const launched = launchProvider(script(body));
     await expect(launched).rejects.toThrow(message);
     await expect(launched).rejects.not.toThrow(/hunter2/);
+  });
+
+  test("nothing is sent to a socket whose holder lacks the certificate of the handshake", async () => {
+    const other = certificateBytes(makeCredentials().certificate).toString("base64");
+    const pipe = join(tempDir(), "pipe");
+    const swap = `{ read -r line; echo "\${line%|*}|${other}"; } < "${pipe}" &`;
+    const swapped = script(`mkfifo "${pipe}"\n${swap}\nexec "${providerBinary("null")}" > "${pipe}"`);
+    await expect(launchProvider(swapped)).rejects.toThrow(/does not hold the certificate of its handshake/);
   });
 
   test("a clear error for a silent provider and a missing one", async () => {

@@ -1,5 +1,5 @@
 // Between Pulumi's protobuf messages and plain data.
-import * as grpc from "@grpc/grpc-js";
+import { GrpcError, STATUS } from "@iac-interop/core-resources/grpc";
 import proto from "@pulumi/pulumi/proto/provider_pb.js";
 import statusProto from "@pulumi/pulumi/proto/status_pb.js";
 import anyProto from "google-protobuf/google/protobuf/any_pb.js";
@@ -40,17 +40,15 @@ export function diffResponse(diff: Diff | undefined): proto.DiffResponse {
   return response.setReplacesList(causes.length > 0 ? causes : ["id"]).setDeletebeforereplace(true);
 }
 
-export function errorResponse(error: unknown): Partial<grpc.StatusObject> {
-  const status = { code: grpc.status.UNKNOWN, details: error instanceof Error ? error.message : String(error) };
-  if (!(error instanceof PartialFailure)) return status;
+export function errorResponse(error: unknown): GrpcError {
+  const message = error instanceof Error ? error.message : String(error);
+  if (!(error instanceof PartialFailure)) return new GrpcError(STATUS.unknown, message);
   const failed = new proto.ErrorResourceInitFailed()
     .setId(error.stored.id)
     .setProperties(toStruct(error.stored.outputs))
     .setReasonsList([...error.reasons]);
   const detail = new anyProto.Any();
   detail.pack(failed.serializeBinary(), "pulumirpc.ErrorResourceInitFailed");
-  const whole = new statusProto.Status().setCode(status.code).setMessage(status.details).setDetailsList([detail]);
-  const metadata = new grpc.Metadata();
-  metadata.add("grpc-status-details-bin", Buffer.from(whole.serializeBinary()));
-  return { ...status, metadata };
+  const whole = new statusProto.Status().setCode(STATUS.unknown).setMessage(message).setDetailsList([detail]);
+  return new GrpcError(STATUS.unknown, message, whole.serializeBinary());
 }

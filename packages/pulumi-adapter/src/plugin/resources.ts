@@ -50,9 +50,12 @@ interface Call extends ResourceRequest {
   readonly layout: TypeLayout;
   readonly type: string;
   readonly run: Run;
+  /** What the provider gave for these very outputs, in this run. */
+  readonly refreshed: ResourceObject | undefined;
 }
 
-async function priorOf({ provider, layout, type, run, outputs }: Call): Promise<ResourceObject> {
+async function priorOf({ provider, layout, type, run, outputs, refreshed }: Call): Promise<ResourceObject> {
+  if (refreshed) return refreshed;
   return (await run(upgradeObject(provider, { type, prior: objectFromOutputs(outputs, layout) }))).object;
 }
 
@@ -97,6 +100,8 @@ export function resources(
   /** The resources that the program has registered. A diff of any other is the engine's own question. */
   const checked = new Set<string>();
   const undrifted = new Set<string>();
+  /** As in Terraform, what a refresh gave is not upgraded again. Only with no drift has it all the marks of its outputs. */
+  const lastRead = new Map<string, { outputs: WireObject; object: ResourceObject }>();
   const changing: string[] = [];
   /** Registered last, and neither diffed nor created since: the engine may be replacing it for a taint or a trigger. */
   let unexplained: string | undefined;
@@ -104,7 +109,16 @@ export function resources(
   function begin(request: ResourceRequest): Call {
     const layout = layouts.byToken(request.token);
     const provider = providerFor(request.urn);
-    return { ...request, provider, layout, type: layout.type, run: runner(warn, request.urn, layout.mapping) };
+    const last = lastRead.get(request.urn);
+    const refreshed = last && isDeepStrictEqual(last.outputs, request.outputs) ? last.object : undefined;
+    return {
+      ...request,
+      provider,
+      layout,
+      refreshed,
+      type: layout.type,
+      run: runner(warn, request.urn, layout.mapping),
+    };
   }
 
   async function diff(call: Call): Promise<Diff> {
@@ -155,7 +169,9 @@ export function resources(
       if (!(RESERVED in outputs || "id" in outputs)) return adopt(call);
       const { object } = await call.run(refreshObject(provider, { type, prior: await priorOf(call) }));
       const stored = object && objectToOutputs(object, layout, oldInputs);
-      if (isDeepStrictEqual(stored?.outputs, outputs)) undrifted.add(urn);
+      if (!object || !isDeepStrictEqual(stored?.outputs, outputs)) return stored;
+      undrifted.add(urn);
+      lastRead.set(urn, { outputs, object });
       return stored;
     },
 

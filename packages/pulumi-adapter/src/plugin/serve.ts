@@ -1,10 +1,9 @@
-import { promisify } from "node:util";
-import * as grpc from "@grpc/grpc-js";
+import { once } from "node:events";
+import { type AddressInfo, connect } from "node:net";
 import { claimStdout, type DefinedProvider, holdStdout, type Provider } from "@iac-interop/core-resources";
 import type { Fields } from "@iac-interop/core-values";
-import engineRpc from "@pulumi/pulumi/proto/engine_grpc_pb.js";
+import { grpcClient, type GrpcClient, grpcServer } from "@iac-interop/core-resources/grpc";
 import engineProto from "@pulumi/pulumi/proto/engine_pb.js";
-import providerRpc from "@pulumi/pulumi/proto/provider_grpc_pb.js";
 import { definedLayout } from "../state/defined.ts";
 import { packageLayout } from "../state/layout.ts";
 import type { Warn } from "./report.ts";
@@ -27,25 +26,25 @@ export type Parameterize = (parameter: Uint8Array) => Promise<PulumiPackage>;
 
 type AnyDefined = DefinedProvider<Fields, unknown, unknown, unknown>;
 
-/** The engine's own limit. */
-const MAX_MESSAGE = 400 * 1024 * 1024;
-
 /** Each warning is shown once, though a resource is planned several times. */
 function warnings(engineAddress: () => string): Warn {
   const shown = new Set<string>();
-  let client: engineRpc.EngineClient | undefined;
+  let client: GrpcClient | undefined;
   return async (message, urn) => {
     if (shown.has(urn + message)) return;
     shown.add(urn + message);
-    client ??= new engineRpc.EngineClient(engineAddress(), grpc.credentials.createInsecure(), {
-      "grpc.enable_http_proxy": 0,
-    });
     const request = new engineProto.LogRequest()
       .setSeverity(engineProto.LogSeverity.WARNING)
       .setMessage(message)
       .setUrn(urn);
     // A warning that cannot be shown must not lose the result that it came with.
-    await new Promise((resolve) => client!.log(request, resolve));
+    try {
+      const { hostname, port } = new URL(`http://${engineAddress()}`);
+      client ??= grpcClient(connect({ host: hostname, port: Number(port) }));
+      await client.call("/pulumirpc.Engine/Log", request.serializeBinary());
+    } catch {
+      console.error(`warning: ${message}`);
+    }
   };
 }
 
@@ -83,9 +82,7 @@ export async function servePulumi(
     return { provider, version, layout, resources: resources(providerFor, layout, warn) };
   }
 
-  const server = new grpc.Server({ "grpc.max_receive_message_length": MAX_MESSAGE });
-  server.addService(
-    providerRpc.ResourceProviderService,
+  const server = grpcServer(
     service({
       version: plugin.version,
       warn,
@@ -94,7 +91,7 @@ export async function servePulumi(
       served: () => (served ??= serve()),
       // Calls in flight still answer, so what they made is not lost.
       cancel: async () => (await running())?.stop(),
-    }) as grpc.UntypedServiceImplementation,
+    }),
   );
 
   // A Terraform provider ignores SIGINT, and would outlive this process. Stdin ends if the engine is killed.
@@ -107,6 +104,6 @@ export async function servePulumi(
   process.on("SIGINT", end).on("SIGTERM", end).on("SIGHUP", end);
   process.stdin.resume().on("end", end);
 
-  const port = await promisify(server.bindAsync.bind(server))("127.0.0.1:0", grpc.ServerCredentials.createInsecure());
-  print(String(port));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  print(String((server.address() as AddressInfo).port));
 }

@@ -1,7 +1,6 @@
-import type * as grpc from "@grpc/grpc-js";
 import type { Provider } from "@iac-interop/core-resources";
+import type { Method } from "@iac-interop/core-resources/grpc";
 import pluginProto from "@pulumi/pulumi/proto/plugin_pb.js";
-import type providerRpc from "@pulumi/pulumi/proto/provider_grpc_pb.js";
 import proto from "@pulumi/pulumi/proto/provider_pb.js";
 import emptyProto from "google-protobuf/google/protobuf/empty_pb.js";
 import type { PackageLayout } from "../state/layout.ts";
@@ -26,16 +25,25 @@ export interface Plugin {
   cancel(): Promise<void>;
 }
 
-function unary<Request, Response>(
-  answer: (request: Request) => Response | Promise<Response>,
-): grpc.handleUnaryCall<Request, Response> {
-  return (call, done) =>
-    void Promise.resolve(call.request)
-      .then(answer)
-      .then(
-        (response) => done(null, response),
-        (error: unknown) => done(errorResponse(error)),
-      );
+interface Encodable {
+  serializeBinary(): Uint8Array;
+}
+
+function unary<Request>(
+  name: string,
+  type: { deserializeBinary(bytes: Uint8Array): Request },
+  answer: (request: Request) => Encodable | Promise<Encodable>,
+): [path: string, Method] {
+  async function method(bytes: Buffer): Promise<Uint8Array> {
+    try {
+      // The decoder takes no subclass, such as Buffer.
+      const plain = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
+      return (await answer(type.deserializeBinary(plain))).serializeBinary();
+    } catch (error) {
+      throw errorResponse(error);
+    }
+  }
+  return [`/pulumirpc.ResourceProvider/${name}`, method];
 }
 
 function about(request: { getUrn(): string; getType(): string }, more: Partial<ResourceRequest>): ResourceRequest {
@@ -55,16 +63,16 @@ function aboutChange(request: proto.DiffRequest | proto.UpdateRequest, preview =
 }
 
 /** The calls that are left out are answered with "unimplemented", which the engine accepts. */
-export function service(plugin: Plugin): Partial<providerRpc.IResourceProviderServer> {
+export function service(plugin: Plugin): Map<string, Method> {
   const { served, warn } = plugin;
   const resources = async (): Promise<Resources> => (await served()).resources;
-  return {
-    handshake: unary((request) => {
+  return new Map([
+    unary("Handshake", proto.ProviderHandshakeRequest, (request) => {
       plugin.handshake(request);
       return new proto.ProviderHandshakeResponse().setAcceptSecrets(true);
     }),
-    getPluginInfo: unary(() => new pluginProto.PluginInfo().setVersion(plugin.version)),
-    parameterize: unary(async (request) => {
+    unary("GetPluginInfo", emptyProto.Empty, () => new pluginProto.PluginInfo().setVersion(plugin.version)),
+    unary("Parameterize", proto.ParameterizeRequest, async (request) => {
       const parameter = request.getValue()?.getValue_asU8();
       if (!parameter)
         throw new Error("This plugin is parameterized by its package's own code, not by `pulumi package add`.");
@@ -72,49 +80,51 @@ export function service(plugin: Plugin): Partial<providerRpc.IResourceProviderSe
       // The engine sometimes asks for the plugin's own version in place of the package's, and checks the answer.
       return new proto.ParameterizeResponse().setName(name).setVersion(request.getValue()!.getVersion() || version);
     }),
-    getSchema: unary(async () => {
+    unary("GetSchema", proto.GetSchemaRequest, async () => {
       const { layout, version } = await served();
       return new proto.GetSchemaResponse().setSchema(JSON.stringify(packageSchema(layout, version)));
     }),
-    cancel: unary(async () => {
+    unary("Cancel", emptyProto.Empty, async () => {
       await plugin.cancel();
       return new emptyProto.Empty();
     }),
 
-    checkConfig: unary(async (request) => {
+    unary("CheckConfig", proto.CheckRequest, async (request) => {
       const inputs = checkConfig(fromStruct(request.getNews()), (await served()).layout);
       return new proto.CheckResponse().setInputs(toStruct(inputs));
     }),
-    diffConfig: unary(async (request) => {
+    unary("DiffConfig", proto.DiffRequest, async (request) => {
       const { oldInputs, inputs } = aboutChange(request);
       return diffResponse(diffConfig(oldInputs, inputs, (await served()).layout));
     }),
-    configure: unary(async (request) => {
+    unary("Configure", proto.ConfigureRequest, async (request) => {
       const { provider, layout } = await served();
       await configure(provider, layout, fromStruct(request.getArgs()), warn, request.getUrn() ?? "");
       return new proto.ConfigureResponse().setAcceptsecrets(true).setSupportspreview(true);
     }),
-    invoke: unary(async (request) => {
+    unary("Invoke", proto.InvokeRequest, async (request) => {
       const { provider, layout } = await served();
       const result = await invoke(provider, layout, request.getTok(), fromStruct(request.getArgs()), warn);
       return new proto.InvokeResponse().setReturn(toStruct(result));
     }),
 
-    check: unary(async (request) => {
+    unary("Check", proto.CheckRequest, async (request) => {
       const inputs = (await resources()).check(about(request, { inputs: fromStruct(request.getNews()) }));
       return new proto.CheckResponse().setInputs(toStruct(inputs));
     }),
-    diff: unary(async (request) => diffResponse(await (await resources()).diff(aboutChange(request)))),
-    create: unary(async (request) => {
+    unary("Diff", proto.DiffRequest, async (request) =>
+      diffResponse(await (await resources()).diff(aboutChange(request))),
+    ),
+    unary("Create", proto.CreateRequest, async (request) => {
       const asked = about(request, { inputs: fromStruct(request.getProperties()), preview: request.getPreview() });
       const { id, outputs } = await (await resources()).create(asked);
       return new proto.CreateResponse().setId(id).setProperties(toStruct(outputs));
     }),
-    update: unary(async (request) => {
+    unary("Update", proto.UpdateRequest, async (request) => {
       const { outputs } = await (await resources()).update(aboutChange(request, request.getPreview()));
       return new proto.UpdateResponse().setProperties(toStruct(outputs));
     }),
-    read: unary(async (request) => {
+    unary("Read", proto.ReadRequest, async (request) => {
       const stored = {
         id: request.getId(),
         oldInputs: fromStruct(request.getInputs()),
@@ -125,9 +135,9 @@ export function service(plugin: Plugin): Partial<providerRpc.IResourceProviderSe
       if (found?.inputs) response.setInputs(toStruct(found.inputs));
       return found ? response.setId(found.id).setProperties(toStruct(found.outputs)) : response;
     }),
-    delete: unary(async (request) => {
+    unary("Delete", proto.DeleteRequest, async (request) => {
       await (await resources()).delete(about(request, { outputs: fromStruct(request.getProperties()) }));
       return new emptyProto.Empty();
     }),
-  };
+  ]);
 }

@@ -2,7 +2,6 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { makePrivateDir } from "@iac-interop/core-resources";
-import { execa } from "execa";
 import { type Checkpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
 import { type Preview, previewErrors, readPreview, readSavedPlan, type SavedPlan } from "./preview.ts";
 
@@ -82,6 +81,8 @@ async function execute(
   args: readonly string[],
   stdin = "",
 ): Promise<{ failed: boolean; stdout: string; stderr: string }> {
+  // Loaded here, since each start of a plugin or a program would pay for it.
+  const { execa } = await import("execa");
   signal?.throwIfAborted();
   const result = await execa(binary, ["--non-interactive", "--color=never", ...args], {
     cwd,

@@ -33,7 +33,7 @@ export function stringMapOf(body: Body, name: string): Map<string, string> {
   );
 }
 
-/** The language loads only here, so that a provider that is served does not pay for it at each start. */
+/** Only the parser loads, and only here, since a served provider and a host pay for it at each start. */
 export async function parseHcl(text: string, file: string): Promise<Body> {
-  return (await import("@iac-interop/hcl")).parseBody(text, file);
+  return (await import("@iac-interop/hcl/parse")).parseBody(text, file);
 }

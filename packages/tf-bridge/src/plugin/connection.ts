@@ -1,8 +1,10 @@
+import { once } from "node:events";
 import { basename } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { MAX_SIZE } from "../limits.ts";
-import { makeCredentials } from "./certificate.ts";
-import type { Protocol } from "./handshake.ts";
+import { connect as connectTls, type TLSSocket } from "node:tls";
+import { grpcClient, type GrpcError, STATUS } from "@iac-interop/core-resources/grpc";
+import { certificateBytes, type Credentials, makeCredentials } from "./certificate.ts";
+import type { Handshake, Protocol } from "./handshake.ts";
 import { decodeMessage, encodeMessage, rpcs, type Message, type Outgoing, type Rpc } from "./messages.ts";
 import { startProcess, type ProcessOptions } from "./process.ts";
 import { patienceOf, TIMEOUT_VARIABLE, watchdog } from "./watchdog.ts";
@@ -17,38 +19,38 @@ export interface Connection {
 
 const EXIT_GRACE_MS = 2000;
 const NOTHING = Buffer.alloc(0);
-const same = (bytes: Buffer): Buffer => bytes;
+
+/** Nothing is sent until the other end has proved that it holds the certificate of the handshake. */
+async function dial({ target, certificate }: Handshake, own: Credentials, seconds: number): Promise<TLSSocket> {
+  const [, host, port] = /^\[?(.*?)\]?:(\d+)$/.exec(target) ?? [];
+  const place = target.startsWith("unix:") ? { path: target.slice("unix:".length) } : { host, port: Number(port) };
+  // No authority is trusted, which also saves reading Node's own.
+  const trust = { key: own.key, cert: own.certificate, ca: [], rejectUnauthorized: false };
+  const socket = connectTls({ ...place, ...trust, servername: "localhost", ALPNProtocols: ["h2"] });
+  try {
+    await once(socket, "secureConnect", { signal: AbortSignal.timeout(Math.ceil(seconds * 1000)) });
+    if (socket.getPeerX509Certificate()?.raw.equals(certificateBytes(certificate))) return socket;
+    throw new Error("it does not hold the certificate of its handshake");
+  } catch (error) {
+    socket.destroy();
+    throw (error as Error).name === "AbortError" ? new Error(`it hung for ${seconds} seconds`) : error;
+  }
+}
 
 /** Starts a provider and connects to it with mutual TLS. */
 export async function connect(binary: string, options: ProcessOptions): Promise<Connection> {
   const patience = patienceOf(options.env);
   const own = makeCredentials();
-  // gRPC takes 100 ms to load, which users of the codecs need not pay. Here it loads while the provider starts.
-  const [plugin, grpc] = await Promise.all([startProcess(binary, own.certificate, options), import("@grpc/grpc-js")]);
-  const { protocol, target, certificate } = plugin.handshake;
-  const credentials = grpc.credentials.createSsl(
-    Buffer.from(certificate),
-    Buffer.from(own.key),
-    Buffer.from(own.certificate),
-  );
-  const client = new grpc.Client(target, credentials, {
-    "grpc.max_receive_message_length": MAX_SIZE,
-    "grpc.max_send_message_length": MAX_SIZE,
-    "grpc.ssl_target_name_override": "localhost",
-    "grpc.enable_http_proxy": 0,
-    "grpc.enable_channelz": 0,
-    // A retried apply could create a resource twice.
-    "grpc.enable_retries": 0,
+  const plugin = await startProcess(binary, own.certificate, options);
+  const { protocol } = plugin.handshake;
+  const socket = await dial(plugin.handshake, own, patience).catch(async (cause: Error) => {
+    plugin.kill();
+    const problem = `The provider ${basename(binary)} could not be reached (${cause.message}), and ${await plugin.ended}`;
+    throw new Error(problem, { cause });
   });
-
+  const { call: unary, ...client } = grpcClient(socket);
   // What a Go provider prints after its handshake comes through this stream, and it blocks if nobody listens.
-  const printed = client.makeServerStreamRequest("/plugin.GRPCStdio/StreamStdio", same, same, NOTHING);
-  printed.on("error", () => {}).resume();
-
-  const unary = (path: string, request: Buffer): Promise<Buffer> =>
-    new Promise((resolve, reject) =>
-      client.makeUnaryRequest(path, same, same, request, (error, answer) => (error ? reject(error) : resolve(answer!))),
-    );
+  const stopListening = client.drain("/plugin.GRPCStdio/StreamStdio");
   const endedSoon = (): Promise<string | undefined> =>
     Promise.race([plugin.ended, delay(EXIT_GRACE_MS, undefined, { ref: false })]);
 
@@ -70,15 +72,12 @@ export async function connect(binary: string, options: ProcessOptions): Promise<
       const mayBeSlow = rpc !== "schema" && rpc !== "identitySchemas";
       return await watched(unary(`/tfplugin${protocol}.Provider/${method}`, request), mayBeSlow);
     } catch (cause) {
-      const { code, details, message } = cause as Error & { code?: number; details?: string };
-      if (code === grpc.status.UNIMPLEMENTED && rpc === "identitySchemas") return NOTHING;
-      const ended = code === grpc.status.UNKNOWN ? undefined : await endedSoon();
-      throw new Error(
-        `The provider ${basename(binary)} did not answer ${method}: ${hang ?? ended ?? details ?? message}`,
-        {
-          cause,
-        },
-      );
+      const { status, message } = cause as GrpcError;
+      if (status === STATUS.unimplemented && rpc === "identitySchemas") return NOTHING;
+      const ended = status === STATUS.unknown ? undefined : await endedSoon();
+      throw new Error(`The provider ${basename(binary)} did not answer ${method}: ${hang ?? ended ?? message}`, {
+        cause,
+      });
     }
   }
 
@@ -91,7 +90,7 @@ export async function connect(binary: string, options: ProcessOptions): Promise<
     },
     fetch: (rpc) => send(rpc, NOTHING),
     async close() {
-      printed.cancel();
+      stopListening();
       // Success looks like a dropped connection.
       unary("/plugin.GRPCController/Shutdown", NOTHING).catch(() => {});
       if ((await endedSoon()) === undefined) plugin.kill();

@@ -31,7 +31,7 @@ import { encodeMsgpack } from "../codec/msgpack-encode.ts";
 import { lookup } from "../plugin/calls.ts";
 import { valueFromWire } from "../plugin/from-wire.ts";
 import { decodeMessage, encodeMessage, rpcs, type Message, type Outgoing, type Rpc } from "../plugin/messages.ts";
-import type { Method } from "./grpc.ts";
+import type { Method } from "@iac-interop/core-resources/grpc";
 import { diagnosticsToWire, functionsToWire, pathToWire, schemasToWire } from "./to-wire.ts";
 
 /** The calls that are left out are answered with "unimplemented". */

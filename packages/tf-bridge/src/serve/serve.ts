@@ -7,7 +7,7 @@ import { claimStdout, holdStdout, type Provider } from "@iac-interop/core-resour
 import { certificateBytes, makeCredentials } from "../plugin/certificate.ts";
 import { MAGIC_COOKIE } from "../plugin/handshake.ts";
 import { providerMethods } from "./answers.ts";
-import { grpcServer } from "./grpc.ts";
+import { grpcServer } from "@iac-interop/core-resources/grpc";
 
 const startedByEngine = (): boolean => process.env.TF_PLUGIN_MAGIC_COOKIE === MAGIC_COOKIE;
 if (startedByEngine()) holdStdout();
@@ -59,7 +59,7 @@ export async function serveProvider(source: Provider | Promise<Provider>): Promi
   // The engine takes a dropped connection for success.
   methods.set("/plugin.GRPCController/Shutdown", end);
   const client = process.env.PLUGIN_CLIENT_CERT;
-  const tls = client ? { ...makeCredentials(), client } : undefined;
+  const tls = client ? { ...makeCredentials(), client: certificateBytes(client) } : undefined;
   const address = await listen(grpcServer(methods, tls));
 
   // Ctrl-C reaches this process too. The engine asks it to stop, and then needs its answers.
