@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -32,6 +32,7 @@ function install() {
     .digest("hex");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === lock) return;
   console.error("Installing dependencies");
+  env.IAC_INTEROP_INSTALLING = "1";
   run("npm", existsSync(join(root, "node_modules")) ? "install" : "ci", "--include=dev");
   writeFileSync(stamp, lock);
 }
@@ -56,6 +57,18 @@ const suites = readdirSync(join(root, "e2e"), { withFileTypes: true })
 const commands = {
   build,
   setup,
+  // npm runs this after it has installed a checkout's dependencies, which is how an install by git URL gets built.
+  prepare() {
+    if (!env.IAC_INTEROP_INSTALLING) nx("build", "--projects", "@iac-interop/migrate");
+  },
+  pack() {
+    build();
+    run("node", "scripts/pack.mjs", resolve(env.INIT_CWD ?? root, args[0] ?? join(root, "tarballs")));
+  },
+  release() {
+    install();
+    run("nx", "release", "--skip-publish", ...args);
+  },
   test() {
     setup();
     run("vitest", "run", ...args);
