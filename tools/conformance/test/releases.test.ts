@@ -1,0 +1,64 @@
+// What each earlier release wrote and exported, against this one.
+import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { upgrade, verify } from "@iac-interop/migrate";
+import { engineEnv, startLanguageHost, tempDir } from "@iac-interop/testbed";
+import { execa } from "execa";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { exportedApi } from "./exported-api.mjs";
+import { linkModules } from "./yard.ts";
+
+const releases = fileURLToPath(new URL("fixtures/releases", import.meta.url));
+let host;
+beforeAll(async () => {
+  host = await startLanguageHost({ ...engineEnv(), IAC_INTEROP_CACHE_DIR: tempDir("cache") });
+});
+afterAll(() => host?.stop());
+
+describe.each(readdirSync(releases))("release %s", (version) => {
+  const dir = tempDir("release");
+  const [migrated, provider] = [join(dir, "migrated"), join(dir, "provider")];
+  const inside = (cwd) => execa({ cwd, env: host.env, extendEnv: false });
+  beforeAll(() => {
+    cpSync(join(releases, version), dir, { recursive: true });
+    for (const each of [migrated, provider]) linkModules(each);
+  });
+
+  it("each name that it exported is there, with its members, and needs as many arguments", () => {
+    const now = exportedApi(fileURLToPath(new URL("../../..", import.meta.url)));
+    const then = Object.entries(JSON.parse(readFileSync(join(dir, "api.json"), "utf8")));
+    expect(then.length).toBeGreaterThan(10);
+    expect(
+      then.flatMap(([entry, lines]) =>
+        lines.filter((line) => !now[entry]?.includes(line)).map((line) => `${entry} ${line}`),
+      ),
+    ).toEqual([]);
+  });
+
+  it("its migrated project and checkpoint type-check and verify on today's packages", async () => {
+    await inside(migrated)`npm run check`;
+    const { verified, checks, resources } = await verify({ out: migrated, env: host.env });
+    expect(checks.flatMap(({ problems }) => problems)).toEqual([]);
+    expect([verified, resources.length]).toEqual([true, 5]);
+  });
+
+  it("that project upgrades, and then plans no change to a resource", async () => {
+    rmSync(join(migrated, "node_modules"));
+    expect(await upgrade({ dir: migrated, providers: [], env: host.env })).toMatchObject({ vendor: { from: version } });
+    const { steps } = JSON.parse((await inside(migrated)`pulumi preview --stack dev --json --show-sames`).stdout);
+    const own = steps.filter(({ op, urn }) => op !== "refresh" && /\b(random|terraform):index/.test(urn));
+    expect(own.map(({ op }) => op)).toEqual(Array(5).fill("same"));
+  });
+
+  it("a provider's state from it plans no change, under OpenTofu and under Pulumi", async () => {
+    await inside(provider)`node build.js`;
+    await inside(provider)`tofu init -plugin-dir=mirror`;
+    expect((await inside(provider)`tofu plan -no-color -detailed-exitcode`).stdout).toContain(
+      "depot_crate.a: Refreshing state",
+    );
+    expect((await inside(provider)`pulumi preview --stack dev --refresh --expect-no-changes`).stdout).toContain(
+      "2 unchanged",
+    );
+  });
+});
