@@ -115,11 +115,12 @@ export async function readDeployed(run: Run, dir: string, options: ReadOptions):
     ),
   );
   const project = await run.engine(opening);
+  // The backend is asked while the providers load. A mistake in the configuration is still told first.
+  const pulling = run.engine(stateText(run, project, options.state));
+  const listing = run.engine(otherWorkspaces(project));
   const providers = await loadProviders(run, project);
   const configuration = await loadModules(project, providers);
-  const listing = run.engine(otherWorkspaces(project));
-  const text = await stateText(run, project, options.state);
-  const stored = readState(text, (source) => providers.get(providerType(source))?.schemas);
+  const stored = readState(await pulling, (source) => providers.get(providerType(source))?.schemas);
   const others = await listing;
   if (!options.mayBeEmpty) refuseEmpty(stored, project, others, options.state);
 
