@@ -25,6 +25,7 @@ interface Workload {
   /** JavaScript for the inputs of the resource at the index `i`. */
   readonly inputs: string;
   readonly previewFlags: readonly string[];
+  readonly watch?: RegExp;
   readonly env?: Place["env"];
 }
 
@@ -83,7 +84,7 @@ async function previews(dir: string, workload: Workload): Promise<Cost[]> {
       const quick = { ...place, env: { ...place.env, PULUMI_SKIP_CHECKPOINTS: "true" } };
       await measure("pulumi", ["up", "--yes", "--skip-preview"], quick);
       const args = ["preview", "--expect-no-changes", ...workload.previewFlags];
-      works.push(() => measure("pulumi", args, { ...place, watch: PLUGINS }));
+      works.push(() => measure("pulumi", args, { ...place, watch: workload.watch }));
     }
     return await medianCosts(3, works);
   } finally {
@@ -113,6 +114,7 @@ export async function compareAwsHosts(dir: string): Promise<Row[]> {
     count: 20,
     inputs: '{ name: `/${side}/${i}`, type: "String", value: String(i), tags: { Team: "platform" } }',
     previewFlags: ["--refresh"],
+    watch: PLUGINS,
     env: localStack.env,
   }).finally(() => localStack.stop());
   const [work, rest] = ["A preview with refresh of 20 aws resources", { peerName, limit: 1 }];

@@ -17,7 +17,7 @@ export interface Cost {
 
 export interface MeasureOptions extends Place {
   /** Which of the benchmark's descendants to watch, by command line. By default, none is. */
-  readonly watch?: RegExp;
+  readonly watch?: RegExp | undefined;
   /** A file for the command's output. */
   readonly output?: string;
 }

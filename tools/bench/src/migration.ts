@@ -27,7 +27,7 @@ async function migrate({ cwd, env }: Place, watch?: RegExp): Promise<Migrated> {
   const dir = tempDir("migrated");
   const [out, output, peak] = [join(dir, "new"), join(dir, "report.json"), join(dir, "peak")];
   const args = ["--import", import.meta.resolve("./own-peak.js"), command, "migrate", ".", "--to", "pulumi"];
-  const options = { cwd, env: { ...env, BENCH_PEAK_FILE: peak }, output, ...(watch && { watch }) };
+  const options = { cwd, env: { ...env, BENCH_PEAK_FILE: peak }, output, watch };
   const cost = await measure(process.execPath, [...args, "--out", out, "--json"], options);
   if (!(JSON.parse(readFileSync(output, "utf8")) as Report).verified) throw new Error("The migration is not verified.");
   return { ...cost, out, ownMegabytes: Number(readFileSync(peak, "utf8")) };
