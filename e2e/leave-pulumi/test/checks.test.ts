@@ -217,3 +217,15 @@ describe("each check catches its fault", () => {
       expect(failedChecks(await verify({ env, out: each }))).toEqual(["source-unmoved"]);
   });
 });
+
+test("the commands in MIGRATION.md retire the stack and bring it back, and delete nothing", async () => {
+  const markdown = readFileSync(join(out, "MIGRATION.md"), "utf8");
+  const commands = (heading) => new RegExp(`## ${heading}[^]*?\`\`\`sh\\n([^]*?)\`\`\``).exec(markdown)[1];
+  const paste = (heading) =>
+    bench.run(out, "sh", ["-ec", commands(heading)], { env: { ...env, PULUMI_SKIP_CONFIRMATIONS: "1" } });
+  await paste("Retire the source");
+  expect(await pulumi(["stack", "ls"])).not.toMatch(/^dev/m);
+  await tofu(out, ["plan", "-detailed-exitcode"]);
+  await paste("Roll back");
+  await pulumi(["preview", "--expect-no-changes", "--stack", "dev"]);
+});

@@ -9,7 +9,7 @@ import { edit, expectSameInstances, instancesIn } from "./stack.ts";
 // One deployment serves every trip. Nothing changes it until all are back.
 
 const root = tempDir("round-trip");
-const modes = ["hosted"];
+const modes = ["hosted", "bridge"];
 let bench, env, source, original;
 
 const run = (cwd, program, args, options) => bench.run(cwd, program, args, { ...options, env });

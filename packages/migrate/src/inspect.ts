@@ -5,7 +5,7 @@ import { dependencyGraph, HclErrors } from "@iac-interop/hcl";
 import { CompileError, compileProgram, formatRemark } from "@iac-interop/hcl-to-pulumi";
 import { readState, readStateFile } from "@iac-interop/tf-bridge";
 import { inspectStack, type StackInspection } from "./pulumi/inspect-stack.ts";
-import { isPulumi } from "./pulumi/migrate-stack.ts";
+import { isPulumi } from "./pulumi/detect.ts";
 import { makeReport, type Findings, type Report } from "./report/report.ts";
 import { withRun, type Run, type RunOptions } from "./run.ts";
 import { markState } from "./source/mark-secrets.ts";
@@ -94,7 +94,7 @@ export function inspect(options: InspectOptions): Promise<Report> {
     const stats = await stat(path).catch(() => undefined);
     if (!stats)
       throw new Error(`${path} does not exist. Name a state file, or the folder of a Terraform or Pulumi project.`);
-    if (await isPulumi(path)) return inspectStack(run, path, options);
+    if (await isPulumi(path, options.stack !== undefined)) return inspectStack(run, path, options);
     if ((options.stack ?? options.backend ?? options.mappings?.[0] ?? options.providerSources?.[0]) !== undefined)
       throw new Error("--stack, --backend, --mapping and --provider-source are for a Pulumi stack. Leave them out.");
     const inspected = await (stats.isDirectory() ? inspectProject(run, path) : inspectFile(path));

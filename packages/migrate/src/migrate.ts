@@ -6,7 +6,8 @@ import { isCdktf } from "./cdktf/detect.ts";
 import { migrateApp } from "./cdktf/migrate-app.ts";
 import type { Verdict } from "./checks/all.ts";
 import type { MigrateOptions } from "./options.ts";
-import { isPulumi, migrateStack } from "./pulumi/migrate-stack.ts";
+import { isPulumi } from "./pulumi/detect.ts";
+import { migrateStack } from "./pulumi/migrate-stack.ts";
 import { markdownOf, REPORT_FILE } from "./report/markdown.ts";
 import type { Report } from "./report/report.ts";
 import { count } from "./report/words.ts";
@@ -45,7 +46,12 @@ export function migrate(options: MigrateOptions): Promise<Report> {
   return withRun(options, async (run) => {
     const [dir, out] = [resolve(options.dir), resolve(options.out)];
     const from =
-      options.from ?? (isCdktf(dir) ? "cdktf" : (await isPulumi(dir, options.state)) ? "pulumi" : "terraform");
+      options.from ??
+      (isCdktf(dir)
+        ? "cdktf"
+        : (await isPulumi(dir, options.to === "terraform", options.state))
+          ? "pulumi"
+          : "terraform");
     if (from === "pulumi") return migrateStack(run, options);
     if (options.providerSources?.length) throw new Error("--provider-source is for a Pulumi stack. Leave it out.");
     if (from === "cdktf") return migrateApp(run, options);

@@ -101,6 +101,7 @@ describe("refusals", () => {
         pet("old", {}, { delete: true }),
         pet("locked", { prefix: envelope({ ciphertext: "v1:x" }) }),
         pet("masked", { prefix: secret("[secret]") }),
+        pet("hollow", { prefix: envelope({}) }),
         pet("lost", { prefix: asset({ path: "gone.txt" }) }),
         pet("edited", { prefix: asset({ path: "stack.json", hash: "0" }) }),
       ],
@@ -116,6 +117,7 @@ describe("refusals", () => {
         /::half has a pending operation \(creating\)/,
         /::old is halfway through a replacement/,
         /::locked has secrets that are still encrypted \(prefix\)/,
+        /::hollow has secrets that the export blanked/,
         /::masked has secrets that the export blanked/,
         /::lost: the asset in prefix is made from .*gone\.txt, which is gone/,
         /::edited: the asset in prefix .* has changed since/,
@@ -166,6 +168,7 @@ describe("refusals", () => {
 
   test.each([
     [[], {}, /is empty, so nothing is deployed/],
+    [[pet("a", { prefix: envelope({ plaintext: "marker-1" }) })], {}, /"plaintext" of a secret is not JSON/],
     [[{ urn: 1 }], {}, /damaged: resources\.0\.urn/],
     [[provider("random"), pet("a")], { stack: "prod" }, /of the stack "dev", and --stack names "prod"/],
     [[provider("random"), pet("a")], { providerSources: ["random"] }, /--provider-source takes/],
@@ -347,10 +350,11 @@ describe.runIf(recorded && existsSync(recorded))("recorded stacks", () => {
       const { resources } = await subject.inspect();
       const message = await refusalOf(subject);
       expect(resources.length).toBeGreaterThan(0);
-      for (const { address } of resources)
-        expect(message).toContain(
-          `${address.split("::").slice(2).join("::")}: there is no mapping for the package ${name.split("-")[0]}`,
-        );
+      const unmapped = message
+        .split("\n")
+        .filter((line) => line.includes(`no mapping for the package ${name.split("-")[0]},`))
+        .join();
+      for (const { address } of resources) expect(unmapped).toContain(address.split("::").slice(2).join("::"));
       expect(/still encrypted/.test(message)).toBe(text.includes('"ciphertext"'));
       expect(/which is gone/.test(message)).toBe(text.includes('"path"') && text.includes('"hash"'));
     },

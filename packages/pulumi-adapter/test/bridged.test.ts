@@ -144,3 +144,26 @@ test.runIf(folder && existsSync(folder))("each type of the recorded mappings is 
       expect(mapping.resource(type)).toMatchObject({ token, type: { kind: "object" } });
   }
 });
+
+test.runIf(folder && existsSync(folder))(
+  "the bridge's recorded answers give their attributes by the delta alone",
+  () => {
+    for (const [name, id] of [
+      ["create", "example-id"],
+      ["import", "imported"],
+    ]) {
+      const { properties } = JSON.parse(
+        readFileSync(join(corpusDir, `pulumi/delta/dynamic-${name}-response.json`), "utf8"),
+      );
+      const { value } = objectFromBridged({ id, outputs: properties }, dynamic);
+      expect(js(value)).toMatchObject({ id, attr_bool_required: true, attr_string_write_only: null });
+    }
+  },
+);
+
+test("a token from before a plugin renamed it is read, and one that two types share is not", () => {
+  const resources = { toy_box_legacy: { tok: "toys:old:Box" }, toy_a: { tok: "toys:x:Y" }, toy_b: { tok: "toys:x:Y" } };
+  const renamed = readPluginMapping(JSON.stringify({ name: "toy", resources }));
+  expect([...renamed.types.keys()]).toEqual(["toys:old:Box"]);
+  expect(mappedLayout(renamed, schemas, "toy_box_legacy")).toMatchObject({ type: "toy_box", token: "toys:old:Box" });
+});

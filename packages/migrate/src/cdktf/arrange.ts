@@ -9,7 +9,7 @@ const LAST = ["connection", "provisioner", "depends_on", "lifecycle"];
 
 function group(item: Attribute | Block, first: readonly string[]): number {
   const name = nameOf(item);
-  if (first.includes(name)) return 0;
+  if (item.kind === "attribute" && first.includes(name)) return 0;
   if (first.length > 0 && LAST.includes(name)) return 4 + LAST.indexOf(name);
   if (item.kind === "block") return 3;
   return printBody(body([item]))

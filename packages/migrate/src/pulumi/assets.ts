@@ -4,7 +4,7 @@ import { basename, join, posix, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ValueError } from "@iac-interop/core-values";
 import { takesContents, type AssetRule, type AssetText, type StoredAsset } from "@iac-interop/pulumi-adapter/state";
-import { zipSync } from "fflate";
+import { isInFormat, pack, type Members } from "./archive.ts";
 
 const sha256 = (bytes: Uint8Array): string => createHash("sha256").update(bytes).digest("hex");
 
@@ -26,8 +26,6 @@ export function assetFaults(asset: StoredAsset, dir: string): string[] {
     ? [`is made from ${place}, which has changed since it was deployed. Run \`pulumi up\`, or put it back`]
     : [];
 }
-
-type Members = [name: string, bytes: Uint8Array, mode: number][];
 
 /** As Pulumi does, it follows links to files, and not those to folders. */
 function folderMembers(dir: string, under: string): Members {
@@ -56,8 +54,6 @@ function contentsOf(asset: StoredAsset, dir: string): Uint8Array {
   return place === undefined ? Buffer.from(asset.text ?? "") : readFileSync(place);
 }
 
-const FORMATS: Readonly<Record<number, RegExp>> = { 1: /\.tar$/, 2: /\.(tgz|tar\.gz)$/ };
-
 /** An archive's file is taken as it is. A folder, or a list of assets, is packed as Pulumi packed it for each update. */
 function packed(
   asset: StoredAsset,
@@ -66,14 +62,11 @@ function packed(
 ): { bytes: Uint8Array; name: string; made: boolean } {
   const place = placeOf(asset, dir);
   const isFile = place !== undefined && statSync(place).isFile();
-  if (!asset.archive || (isFile && (FORMATS[format] ?? /\.(zip|jar)$/).test(place)))
+  if (!asset.archive || (isFile && isInFormat(place, format)))
     return { bytes: contentsOf(asset, dir), name: place ? basename(place) : "text", made: false };
-  if (FORMATS[format])
-    throw new ValueError("inexact", "only a zip archive can be packed; give the provider a tar file");
   const members = membersOf(asset, dir, ".").sort(([a], [b]) => (a < b ? -1 : 1));
-  const options = (mode: number) => ({ os: 3, attrs: mode << 16, mtime: new Date(1990, 0, 1) });
-  const bytes = zipSync(Object.fromEntries(members.map(([name, data, mode]) => [name, [data, options(mode)]])));
-  return { bytes, name: `${place ? basename(place) : "archive"}.zip`, made: true };
+  const { bytes, extension } = pack(members, format);
+  return { bytes, name: (place ? basename(place) : "archive") + extension, made: true };
 }
 
 export interface AssetFile {

@@ -14,6 +14,8 @@ import type { SourcePlan } from "./source-plan.ts";
 export interface StackEvidence {
   readonly moved: Moved;
   readonly plan: SourcePlan | Error;
+  /** The state came from a file, and `plan` is only what that tells. */
+  readonly fromFile: boolean;
   readonly migratedHash: string;
   readonly currentHash: string | Error;
   readonly target: Source;
@@ -68,6 +70,13 @@ function checkStackGraph({ resources }: Moved, plan: SourcePlan | Error, dryRun:
   return { problems, notes };
 }
 
+function checkTargetIdle(plan: SourcePlan | Error, dryRun: DryRun | Error, fromFile: boolean): Findings {
+  const { problems } = checkNoChanges(plan, dryRun);
+  const doubt =
+    "With --state the source has no dry run, so this may be drift that Pulumi would put right too. Leave --state out to tell.";
+  return { problems: fromFile && problems.length > 0 && !(dryRun instanceof Error) ? [...problems, doubt] : problems };
+}
+
 function checkUnmoved(migrated: string, current: string | Error): Findings {
   if (current instanceof Error) return { problems: [current.message] };
   const problem =
@@ -86,7 +95,7 @@ export async function checkStack(evidence: StackEvidence): Promise<Verdict> {
     state: checkState(source, state),
     outputs: checkOutputs(source, plan, state, dryRun),
     graph: checkStackGraph(moved, plan, dryRun),
-    "no-changes": checkNoChanges(plan, dryRun),
+    "no-changes": checkTargetIdle(plan, dryRun, evidence.fromFile),
     "no-leaks": await findLeaks(
       moved.secrets,
       new Set([...namesIn(target), ...evidence.names]),

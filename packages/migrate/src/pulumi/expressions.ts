@@ -20,6 +20,7 @@ import {
   type TemplatePart,
 } from "@iac-interop/hcl";
 import { call, range, text } from "../cdktf/syntax.ts";
+import { madePlain } from "../checks/compare.ts";
 import type { Referent, Referents } from "./references.ts";
 import type { Variables } from "./variables.ts";
 
@@ -104,7 +105,7 @@ function nullOf({ type }: Value, place: Place): Expression {
 /** Pulumi does not say which part of a secret text made it one, so each part that is more than punctuation stays secret. */
 function template(parts: readonly (string | Referent)[], secret: boolean, place: Place): Expression {
   const isSecret = (part: string | Referent): boolean =>
-    typeof part === "string" ? secret && /[\p{L}\p{N}]|.{4}/su.test(part) : part.sensitive;
+    typeof part === "string" ? secret && /[\p{L}\p{N}]|.{4}/su.test(part) : part.held.secret;
   const written = parts.map((part): TemplatePart => {
     if (typeof part === "string" && !isSecret(part)) return { kind: "text", value: part, range };
     const expression =
@@ -150,7 +151,7 @@ export function expressionOf(value: Value, place: Place): Expression {
   const { data, secret } = value;
   if (value.isNull) return nullOf(value, place);
   const referent = place.referents.whole(value, place.certain);
-  if (referent) return hidden(refer(referent, place), secret && !referent.sensitive && !place.sensitive);
+  if (referent) return hidden(refer(referent, place), madePlain(value, referent.held).length > 0 && !place.sensitive);
   const parts = typeof data === "string" ? place.referents.within(data, secret) : [];
   if (parts.some((part) => typeof part !== "string")) return template(parts, secret, place);
   // The keys of a secret map are secret too. Those of a list or of the schema's objects are not.

@@ -26,7 +26,8 @@ function secretsIn(properties: WireObject): string[] {
 
 /** Lists a stack's resources under Pulumi's names. It installs no provider, and does not run the program. */
 export async function inspectStack(run: Run, path: string, options: StackInspection): Promise<Report> {
-  const [mappings, stack] = await Promise.all([readMappings(options.mappings), readStack(run, path, options)]);
+  const mappings = await readMappings(options.mappings);
+  const stack = await readStack(run, path, options);
   const { refusals, notes } = await surveyStack(run, stack, {
     mappings,
     sources: parseProviderSources(options.providerSources),
@@ -52,7 +53,7 @@ export async function inspectStack(run: Run, path: string, options: StackInspect
     resources: owned.map(({ urn, type, inputs, outputs }) => ({
       address: urn,
       type,
-      secrets: [...new Set([...secretsIn(outputs ?? {}), ...secretsIn(inputs ?? {})])],
+      secrets: [...new Set([...secretsIn(outputs ?? {}), ...secretsIn(inputs ?? {})])].sort(),
     })),
     outputs: outputs.map(([name, wire]) => ({
       name,

@@ -13,29 +13,24 @@ import { parseProviderSources } from "./backing.ts";
 import { isOwned, isRoot } from "./entries.ts";
 import type { Moved, MovedResource } from "./moved.ts";
 import { departureReport, judge, startSourcePlan } from "./outcome.ts";
-import { isPulumiProject } from "./project.ts";
 import { recoverStack } from "./recover.ts";
 import { installProviders } from "./requirements.ts";
 import type { SourcePlan } from "./source-plan.ts";
-import { isCheckpointFile, readStack, type Stack } from "./stack.ts";
+import { readStack, type Stack } from "./stack.ts";
 import { refuse, surveyStack, type Survey } from "./survey.ts";
 import { encrypts, importState, readProject, refusePlaintext, withVariables, writeProject } from "./target.ts";
 import { translateStack } from "./translate.ts";
 
-/** Whether a path is a Pulumi project or a checkpoint, or comes with one. */
-export async function isPulumi(path: string, state?: string): Promise<boolean> {
-  return isPulumiProject(path) || isCheckpointFile(state ?? path);
-}
-
-function refuseUnfit({ to, workspace, only, flags, secretsProvider }: MigrateOptions): void {
+function refuseUnfit({ to, workspace, only, flags, secretsProvider, providers }: MigrateOptions): void {
   if (to !== "terraform") throw new Error("This is a Pulumi project already. It moves with --to terraform.");
   const unfit = [
     workspace !== undefined && "--workspace",
+    providers !== undefined && "--providers",
     only?.length && "--only",
-    flags?.length && "--var and --var-file",
+    flags?.length && "--var or --var-file",
     secretsProvider !== undefined && "--secrets-provider",
   ].find(Boolean);
-  if (unfit) throw new Error(`A Pulumi stack takes no ${unfit}. Name the stack with --stack, and leave that out.`);
+  if (unfit) throw new Error(`A Pulumi stack takes no ${unfit}. Leave that out.`);
 }
 
 function refuseEmpty({ entries, name, file }: Stack): void {
@@ -78,7 +73,8 @@ export async function migrateStack(run: Run, options: MigrateOptions): Promise<R
   await checkOut(out, path);
 
   run.progress(`[1/5] Reading ${options.dir}`);
-  const [mappings, stack] = await Promise.all([readMappings(options.mappings), readStack(run, path, options)]);
+  const mappings = await readMappings(options.mappings);
+  const stack = await readStack(run, path, options);
   const survey = await surveyStack(run, stack, { mappings, sources });
   refuse(survey.refusals);
   refuseEmpty(stack);

@@ -45,6 +45,7 @@ export async function judge(
   return checkStack({
     moved,
     plan,
+    fromFile: stack.file !== undefined,
     migratedHash: manifest.source.hash,
     currentHash,
     target,

@@ -56,6 +56,13 @@ export function readerFor(backing: Backing, schemas: ProviderSchemas, assetText:
   const { kind, mapping: plugin } = backing;
   const standard = packageLayout(name, schemas);
   const settingNames = plugin ? storedMapping(schemas.provider.block, plugin.config) : standard.config;
+  // A plugin applies these when it is configured, so a default provider's state does not show them.
+  const pluginDefaults = Object.fromEntries(
+    [...settingNames.fields.values()].flatMap(({ terraform, name: key }) => {
+      const { fallback, fromEnv } = plugin?.config.overrides[terraform] ?? {};
+      return fallback === undefined || fromEnv ? [] : [[key, fallback as Wire]];
+    }),
+  );
   const layouts = new Map<string, BridgedLayout>();
 
   function layout(token: string): BridgedLayout {
@@ -69,7 +76,7 @@ export function readerFor(backing: Backing, schemas: ProviderSchemas, assetText:
   }
 
   function settings({ inputs = {} }: CheckpointResource): ReturnType<Reader["settings"]> {
-    const given = filtered(inputs, (key) => !ENGINE_KEYS.includes(key));
+    const given = { ...pluginDefaults, ...filtered(inputs, (key) => !ENGINE_KEYS.includes(key)) };
     if (kind === "hosted") return { config: fromProperties(given, settingNames), own: [] };
     const fieldOf = (key: string) => {
       const field = settingNames.names.get(key);

@@ -19,9 +19,10 @@ export interface Referent {
   readonly resource: MovedResource;
   readonly path: Path;
   readonly value: Value;
-  /** It is known to be secret; and Terraform knows that too. */
+  /** It is known to hold a secret. */
   readonly secret: boolean;
-  readonly sensitive: boolean;
+  /** The value with only the marks that Terraform gives it. */
+  readonly held: Value;
   /** No argument gave it, so it is not there by the program's choice. */
   readonly generated: boolean;
 }
@@ -47,7 +48,7 @@ function referentsOf(resource: MovedResource): Referent[] {
       ? value.data === "" || PLACEHOLDERS.includes(value.data)
       : inner.length === 0;
     if (value.isNull || value.type.kind === "bool" || isEmpty) return [];
-    const own = { resource, path, value, secret: hasSecret(value), sensitive: hasSecret(held), generated };
+    const own = { resource, path, value, secret: hasSecret(value), held, generated };
     // An element of a set has no address, and the keys of a secret must not be written.
     if (value.type.kind === "set" || (value.secret && value.data instanceof Map)) return [own];
     return [

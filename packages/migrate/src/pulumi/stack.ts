@@ -68,12 +68,6 @@ async function readFileCheckpoint(file: string): Promise<Checkpoint> {
   }
 }
 
-/** Whether a file is, or was meant to be, a checkpoint. Terraform's state has neither key at its top. */
-export async function isCheckpointFile(file: string): Promise<boolean> {
-  const text = await readStateFile(file).catch(() => "");
-  return /^\s*\{[^{]*"(deployment|checkpoint)"\s*:/.test(text);
-}
-
 async function chooseStack(cli: PulumiCli, given: string | undefined): Promise<{ name: string; others: string[] }> {
   const listed = JSON.parse(await cli.run(["stack", "ls", "--json"])) as { name: string; current?: boolean }[];
   const names = listed.map(({ name }) => name);

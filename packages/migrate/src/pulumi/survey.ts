@@ -62,6 +62,8 @@ function secretsIn({ urn, inputs, outputs }: CheckpointResource): StoredSecret[]
   return found;
 }
 
+const isHollow = (envelope: StoredSecret["envelope"]): boolean => !("value" in envelope || "ciphertext" in envelope);
+
 const holdsMask = (wire: Wire | undefined): boolean => JSON.stringify(wire ?? null).includes('"[secret]"');
 
 /** A fresh export has every secret. A file may have been exported without them, or with a wrong passphrase. */
@@ -87,7 +89,7 @@ function lostSecrets({ entries }: Stack): string[] {
       secrets.filter(({ envelope }) => "ciphertext" in envelope),
       "are still encrypted",
     ),
-    ...listed([...(allNull ? secrets : []), ...masked], "the export blanked"),
+    ...listed([...secrets.filter(({ envelope }) => allNull || isHollow(envelope)), ...masked], "the export blanked"),
   ];
 }
 
@@ -122,14 +124,15 @@ export async function surveyStack(run: Run, stack: Stack, options: BackingOption
     );
     run.signal.throwIfAborted();
   }
-  const unbacked = owned.flatMap((entry) => {
+  const unbacked = new Map<string, string[]>();
+  for (const entry of owned) {
     const backing = backings.get(providerUrnOf(entry));
     const reason = !backing
       ? (reasons.get(providerUrnOf(entry)) ?? "its provider is not in the state. Run `pulumi state repair`")
       : backing.mapping?.types.has(entry.type) === false &&
         "the mapping has no Terraform type for it. If the plugin has renamed it, run `pulumi up`; else give the mapping of the plugin that deployed it";
-    return reason ? [`${shortUrn(entry.urn)}: ${reason}.`] : [];
-  });
+    if (reason && !unbacked.get(reason)?.push(shortUrn(entry.urn))) unbacked.set(reason, [shortUrn(entry.urn)]);
+  }
 
   const secretAssets = new Set<unknown>();
   const read = stack.entries.filter(({ custom, external }) => custom && external).map(({ urn }) => shortUrn(urn));
@@ -137,7 +140,7 @@ export async function surveyStack(run: Run, stack: Stack, options: BackingOption
     backings,
     secretAssets,
     refusals: [
-      ...unbacked,
+      ...Array.from(unbacked, ([reason, names]) => `${names.join(", ")}: ${reason}.`),
       ...unfinished(stack),
       ...(stack.file ? lostSecrets(stack) : []),
       ...surveyAssets(stack, secretAssets),

@@ -12,6 +12,7 @@ import {
 import { parseExpression, type Block, type Expression } from "@iac-interop/hcl";
 import { snakeCase } from "../cdktf/names.ts";
 import { attribute, block, yes } from "../cdktf/syntax.ts";
+import { DISTINCT_LENGTH } from "../source/secret-finder.ts";
 import { claim } from "./names.ts";
 
 /** The sensitive variables that stand for secrets. A secret that is used twice is one variable. */
@@ -36,7 +37,10 @@ export function sensitiveVariables(secretConfig: ReadonlyMap<string, string>): V
   return {
     values,
     refer(value, label) {
-      const identity = formatType(value.type) + stringifyJson(valueToJson(reveal(value)));
+      const json = stringifyJson(valueToJson(reveal(value)));
+      // Short values are equal by chance, and one variable would tie them together.
+      const isDistinct = keys.has(value.data) || json.length >= DISTINCT_LENGTH + '""'.length;
+      const identity = formatType(value.type) + json + (isDistinct ? "" : values.size);
       const name = names.get(identity) ?? claim(taken, snakeCase(keys.get(value.data) ?? label));
       names.set(identity, name);
       values.set(name, markSecret(value));

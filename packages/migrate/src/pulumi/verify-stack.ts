@@ -16,11 +16,12 @@ export async function verifyStack(run: Run, out: string, manifest: StackManifest
   const { stateFile, backend, providerSources } = manifest.source;
   const dir = sourceDirOf(out, manifest);
   run.progress(`Reading ${dir}`);
-  const [mappings, stack, deployed] = await Promise.all([
-    readMappings(manifest.source.mappings.map((file) => resolve(dir, file))),
-    readStack(run, dir, { stack: manifest.source.stack, state: stateFile && resolve(dir, stateFile), backend }),
-    readProject(run, out, manifest.target.tool),
-  ]);
+  const mappings = await readMappings(manifest.source.mappings.map((file) => resolve(dir, file)));
+  const stack = await readStack(run, dir, {
+    stack: manifest.source.stack,
+    state: stateFile && resolve(dir, stateFile),
+    backend,
+  });
   const survey = await surveyStack(run, stack, { mappings, sources: parseProviderSources(providerSources) });
   if (survey.refusals.length > 0) {
     const cause = stack.hash === manifest.source.hash ? "" : "It has been updated since it was migrated. ";
@@ -29,6 +30,7 @@ export async function verifyStack(run: Run, out: string, manifest: StackManifest
 
   run.progress("Verifying: a dry run of the source, and one of the target");
   const planFor = startSourcePlan(run, stack);
+  const deployed = await readProject(run, out, manifest.target.tool);
   const moved = await recoverStack(
     run,
     stack,

@@ -57,8 +57,14 @@ export function storedMapping(block: Block, { overrides, type }: MappedFields): 
 }
 
 /** A resource type of a statically bridged plugin. Undefined if the mapping or the provider lacks it. */
-export function mappedLayout(plugin: PluginMapping, schemas: ProviderSchemas, type: string): BridgedLayout | undefined {
-  const [mapped, schema] = [plugin.resource(type), schemas.resources.get(type)];
+export function mappedLayout(
+  plugin: PluginMapping,
+  schemas: ProviderSchemas,
+  listed: string,
+): BridgedLayout | undefined {
+  // A plugin that has moved a type to a new token lists the old token under this suffix.
+  const type = schemas.resources.has(listed) ? listed : listed.replace(/_legacy$/, "");
+  const [mapped, schema] = [plugin.resource(listed), schemas.resources.get(type)];
   if (!mapped || !schema) return undefined;
   const { block } = schema;
   // That SDK adds an `id` that can be set to each resource, and the plugin's schema is from before it does.

@@ -67,13 +67,22 @@ function fromJson(json: Json, path: Path): Wire {
   throw new ValueError("inexact", "Pulumi would round this number; write it as a string", path);
 }
 
+function parsePlaintext(text: string): Json {
+  try {
+    return parseJson(text);
+  } catch {
+    // The parser's position would be taken for one in the file.
+    throw new ValueError("syntax", 'the "plaintext" of a secret is not JSON text');
+  }
+}
+
 /** State holds a secret in clear as JSON text. This gives each the form that it has on the wire. */
 export function openSecrets(wire: Wire): Wire {
   if (Array.isArray(wire)) return wire.map(openSecrets);
   if (!isWireObject(wire)) return wire;
   const { plaintext } = wire;
   if (wire[SIGNATURE_KEY] !== SECRET_SIGNATURE || typeof plaintext !== "string") return mapEntries(wire, openSecrets);
-  return wireSecret(openSecrets(fromJson(parseJson(plaintext), [])));
+  return wireSecret(openSecrets(fromJson(parsePlaintext(plaintext), [])));
 }
 
 /** Not `JSON.stringify`, which writes -0 as 0 and NaN as null. */

@@ -64,6 +64,8 @@ export interface FieldOverride {
   readonly autoNamed?: boolean;
   /** The plugin has a default of its own for it, of any kind. */
   readonly defaulted?: boolean;
+  /** That default is taken from the environment first. */
+  readonly fromEnv?: boolean;
   readonly fallback?: unknown;
   /** Its type in the plugin's package, where that is not the provider's. */
   readonly type?: string;

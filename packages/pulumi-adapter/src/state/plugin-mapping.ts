@@ -77,7 +77,7 @@ function overridesOf(fields: unknown, schemas: unknown): Overrides {
     Array.from(names, (terraform): [string, FieldOverride] => {
       const [field, schema] = [member(fields, terraform), member(schemas, terraform)];
       const name = text(member(field, "name"));
-      const flag = member(field, "maxItemsOne") ?? (schema ? member(schema, "maxItems") === 1 : undefined);
+      const flag = member(field, "maxItemsOne") ?? (schema ? Number(member(schema, "maxItems")) === 1 : undefined);
       const asset = member(field, "asset");
       const inner = overridesOf(
         innermost(
@@ -104,6 +104,7 @@ function overridesOf(fields: unknown, schemas: unknown): Overrides {
         ...(isEntries(asset) && { asset: { kind: Number(asset.Kind ?? 0), format: Number(asset.Format ?? 0) } }),
         ...(member(member(field, "default"), "autonamed") === true && { autoNamed: true }),
         ...(isEntries(member(field, "default")) && { defaulted: true }),
+        ...(Array.isArray(member(member(field, "default"), "envvars")) && { fromEnv: true }),
         fields: inner,
       };
       return [terraform, override];
@@ -129,13 +130,15 @@ export function readPluginMapping(content: string): PluginMapping {
   const [name, resources, schemas] = [text(member(json, "name")), member(json, "resources"), member(json, "provider")];
   if (!name || !isEntries(resources))
     throw new Error(`This is not a mapping: it lacks "name" or "resources". ${ADVICE}`);
-  const types = new Map<string, string>();
+  const [types, shared] = [new Map<string, string>(), new Set<string>()];
   for (const [type, resource] of Object.entries(resources)) {
     const token = text(member(resource, "tok"));
     if (token?.split(":").length !== 3) throw new Error(`The mapping has no token for ${type}. ${ADVICE}`);
-    if (types.has(token)) throw new Error(`The mapping gives ${token} to both ${types.get(token)} and ${type}.`);
+    if (types.has(token)) shared.add(token);
     types.set(token, type);
   }
+  // Such a token does not tell its type. That stops only a stack that uses it.
+  for (const token of shared) types.delete(token);
   function lookUp(kind: "resources" | "dataSources", type: string): MappedResourceType | undefined {
     const found = member(member(json, kind), type);
     const token = text(member(found, "tok"));
