@@ -10,6 +10,8 @@ import { edit, expectSameInstances, instancesIn } from "./stack.ts";
 
 const root = tempDir("round-trip");
 const modes = ["hosted", "bridge"];
+// Two whole migrations and an update, each of which starts the aws provider several times.
+const SLOW = { timeout: 1_800_000 };
 let bench, env, source, original;
 
 const run = (cwd, program, args, options) => bench.run(cwd, program, args, { ...options, env });
@@ -37,7 +39,7 @@ beforeAll(async () => {
 afterAll(() => bench?.stop());
 
 describe.each(modes)("with --providers %s", (mode) => {
-  test("the shop goes to Pulumi, is refreshed there, and comes back as it was", async () => {
+  test("the shop goes to Pulumi, is refreshed there, and comes back as it was", SLOW, async () => {
     const [pulumi, back] = [join(root, mode), backOf(mode)];
     let there, home;
     const { writes } = await bench.watch(async () => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { corpusDir, engineEnv, tempDir } from "@iac-interop/testbed";
 import { unzipSync } from "fflate";
 import { describe, expect, test } from "vitest";
-import { inspect, migrate } from "../src/index.ts";
+import { inspect, migrate, verify } from "../src/index.ts";
 import { assetCollector } from "../src/pulumi/assets.ts";
 
 // Stacks that exist only as checkpoints. Nothing listens at this endpoint, and nothing here needs a cloud.
@@ -140,6 +140,19 @@ describe("refusals", () => {
     );
   });
 
+  test("on our host, a sensitive attribute that was never set is not taken for a blanked one", async () => {
+    const parameter = JSON.stringify({ format: 1, source: "registry.opentofu.org/hashicorp/local", version: "2.9.0" });
+    const __internal = { name: "iac-interop-tf-host", parameterization: Buffer.from(parameter).toString("base64") };
+    const notesWith = async (shape) => {
+      const outputs = { sensitiveContent: secret(null), __iacInterop: { version: 1, shape: JSON.stringify(shape) } };
+      return (
+        await stack([provider("local", { __internal }), resource("local:index/file:File", "f", {}, outputs)]).inspect()
+      ).notes;
+    };
+    expect(await notesWith({ content: "string" })).toEqual([]);
+    expect(await notesWith({ sensitive_content: "string" })).toEqual([expect.stringContaining("the export blanked")]);
+  });
+
   test("values that cannot cross, each with its path", async () => {
     const message = await refusalOf(
       stack([
@@ -238,6 +251,44 @@ test("a nested secret stays secret at its translated path, and a value that two 
   expect(resources[2]).toMatchObject({ target: "random_pet.app", secrets: ["keepers.Api_Key"], pinned: ["prefix"] });
   expect(subject.hcl()).toContain('Api_Key = var.app_keepers_api_key\n open = "plain"');
   expect(subject.hcl()).toContain("depends_on = [random_pet.one, random_pet.two]");
+});
+
+test("dependencies through a provider, a component, a parent and a resource that is only read", async () => {
+  const pet = (name, inputs, more) =>
+    resource(PET, name, inputs, { length: 2, separator: "-", id: `the-${name}-pet` }, more);
+  const from = (name, ...urns) => ({ dependencies: urns, propertyDependencies: { [name]: urns } });
+  const team = { urn: urn("shop:index:Team", "override"), type: "shop:index:Team" };
+  const host = pet("host", {}, { parent: team.urn });
+  const other = {
+    urn: urn("pulumi:pulumi:StackReference", "net"),
+    type: "pulumi:pulumi:StackReference",
+    custom: true,
+    external: true,
+  };
+  const proxy = JSON.stringify([
+    { url: "http://the-host-pet.invalid", password: envelope({ value: "marker-proxy" }), username: "u" },
+  ]);
+  const proxied = { ...bridge("tls", "4.3.0", { proxies: proxy, pulumiOnly: "x" }), ...from("proxies", host.urn) };
+  const key = { algorithm: "ED25519", ecdsaCurve: "P224", rsaBits: 2048 };
+  const subject = stack([
+    ...[provider("random"), team, host, other, proxied],
+    pet("waits", { prefix: "the-host-pet" }, from("prefix", team.urn)),
+    pet("child", { keepers: { a: "1" } }, { parent: host.urn, ignoreChanges: ['keepers["a"]', "keepers.*", "absent"] }),
+    pet("reader", { prefix: "vpc-12345678" }, from("prefix", other.urn)),
+    resource("tls:index/privateKey:PrivateKey", "key", key, { __meta: '{"schema_version":"1"}' }),
+  ]);
+  const { notes, resources } = await subject.move({ verify: false });
+  const text = (name) => readFileSync(join(subject.out, name), "utf8").replace(/\s+/g, " ");
+  expect(text("providers.tf")).toContain(
+    'password = var.tls_proxy_password url = "http://${random_pet.host.id}.invalid"',
+  );
+  expect(text("override_resources.tf")).toContain('"child" { keepers = { a = "1" } depends_on = [random_pet.host]');
+  expect(text("override_resources.tf")).toContain('ignore_changes = [keepers["a"], keepers]');
+  expect(text("main.tf")).toContain("prefix = random_pet.host.id }");
+  expect(text("main.tf")).not.toContain("depends_on");
+  expect(resources.find(({ target }) => target === "random_pet.reader").pinned).toEqual(["prefix"]);
+  expect(notes.join("\n")).toMatch(/only reads these.*StackReference::net[^]*left out: pulumiOnly[^]*names absent/);
+  expect((await verify({ env, out: subject.out })).checks.filter(({ ok }) => !ok)).toEqual([]);
 });
 
 test("imported inputs that conflict come out valid, and nested sets compare without order", async () => {

@@ -1,16 +1,11 @@
 import { formatPath } from "@iac-interop/core-values";
-import {
-  isWireSecret,
-  storedAsset,
-  withoutSecrets,
-  type CheckpointResource,
-  type Wire,
-} from "@iac-interop/pulumi-adapter/state";
+import { isWireSecret, storedAsset, withoutSecrets } from "@iac-interop/pulumi-adapter/state";
 import { some } from "../checks/check.ts";
 import { messageOf, type Run } from "../run.ts";
 import { assetFaults } from "./assets.ts";
 import { backingFinder, type Backing, type BackingOptions } from "./backing.ts";
 import { eachObject, isOwned, isProvider, providerUrnOf, shortUrn } from "./entries.ts";
+import { lostSecrets } from "./lost-secrets.ts";
 import type { Stack } from "./stack.ts";
 
 /** What can be told of a stack before any Terraform provider is installed. */
@@ -43,53 +38,6 @@ function unfinished({ entries, pending }: Stack): string[] {
         ? [`${shortUrn(urn)} is halfway through a replacement. Run \`pulumi up\` to finish it.`]
         : [],
     ),
-  ];
-}
-
-interface StoredSecret {
-  readonly urn: string;
-  readonly property: string;
-  readonly envelope: Readonly<Record<string, Wire>>;
-}
-
-function secretsIn({ urn, inputs, outputs }: CheckpointResource): StoredSecret[] {
-  const found: StoredSecret[] = [];
-  for (const properties of [inputs, outputs]) {
-    eachObject(properties, (envelope, [property]) => {
-      if (isWireSecret(envelope)) found.push({ urn, property: String(property), envelope });
-    });
-  }
-  return found;
-}
-
-const isHollow = (envelope: StoredSecret["envelope"]): boolean => !("value" in envelope || "ciphertext" in envelope);
-
-const holdsMask = (wire: Wire | undefined): boolean => JSON.stringify(wire ?? null).includes('"[secret]"');
-
-/** A fresh export has every secret. A file may have been exported without them, or with a wrong passphrase. */
-function lostSecrets({ entries }: Stack): string[] {
-  const secrets = entries.flatMap(secretsIn);
-  const allNull = secrets.every(({ envelope }) => envelope.value === null);
-  const advice = "Export the stack again with --show-secrets and the right passphrase, or leave --state out.";
-  const listed = (lost: readonly Pick<StoredSecret, "urn" | "property">[], how: string): string[] => {
-    const byUrn = new Map<string, Set<string>>();
-    for (const { urn, property } of lost) byUrn.set(urn, (byUrn.get(urn) ?? new Set<string>()).add(property));
-    return Array.from(
-      byUrn,
-      ([urn, names]) => `${shortUrn(urn)} has secrets that ${how} (${some([...names])}). ${advice}`,
-    );
-  };
-  const masked = entries.flatMap(({ urn, inputs, outputs }) =>
-    [...Object.entries(inputs ?? {}), ...Object.entries(outputs ?? {})].flatMap(([property, wire]) =>
-      holdsMask(wire) ? [{ urn, property }] : [],
-    ),
-  );
-  return [
-    ...listed(
-      secrets.filter(({ envelope }) => "ciphertext" in envelope),
-      "are still encrypted",
-    ),
-    ...listed([...secrets.filter(({ envelope }) => allNull || isHollow(envelope)), ...masked], "the export blanked"),
   ];
 }
 
