@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DescribeSubnetsCommand, DescribeVpcsCommand, EC2Client } from "@aws-sdk/client-ec2";
 import { IAMClient, ListRolesCommand } from "@aws-sdk/client-iam";
@@ -8,6 +8,7 @@ import { awsClientConfig, tempDir } from "@iac-interop/testbed";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { copyExample, openWorkbench } from "../src/workbench.ts";
 import { changed, comparePlans } from "./differential.ts";
+import { mappingFlags, MORE } from "./real-packages.ts";
 
 // One story, in order: each test starts where the last one ended.
 
@@ -82,6 +83,25 @@ test("it migrates, verified, and LocalStack sees only reads", async () => {
 test("the program passes tsc --strict", async () => {
   expect(JSON.parse(readFileSync(join(out, "tsconfig.json"), "utf8")).compilerOptions.strict).toBe(true);
   expect(await bench.run(out, "npx", ["tsc"], { reject: false, all: true })).toBe("");
+});
+
+test("on the real @pulumi/aws, random and tls, the program passes tsc --strict too", async () => {
+  const dir = tempDir("official");
+  const [copy, program] = [join(dir, "shop"), join(dir, "migrated")];
+  cpSync(source, copy, { recursive: true, verbatimSymlinks: true });
+  writeFileSync(join(copy, "more.tf"), MORE);
+  const flags = ["--providers", "official", "--no-verify", ...mappingFlags(dir)];
+  await bench.run(dir, "iac-interop", ["migrate", copy, "--to", "pulumi", "--out", program, ...flags]);
+
+  expect(await bench.run(program, "npx", ["tsc"], { reject: false })).toBe("");
+  const more = readFileSync(join(program, "more.ts"), "utf8").replace(/\s+/g, " ");
+  const page = readFileSync(new URL("../../../docs/pulumi-providers.md", import.meta.url), "utf8");
+  expect(readFileSync(join(program, "more.ts"), "utf8")).toContain(/```ts\n([^]*?)```/.exec(page)[1]);
+  expect(more).toContain('import * as aws from "@pulumi/aws"');
+  expect(more).toMatch(/new aws\.lambda\.Function\("resize", \{ name: .* code: new pulumi\.asset\.FileArchive\(/);
+  expect(more).toContain('new aws.sns.TopicSubscription("resize", { topic: ');
+  expect(more).toContain('new aws.route53.Record("www", { zoneId: "Z1", name: "www", type: "A", aliases: [');
+  expect(more).toContain('new random.RandomString("suffix", { length: 6');
 });
 
 test("the README shows this source, and this program", () => {

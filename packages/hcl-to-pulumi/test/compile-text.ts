@@ -7,7 +7,10 @@ import ts from "typescript";
 import { compileProgram } from "../src/index.ts";
 
 /** Compiles a configuration that is given as the texts of its files. */
-export async function compileText(files, { providers = new Map(), env = {}, secrets = [], reads = [] } = {}) {
+export async function compileText(
+  files,
+  { providers = new Map(), env = {}, secrets = [], reads = [], plugins = undefined } = {},
+) {
   const texts = new Map(
     Object.entries(files)
       .map(([path, text]) => [`/source/${path}`, text])
@@ -35,6 +38,7 @@ export async function compileText(files, { providers = new Map(), env = {}, secr
     workspace: "default",
     sourceDir: "/source",
     reads,
+    plugins,
   });
 }
 

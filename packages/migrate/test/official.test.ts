@@ -223,3 +223,36 @@ test("a provider whose package is not installed is refused, and not put on the b
   expect(status).toBe(1);
   expect(stderr).toContain("Run `pulumi plugin install resource random`, or give its --mapping.");
 });
+
+test("on the bridge, partial timeouts and a secret id each get a note, and the rest is verified", async () => {
+  const other = deploy({
+    "main.tf": `${REQUIRED}
+provider "depot" { root = ${JSON.stringify(tempDir("cloud"))} }
+variable "name" {
+  default   = "marker-bucket"
+  sensitive = true
+}
+resource "depot_bucket" "partial" {
+  bucket_name = var.name
+  timeouts { create = "5m" }
+}
+resource "depot_bucket" "whole" {
+  timeouts {
+    create = "5m"
+    update = "6m"
+  }
+}`,
+  });
+  const { report } = await migrate(other, ["--providers", "bridge", "--json"], { more });
+  expect(report.checks.filter(({ ok }) => !ok)).toEqual([]);
+  expect(report.notes).toEqual(
+    expect.arrayContaining([
+      expect.stringContaining("The id of depot_bucket.partial is secret"),
+      expect.stringMatching(/^main.tf:14: These timeouts are left out/),
+    ]),
+  );
+  expect(readFileSync(join(other.out, "index.ts"), "utf8").match(/\w+: "\dm"/g)).toEqual([
+    'create: "5m"',
+    'update: "6m"',
+  ]);
+});

@@ -105,10 +105,8 @@ export function bindingOf(scope: Scope, resource: Resource, pkg: string, block: 
     return undefined;
   }
   const { mapping } = compilation.layout(pkg)[isResource ? "resources" : "dataSources"].byType(type);
-  const callee = `${compilation.sdk(pkg)}.${memberPath(mapped.token)}`;
-  const typeName = isResource
-    ? callee
-    : callee.replace(/\.(\w)(\w*)$/, (_, a: string, b) => `.${a.toUpperCase()}${b}Result`);
+  const callee = `${compilation.sdk(pkg)}.${memberPath(mapped.token, isResource)}`;
+  const typeName = isResource ? callee : `${compilation.sdk(pkg)}.${memberPath(mapped.token, true)}Result`;
   const settable = [...block.attributes].flatMap(([name, each]) => (each.optional || each.required ? name : []));
   const defaults = isResource ? compilation.options.defaults?.get(type) : undefined;
   return {

@@ -6,13 +6,13 @@ import { property, quote } from "../code/text.ts";
 import { firmDeclarations } from "../project/edges.ts";
 import { bind, note, refuse, type Scope } from "../scope.ts";
 import { ANY, holdsOutputs, instanceOf } from "../shape/shape.ts";
-import { compileNested } from "./arguments.ts";
 import { bindingOf, type Binding } from "./binding.ts";
 import { compileConditions } from "./conditions.ts";
 import { dependencyList } from "./depends-on.ts";
 import { declare, expand, type Made } from "./expansion.ts";
 import { installedProvider, parentOption, providerCode, providerKey, providerType } from "./provider.ts";
 import { compileHooks } from "./provisioner.ts";
+import { placeTimeouts } from "./timeouts.ts";
 import { triggerOption } from "./trigger.ts";
 import { deployedBehind, inProvisioners, isManaged, referencesOf, within } from "./references.ts";
 import { groupOption } from "../project/components.ts";
@@ -92,16 +92,15 @@ function construct(
       `${item.name} is write-only, and Terraform did not store it. Pulumi stores it, as a secret input.`,
     );
   }
-  const timeouts = timeoutsOption(scope, resource, block, mapping);
-  const items = resource.body.items.filter((item) => timeouts.length === 0 || !isTimeouts(item));
-  const args = binding.compileArguments(scope, { ...resource.body, items });
+  const timeouts = placeTimeouts(scope, resource, block, mapping);
+  const args = binding.compileArguments(scope, timeouts.body);
   const dependsOn = dependencyList(scope, dependencies(scope, resource));
   const options = [
     ...placement(scope, resource),
     ...(dependsOn ? [`dependsOn: ${dependsOn}`] : []),
     ...lifecycleOptions(scope, resource, mapping),
     ...secretsOption(scope, resource, mapping),
-    ...timeouts,
+    ...timeouts.options,
     ...triggerOption(scope, resource),
     ...hooks,
   ];
@@ -109,19 +108,6 @@ function construct(
     text: callWithOptions(`new ${binding.callee}`, [name], args.text, options),
     shape: instanceOf(binding.instance),
   };
-}
-
-const isTimeouts = (item: Resource["body"]["items"][number]): boolean =>
-  item.kind !== "attribute" && item.type === "timeouts";
-
-/** Most official classes take an option in place of the `timeouts` block. */
-function timeoutsOption(scope: Scope, { body }: Resource, block: Block, mapping: Mapping): string[] {
-  const [field, written] = [mapping.fields.get("timeouts"), body.items.find(isTimeouts)];
-  if (!field?.absent || !written) return [];
-  const code = compileNested(scope, body, block, field);
-  if (holdsOutputs(code.shape))
-    refuse(scope, written.range, "Pulumi needs timeouts at once. Derive them from plain variables.");
-  return [`customTimeouts: tf.timeouts(${code.text})`];
 }
 
 /** Our host finds the copies of a secret among a resource's attributes, and Pulumi's own providers must be told. */

@@ -22,10 +22,13 @@ export interface OfficialContents {
 }
 
 /** Where a package exports a token's class or function: `s3.Bucket` for `aws:s3/bucket:Bucket`. */
-export function memberPath(token: string): string {
+export function memberPath(token: string, isClass: boolean): string {
   const [, module = "", name = ""] = token.split(":");
   const steps = (module.includes("/") ? module.slice(0, module.lastIndexOf("/")) : module).split("/");
-  return [...steps.filter((step) => step !== "index").map((step) => step.toLowerCase()), name]
+  return [
+    ...steps.filter((step) => step !== "index").map((step) => step.toLowerCase()),
+    isClass ? upperFirst(name) : name,
+  ]
     .map(identifier)
     .join(".");
 }
@@ -85,12 +88,12 @@ export function generateOfficialSdk(contents: OfficialContents, layout: PackageL
   }
   for (const type of contents.resources) {
     const [own, { class: name, args }] = [layout.resources.byType(type), resourceNames(pkg, type)];
-    const [theirs, defaults] = [ofClass(memberPath(own.token)), contents.defaults?.get(type)];
+    const [theirs, defaults] = [ofClass(memberPath(own.token, true)), contents.defaults?.get(type)];
     add(`resources/${type}.ts`, { type, name, args, view: name, theirs, defaults, isResource: true }, own);
   }
   for (const type of contents.dataSources) {
     const [own, { read: name, args, result }] = [layout.dataSources.byType(type), dataSourceNames(pkg, type)];
-    const read = `typeof official.${memberPath(own.token)}`;
+    const read = `typeof official.${memberPath(own.token, false)}`;
     const theirs = [`Parameters<${read}>[0]`, `Awaited<ReturnType<${read}>>`] as const;
     add(`data-sources/${type}.ts`, { type, name, args, view: result, theirs }, own);
   }

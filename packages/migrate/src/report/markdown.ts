@@ -75,7 +75,7 @@ export function markdownOf(report: Report, { sourceDir, localState, rootAddresse
     "## Use it",
     shell("npm install", "npm run check", `pulumi preview ${stack}`, `pulumi up ${stack}`),
     "Variables are stack config, under the same names. Credentials that came from the environment still do. " +
-      "`iac-interop sdk TYPE` adds the class for another resource type. Commit `vendor/` and `.terraform.lock.hcl`: they hold the plugin, and pin the providers that it runs.",
+      "`iac-interop sdk TYPE` adds the class for another resource type. Commit `vendor/` and `.terraform.lock.hcl`: they hold the library that the program runs on, and pin its providers.",
     ...stateSection(localState, stack),
     "## Retire the source",
     `Until you do, two tools own these resources. Stop every pipeline that applies the source. Then save its state, which holds secrets in clear, and make it forget them. **Never run \`${source.tool} destroy\`**: that would delete them.`,

@@ -128,10 +128,15 @@ export function bridgedInputs(config: Value, block: Block, mapping: Mapping): Wi
 }
 
 /** The fields that a plugin names by itself, for which the source let the provider choose. */
-export function generatedNames(value: Value, config: Value, mapping: Mapping, isStatic: boolean): FieldMapping[] {
+export function generatedNames(
+  value: Value,
+  config: Value,
+  { mapping, schema }: BridgedLayout,
+  isStatic: boolean,
+): FieldMapping[] {
   return [...mapping.fields.values()].filter(
     ({ terraform, autoNamed }) =>
-      (isStatic ? autoNamed : terraform === "name") &&
+      (isStatic ? autoNamed : terraform === "name" && schema.block.attributes.get(terraform)?.optional) &&
       (child(config, terraform)?.isNull ?? true) &&
       typeof child(value, terraform)?.data === "string",
   );
@@ -140,7 +145,7 @@ export function generatedNames(value: Value, config: Value, mapping: Mapping, is
 /** The outputs of a preview's resource, in which some may be unknown. So is whatever the plugin does not tell. */
 export function plannedFromBridged(outputs: WireObject, mapping: Mapping): Value {
   const untold = [...mapping.fields.values()].flatMap(({ name, absent, asset }) =>
-    absent || asset || (name === "id" && !outputs.id) ? [[name, UNKNOWN]] : [],
+    absent || asset || ((name === "id" || name === "timeouts") && !outputs[name]) ? [[name, UNKNOWN]] : [],
   );
   const all = { ...(withoutSecrets(outputs) as WireObject), ...(Object.fromEntries(untold) as WireObject) };
   return fromProperties(fromBridge(all, mapping.type, mapping) as WireObject, mapping, "drop");

@@ -44,9 +44,10 @@ function secretly(value: Value, encode: (plain: Value) => Wire): Wire {
   }
 }
 
+/** Past 2^53, what comes back could not be told from a neighbour that was rounded. */
 function numberToBridge(n: Num): number {
   const js = numberToJs(n);
-  if (typeof js === "number" && Number.isFinite(js)) return js;
+  if (typeof js === "number" && Math.abs(js) <= Number.MAX_SAFE_INTEGER) return js;
   throw inexact("Pulumi's providers would round this number");
 }
 

@@ -121,7 +121,7 @@ function storedFields(
 ): Pick<CheckpointResource, "id" | "inputs" | "outputs"> {
   const config = settled(given, instance.raw ? undefined : instance.value);
   if (plugin) {
-    const kept = generatedNames(instance.value, config, layout.mapping, plugin.kind === "official");
+    const kept = generatedNames(instance.value, config, layout, plugin.kind === "official");
     return objectToBridged(instance, config, layout, { kept, hashOf });
   }
   const inputs = migratedInputs(config, layout.schema.block, layout.mapping);

@@ -3,12 +3,30 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { configAddress, formatAddress, markBySchema, type Instance } from "@iac-interop/core-resources";
-import { child, hasSecret, objectValue, reveal, ValueError, type Value } from "@iac-interop/core-values";
+import {
+  child,
+  children,
+  hasSecret,
+  mapChildren,
+  nullValue,
+  objectValue,
+  reveal,
+  ValueError,
+  type Value,
+} from "@iac-interop/core-values";
 import type { CompileOptions } from "@iac-interop/hcl-to-pulumi";
-import { generatedNames, pluginLayout, type FileHash, type Mapping } from "@iac-interop/pulumi-adapter/state";
+import {
+  generatedNames,
+  pluginLayout,
+  type FileHash,
+  type Mapping,
+  type TypeLayout,
+} from "@iac-interop/pulumi-adapter/state";
 import { some } from "../../checks/check.ts";
 import { madePlain } from "../../checks/compare.ts";
-import { managedInstances, providerType, type Source } from "../../source/source.ts";
+import { providerType, type Source } from "../../source/source.ts";
+import type { WrittenFile } from "../target.ts";
+import { LOCAL_STATE } from "./backend.ts";
 import type { Plugins } from "./plugins.ts";
 
 /** An instance on one of Pulumi's own providers. */
@@ -16,27 +34,38 @@ interface Bridged {
   readonly instance: Instance;
   readonly config: Value;
   readonly mapping: Mapping;
-  readonly isStatic: boolean;
+  readonly hasGeneratedName: boolean;
   /** Its value with only the secrets that the schema declares. */
   readonly declared: Value;
 }
 
-function bridgedInstances({ snapshot, evaluated, providers }: Source, plugins: Plugins): Bridged[] {
-  const configs = new Map(evaluated.instances.map(({ address, config }) => [formatAddress(address), config]));
-  const layouts = new Map(
+/** Gives a managed instance's layout if such a plugin has it. The compiler refuses a type that its package lacks. */
+function layoutsOf({ providers }: Source, plugins: Plugins) {
+  const packages = new Map(
     Array.from(plugins, ([type, plugin]) => [type, pluginLayout(type, providers.get(type)!.schemas, plugin)]),
   );
-  return managedInstances(snapshot).flatMap((instance) => {
-    const [pkg, { type }] = [providerType(instance.provider.source), instance.address];
-    const [plugin, layout] = [plugins.get(pkg), layouts.get(pkg)];
-    // The compiler refuses a type that the package lacks, with its place in the source.
-    if (!layout || (plugin?.kind === "official" && !plugin.mapping.resource(type))) return [];
+  return ({ address: { mode, type }, provider }: Pick<Instance, "address" | "provider">): TypeLayout | undefined => {
+    const pkg = providerType(provider.source);
+    const plugin = plugins.get(pkg);
+    if (mode !== "managed" || (plugin?.kind === "official" && !plugin.mapping.resource(type))) return undefined;
+    return packages.get(pkg)?.resources.byType(type);
+  };
+}
+
+function bridgedInstances(source: Source, plugins: Plugins): Bridged[] {
+  const configs = new Map(source.evaluated.instances.map(({ address, config }) => [formatAddress(address), config]));
+  const layouts = layoutsOf(source, plugins);
+  return source.snapshot.instances.flatMap((instance) => {
+    const layout = layouts(instance);
+    if (!layout) return [];
+    const config = configs.get(formatAddress(instance.address)) ?? objectValue([]);
+    const isStatic = plugins.get(providerType(instance.provider.source))!.kind === "official";
     return {
       instance,
-      config: configs.get(formatAddress(instance.address)) ?? objectValue([]),
-      mapping: layout.resources.byType(type).mapping,
-      isStatic: plugin?.kind === "official",
-      declared: markBySchema(layout.schemas, type, reveal(instance.value)),
+      config,
+      mapping: layout.mapping,
+      hasGeneratedName: generatedNames(instance.value, config, layout, isStatic).length > 0,
+      declared: markBySchema(layout.schemas, layout.type, reveal(instance.value)),
     };
   });
 }
@@ -77,7 +106,7 @@ function notesOn(all: readonly Bridged[], source: Source): string[] {
   return [
     ...(isBuiltIn ? ["No plugin of Pulumi's has terraform_data, so that still runs on iac-interop's host."] : []),
     ...about(
-      ({ instance, config, mapping, isStatic }) => generatedNames(instance.value, config, mapping, isStatic).length > 0,
+      ({ hasGeneratedName }) => hasGeneratedName,
       (blocks) =>
         `The generated name of ${blocks} is kept in the stack's state. If one is replaced, Pulumi may name the new one.`,
     ),
@@ -134,11 +163,49 @@ export const fileHash =
     }
   };
 
-/** The source as such a target can hold it. The notes tell of the difference. */
-export function withoutIdentities(source: Source, plugins: Plugins): Source {
-  if (plugins.size === 0) return source;
-  const instances = source.snapshot.instances.map((each) =>
-    plugins.has(providerType(each.provider.source)) ? { ...each, identity: undefined } : each,
+/** The bridge cannot store a `timeouts` block in which some are not set: each refresh of the resource would fail. */
+function withoutPartialTimeouts(value: Value): Value {
+  return mapChildren(value, (item, name) =>
+    name === "timeouts" && children(item).some(([, each]) => each.isNull) ? nullValue(item.type) : item,
   );
-  return { ...source, snapshot: { ...source.snapshot, instances } };
+}
+
+/** The source as these plugins can hold it. The notes tell of each difference. */
+export function heldBy(source: Source, plugins: Plugins): Source {
+  if (plugins.size === 0) return source;
+  const { snapshot, evaluated } = source;
+  const layouts = layoutsOf(source, plugins);
+  function hold<T extends Pick<Instance, "address" | "provider">>(
+    each: T,
+    change: (fit: (value: Value) => Value) => T,
+  ): T {
+    const layout = layouts(each);
+    if (!layout) return each;
+    return change(layout.mapping.fields.get("timeouts")?.absent ? (value) => value : withoutPartialTimeouts);
+  }
+  const stored = snapshot.instances.map((each) =>
+    hold(each, (fit) => ({ ...each, identity: undefined, value: fit(each.value) })),
+  );
+  const configured = evaluated.instances.map((each) => hold(each, (fit) => ({ ...each, config: fit(each.config) })));
+  return {
+    ...source,
+    snapshot: { ...snapshot, instances: stored },
+    evaluated: { ...evaluated, instances: configured },
+  };
+}
+
+/** The files as the search for secrets sees them. An ID in the state cannot be hidden, and a note tells of it. */
+export async function* withoutIds(
+  files: AsyncIterable<WrittenFile>,
+  { snapshot }: Source,
+  plugins: Plugins,
+): AsyncGenerator<WrittenFile> {
+  const entries = snapshot.instances.flatMap(({ provider, value }) => {
+    const id = plugins.has(providerType(provider.source)) ? child(value, "id") : undefined;
+    return id?.secret ? ["", " "].map((space) => `"id":${space}${JSON.stringify(id.data)}`) : [];
+  });
+  for await (const file of files) {
+    const isState = file.path.startsWith(`${LOCAL_STATE}/`);
+    yield isState ? { ...file, text: entries.reduce((text, entry) => text.replaceAll(entry, ""), file.text) } : file;
+  }
 }

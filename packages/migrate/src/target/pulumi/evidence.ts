@@ -9,7 +9,7 @@ import { attempt, type Run } from "../../run.ts";
 import type { Source } from "../../source/source.ts";
 import type { WrittenFile } from "../target.ts";
 import { LOCAL_STATE } from "./backend.ts";
-import { withoutIdentities } from "./bridged.ts";
+import { heldBy, withoutIds } from "./bridged.ts";
 import { urnOf, type StackId } from "./names.ts";
 import { dryRunOf, stateOf, type Previewed } from "./observe.ts";
 import type { Plugins } from "./plugins.ts";
@@ -50,14 +50,14 @@ export async function gatherEvidence(
   const currentVersion = await attempt(run, source.currentVersion());
   run.signal.throwIfAborted();
   return {
-    source: withoutIdentities(source, plugins),
+    source: heldBy(source, plugins),
     plan,
     currentVersion,
     migratedVersion: manifest.source,
     state: stateOf(checkpoint, source, plugins),
     dryRun: previewed instanceof Error ? previewed : dryRunOf(previewed, checkpoint, source, stack),
     excusedEdges: new Map(Object.entries(manifest.excusedEdges).map(([from, to]) => [from, new Set(to)])),
-    files: filesOf(out, manifest),
+    files: withoutIds(filesOf(out, manifest), source, plugins),
   };
 }
 

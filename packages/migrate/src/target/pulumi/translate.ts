@@ -5,7 +5,7 @@ import type { CheckpointResource } from "@iac-interop/pulumi-adapter/state";
 import { toCheckpointResources, type ProviderEntry, type ResourceEntry } from "@iac-interop/pulumi-tf-host/state";
 import { managedInstances, providerType, type Source } from "../../source/source.ts";
 import { dependenciesOf } from "./dependencies.ts";
-import { bridgedOptions, fileHash } from "./bridged.ts";
+import { bridgedOptions, fileHash, heldBy } from "./bridged.ts";
 import type { StackId } from "./names.ts";
 import type { Plugins } from "./plugins.ts";
 
@@ -78,7 +78,7 @@ export function translateState(
   stack: StackId,
   impliedProviders: readonly string[],
 ): CheckpointResource[] {
-  const { snapshot, evaluated, graph } = source;
+  const { snapshot, evaluated, graph } = heldBy(source, stack.plugins);
   const providers = providerEntries(source, impliedProviders, stack.plugins);
   const configured = new Map(evaluated.instances.map((each) => [formatAddress(each.address), each]));
   const resources = managedInstances(snapshot).map((instance) => {
