@@ -59,7 +59,8 @@ const commands = {
   setup,
   // npm runs this after it has installed a checkout's dependencies, which is how an install by git URL gets built.
   prepare() {
-    if (!env.IAC_INTEROP_INSTALLING) nx("build", "--projects", "@iac-interop/migrate");
+    // `npx iac-interop` in a checkout runs it too, and should not wait for a build.
+    if (!env.IAC_INTEROP_INSTALLING && env.npm_command !== "exec") nx("build", "--projects", "@iac-interop/migrate");
   },
   pack() {
     build();
