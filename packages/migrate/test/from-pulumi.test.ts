@@ -236,7 +236,7 @@ test("an older schema's state is upgraded by the provider", async () => {
     provider("random"),
     resource("random:index/randomString:RandomString", "s", { length: 4 }, outputs),
   ]);
-  await expectEmptyPlan(subject);
+  expect((await expectEmptyPlan(subject)).notes.join()).toMatch(/It was upgraded.*::s\./);
   expect(subject.stored()).toMatchObject({ schema_version: 2, attributes: { result: "abcd", numeric: true } });
 });
 

@@ -111,6 +111,11 @@ export async function recoverStack(
     }
   });
 
+  const old = stored.filter(({ object }) => object.raw).map(({ entry }) => shortUrn(entry.urn));
+  if (old.length > 0)
+    notes.push(
+      `The state of these was written for an older provider. It was upgraded, which drops the attributes that are gone: ${some(old, 20)}.`,
+    );
   const settled = new Map<Read, Read>();
   for (const [name, { found }] of installed) {
     const own = stored.filter(({ backing }) => typeOf(backing) === name);
