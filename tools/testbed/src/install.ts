@@ -21,7 +21,7 @@ import {
 
 const HINTS: Record<string, string> = {
   micromamba: "It installs OpenTofu, Terraform, their providers and Python. See https://mamba.readthedocs.io.",
-  go: "Go 1.26.6 or later builds the Pulumi CLI. Or put Pulumi 3.247 or later on PATH.",
+  go: "Go 1.26.6 or later builds Pulumi's bridge, and its CLI unless 3.247 or later is on PATH.",
 };
 
 async function run(command: string, args: string[], cwd?: string): Promise<void> {
