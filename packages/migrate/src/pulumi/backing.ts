@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import {
+  BRIDGE_PLUGIN,
   isWireObject,
   readPluginMapping,
   unwrapSecret,
@@ -9,6 +10,7 @@ import {
   type PluginMapping,
 } from "@iac-interop/pulumi-adapter/state";
 import { decodeParameter, PLUGIN_NAME } from "@iac-interop/pulumi-tf-host/state";
+import { compareVersions, NATIVE, sourceNamed } from "../pulumi-packages.ts";
 import { messageOf, type Run } from "../run.ts";
 import { providerType } from "../source/source.ts";
 import { packageOf } from "./entries.ts";
@@ -31,10 +33,6 @@ export interface BackingOptions {
   readonly sources: ReadonlyMap<string, Pick<Backing, "source" | "version">>;
 }
 
-/** Packages that talk to their API themselves. Some have a mapping, but only for converting programs. */
-const NATIVE =
-  /^(pulumi-(nodejs|python|dotnet|java|go)|.+-native|kubernetes|command|docker-build|pulumiservice|awsx|eks|std)$/;
-
 const SOURCE = /^(?:\w[\w.:-]*\/)?[\w-]+\/[\w-]+$/;
 const VERSION = /^\d[\w.+-]*$/;
 
@@ -47,8 +45,6 @@ export function parseProviderSources(flags: readonly string[] = []): BackingOpti
     }),
   );
 }
-
-export const compareVersions = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
 
 /** Each engine reads a source with no host from its own registry, and both registries serve the same providers. */
 const portable = (source: string): string => source.replace(/^registry\.(opentofu\.org|terraform\.io)\//, "");
@@ -121,14 +117,13 @@ async function identify(
   if (isWireObject(base) && typeof base.parameterization === "string") {
     const parameter = Buffer.from(base.parameterization, "base64");
     if (base.name === PLUGIN_NAME) return { kind: "hosted", ...decodeParameter(parameter) };
-    if (base.name === "terraform-provider") return { kind: "bridge", ...bridged(parameter) };
+    if (base.name === BRIDGE_PLUGIN) return { kind: "bridge", ...bridged(parameter) };
     throw unbacked(name);
   }
   if (NATIVE.test(name)) throw unbacked(name);
   const version = unwrapSecret(entry.inputs?.version);
   mapping ??= await ask(run, stack, name, typeof version === "string" ? version.replace(/^v/, "") : undefined);
-  // A mapping has no namespace, and this is the one that Terraform takes for a bare name.
-  const source = `hashicorp/${mapping.name.replace(/_v\d.*/, "")}`;
+  const source = sourceNamed(mapping.name.replace(/_v\d.*/, ""));
   return { kind: "official", mapping, source, version: mapping.providerVersion?.replace(/^v/, "") };
 }
 

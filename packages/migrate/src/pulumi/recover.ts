@@ -12,6 +12,7 @@ import {
   type BridgedLayout,
   type CheckpointResource,
 } from "@iac-interop/pulumi-adapter/state";
+import { compareVersions } from "../pulumi-packages.ts";
 import { some } from "../checks/check.ts";
 import { toolTitle } from "../report/words.ts";
 import { messageOf, type Run } from "../run.ts";
@@ -19,7 +20,7 @@ import { withProvider } from "../source/providers.ts";
 import { DISTINCT_LENGTH } from "../source/secret-finder.ts";
 import { argumentsOf, validated } from "./arguments.ts";
 import { assetCollector, type AssetFile } from "./assets.ts";
-import { compareVersions, typeOf, type Backing } from "./backing.ts";
+import { typeOf, type Backing } from "./backing.ts";
 import { closures, dependencyFinder } from "./dependencies.ts";
 import { isOwned, isRoot, providerUrnOf, shortUrn } from "./entries.ts";
 import { lifecycleOf } from "./lifecycle.ts";

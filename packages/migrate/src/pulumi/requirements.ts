@@ -4,12 +4,13 @@ import { join } from "node:path";
 import { makePrivateDir, TERRAFORM_PROVIDER_SOURCE } from "@iac-interop/core-resources";
 import { noComments, type Expression } from "@iac-interop/hcl";
 import { LOCK_FILE, openProject, readLockFile, type Engine } from "@iac-interop/tf-bridge";
+import { compareVersions } from "../pulumi-packages.ts";
 import { fileText } from "../cdktf/arrange.ts";
 import { attribute, block, range, text } from "../cdktf/syntax.ts";
 import { messageOf, type Run } from "../run.ts";
 import { loadProviders } from "../source/providers.ts";
 import { providerType, type Source } from "../source/source.ts";
-import { compareVersions, typeOf, type Backing } from "./backing.ts";
+import { typeOf, type Backing } from "./backing.ts";
 import type { Stack } from "./stack.ts";
 
 export const VERSIONS_FILE = "versions.tf";

@@ -6,43 +6,10 @@ import {
   type PulumiPlugin,
 } from "@iac-interop/pulumi-adapter/state";
 import { some } from "../../checks/check.ts";
+import { NATIVE, packageFor } from "../../pulumi-packages.ts";
 import type { Run } from "../../run.ts";
 import { providerType, type Source, type SourceProvider } from "../../source/source.ts";
 import { npm } from "./npm.ts";
-
-/** Providers for which Pulumi keeps a package, and its name. Any other is found by a plugin of its own name. */
-const PACKAGES = new Map([
-  ...[
-    "auth0/auth0",
-    "cloudflare/cloudflare",
-    "cyrilgdn/postgresql",
-    "databricks/databricks",
-    "datadog/datadog",
-    "digitalocean/digitalocean",
-    "fastly/fastly",
-    "gitlabhq/gitlab",
-    "hashicorp/aws",
-    "hashicorp/azuread",
-    "hashicorp/cloudinit",
-    "hashicorp/random",
-    "hashicorp/tls",
-    "hashicorp/vault",
-    "hetznercloud/hcloud",
-    "integrations/github",
-    "kreuzwerker/docker",
-    "linode/linode",
-    "mongodb/mongodbatlas",
-    "newrelic/newrelic",
-    "okta/okta",
-    "pagerduty/pagerduty",
-  ].map((source) => [source, providerType(source)] as const),
-  ["hashicorp/azurerm", "azure"],
-  ["hashicorp/google", "gcp"],
-  ["hashicorp/google-beta", "gcp"],
-]);
-
-/** Pulumi's plugins of these names hold no Terraform provider, so they could not open its state. */
-const NATIVE = new Set(["kubernetes", "awscc"]);
 
 interface Request {
   readonly cli: PulumiCli;
@@ -93,11 +60,11 @@ export async function officialPlugin(
 ): Promise<{ plugin: PulumiPlugin; mismatch: string | undefined } | undefined> {
   const { cli, installed, mappings, provider } = request;
   const type = providerType(provider.address);
-  const known = PACKAGES.get(provider.address.split("/").slice(-2).join("/").toLowerCase());
+  const known = packageFor(provider.address);
   const given = [...mappings.values()].find((each) => each.name === type || each.package === (known ?? type));
   const name = given?.package ?? known ?? type;
   const present = installed.get(name);
-  if (!given && (NATIVE.has(type) || (!present && !known))) return undefined;
+  if (!given && (NATIVE.test(type) || (!present && !known))) return undefined;
   if (!given && !present) {
     throw new Error(
       `Pulumi's ${name} plugin is not installed, and only it knows its names for ${provider.address}. ` +

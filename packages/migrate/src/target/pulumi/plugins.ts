@@ -6,6 +6,7 @@ import { BRIDGE_PLUGIN, readPluginMapping, type PulumiCli, type PulumiPlugin } f
 import type { Manifest } from "../../manifest.ts";
 import { readMappings } from "../../mappings.ts";
 import type { MigrateOptions } from "../../options.ts";
+import { compareVersions } from "../../pulumi-packages.ts";
 import { messageOf, type Run } from "../../run.ts";
 import type { Source } from "../../source/source.ts";
 import { officialPlugin } from "./official.ts";
@@ -26,7 +27,7 @@ async function installedPlugins(cli: PulumiCli): Promise<Map<string, string>> {
   const versioned = all.flatMap(({ name, kind, version }) =>
     kind === "resource" && version ? [[name, version] as const] : [],
   );
-  return new Map(versioned.sort(([, a], [, b]) => a.localeCompare(b, "en", { numeric: true })));
+  return new Map(versioned.sort(([, a], [, b]) => compareVersions(a, b)));
 }
 
 /** The version of the bridge for a provider that is new to a project. Undefined where it has every provider on our host. */
