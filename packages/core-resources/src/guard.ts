@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
-import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { randomBytes } from "node:crypto";
+import { mkdir, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -35,7 +36,12 @@ export interface PrivateDir {
 
 /** A temporary folder for files that may hold secrets. Except on Windows, it is deleted even after `kill -9`. */
 export async function makePrivateDir(purpose: string): Promise<PrivateDir> {
-  const path = await mkdtemp(join(await realpath(tmpdir()), `iac-interop-${purpose}-`));
+  const path = join(await realpath(tmpdir()), `iac-interop-${purpose}-${randomBytes(6).toString("base64url")}`);
+  // The guard comes first, so that there is no moment at which a kill leaves the folder.
   const release = watch("", path);
+  await mkdir(path, { mode: 0o700 }).catch((error: unknown) => {
+    release();
+    throw error;
+  });
   return { path, remove: () => rm(path, { recursive: true, force: true, maxRetries: 3 }).finally(release) };
 }
