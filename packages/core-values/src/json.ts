@@ -65,6 +65,24 @@ export function parseJsonInParts(text: string, name: string | undefined, digest:
     }
   }
 
+  // A large document repeats its keys, and a Map hashes each new string that it is given.
+  const recentKeys = new Array<string>(text.length < 1 << 16 ? 0 : 4096).fill("");
+
+  function key(): string {
+    if (recentKeys.length === 0) return string();
+    let end = at + 1;
+    let hash = 0;
+    for (let code; (code = text.charCodeAt(end)) !== 0x22; end++) {
+      if (!(code >= 0x20) || code === 0x5c) return string();
+      hash = (Math.imul(hash, 31) + code) | 0;
+    }
+    const slot = hash & (recentKeys.length - 1);
+    const last = recentKeys[slot]!;
+    if (last.length !== end - at - 1 || !text.startsWith(last, at + 1)) return (recentKeys[slot] = string());
+    at = end + 1;
+    return last;
+  }
+
   /** Steps over a comma or the closing bracket, and says whether more members follow. */
   function more(close: number): boolean {
     const code = peek();
@@ -93,10 +111,10 @@ export function parseJsonInParts(text: string, name: string | undefined, digest:
     if (code === 0x7b) {
       const members = new Map<string, Json>();
       for (let next = opens(0x7d, depth); next; next = more(0x7d)) {
-        const key = peek() === 0x22 ? string() : fail("a key");
+        const member = peek() === 0x22 ? key() : fail("a key");
         if (peek() !== 0x3a) fail('":"');
         at++;
-        members.set(key, value(depth + 1, depth === 0 && key === name));
+        members.set(member, value(depth + 1, depth === 0 && member === name));
       }
       return members;
     }

@@ -90,6 +90,13 @@ describe("fuzz", () => {
     );
   });
 
+  test("in a large document, keys that share a hash or have escapes stay apart", () => {
+    const keys = ["Aa", "BB", "", 'a"b', "a\\", "é\n", ...Array.from({ length: 9000 }, (_, i) => `k${i}`)];
+    const text = JSON.stringify([0, 1].map(() => Object.fromEntries(keys.map((key, i) => [key, i]))));
+    expect(stringifyJson(parseJson(text))).toBe(text);
+    expect(() => parseJson(text.slice(0, text.lastIndexOf("k8999") + 2))).toThrow(/ends early/);
+  });
+
   test("a state is refused for a stated reason and with no value quoted, or is read and written steadily", async () => {
     const schemas = await terraformProvider.schemas();
     const lookup = (source) => (source === TERRAFORM_PROVIDER_SOURCE ? schemas : undefined);

@@ -8,7 +8,8 @@ const parsed = new WeakMap<SourceFile, ReadonlyMap<number, Block>>();
 
 function blocksOf(file: SourceFile): ReadonlyMap<number, Block> {
   if (!parsed.has(file)) {
-    const items = file.name.endsWith(".json") ? [] : parseBody(file.text, file.path).items;
+    const mayHaveComments = !file.name.endsWith(".json") && /#|\/[/*]/.test(file.text);
+    const items = mayHaveComments ? parseBody(file.text, file.path).items : [];
     parsed.set(
       file,
       new Map(items.flatMap((item) => (item.kind === "block" ? [[item.range.line, item] as const] : []))),
@@ -40,7 +41,7 @@ function linesIn(items: Body["items"]): string[] {
 
 function metaComments(module: Module, { kind, range }: Declaration): string[] {
   const file = module.files.find(({ path }) => path === range.file);
-  const block = kind !== "local" && file?.text.match(/#|\/[/*]/) ? blocksOf(file).get(range.line) : undefined;
+  const block = kind !== "local" && file ? blocksOf(file).get(range.line) : undefined;
   const hasOnlyMeta = kind === "variable" || kind === "output";
   return linesIn(
     block?.body.items.filter((item) => hasOnlyMeta || META.has(item.kind === "attribute" ? item.name : item.type)) ??
