@@ -19,7 +19,10 @@ function blockOf({ attributes }) {
 
 async function programOf(file, source) {
   const mapping = readPluginMapping(readFileSync(join(corpusDir, "mapping", file), "utf8"));
-  const catalog = (find) => ({ get: (type) => find(type) && { version: 0, block: blockOf(find(type).type) } });
+  const catalog = (find) => ({
+    has: (type) => Boolean(find(type)),
+    get: (type) => find(type) && { version: 0, block: blockOf(find(type).type) },
+  });
   const schemas = {
     provider: { block: blockOf({ attributes: [] }) },
     resources: catalog(mapping.resource),

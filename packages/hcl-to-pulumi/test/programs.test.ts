@@ -1,3 +1,4 @@
+import { functionSignatures } from "@iac-interop/hcl";
 import { join } from "node:path";
 import { terraformProvider, TERRAFORM_PROVIDER_SOURCE } from "@iac-interop/core-resources";
 import { stringType } from "@iac-interop/core-values";
@@ -227,6 +228,83 @@ test("whole resources and nested blocks leave a module with real types", async (
   expect(code).toContain("pets: Record<string, random.Pet>;");
   expect(code).toContain("endpoint_private_access: pulumi.Input<boolean | null>;");
   expect(code).not.toMatch(/tf\.Dynamic|\bany\b/);
+});
+
+test("a value of no one type that the source did not declare is unknown, and fits wherever it is used", async () => {
+  const calls = Array.from(functionSignatures(), ([name, { parameters, variadic }]) => {
+    const count = parameters.length + (variadic ? 1 : 0);
+    return (u) => `${name}(${Array(count).fill(u).join(", ")})`;
+  });
+  const forms = [
+    ...calls,
+    ...[
+      "U.a.b[0]",
+      "U[U]",
+      "U[*].a",
+      "-U + U",
+      "!U || U",
+      "U < U",
+      "U == U",
+      "U ? U : 1",
+      '"a${U}"',
+      "{ (U) = U }",
+    ].map((text) => (u) => text.replaceAll("U", u)),
+    (u) => `[for k, v in ${u} : "\${k}\${v.a}" if v != null]`,
+    (u) => `{ for v in ${u} : v => [for k, w in v : w.a if w != null]... }`,
+    (u) => `try(${u}.a, lookup(${u}, "b", null), max(${u}...))`,
+    (u) => `merge(${u}, { a = 1 }).a`,
+  ];
+  const values = ["local.now", "local.late", "local.mixed[var.text]", "[local.now]", "{ a = local.now }"];
+  const uses = values.flatMap((u, i) =>
+    // Past the first three, most calls are wrong, and only those that take anything are tried.
+    (i < 3 ? forms : ["jsonencode", "length", "yamlencode", "sensitive"].map((name) => (x) => `${name}(${x})`)).map(
+      (form, j) => `resource "random_pet" "p${i}_${j}" { prefix = tostring(length(jsonencode(${form(u)}))) }`,
+    ),
+  );
+  const { code } = await compiled({
+    "main.tf": `variable "text" { default = "{}" }
+    resource "random_pet" "seed" {}
+    locals {
+      now   = jsondecode(var.text)
+      late  = jsondecode(random_pet.seed.id)
+      mixed = { a = 1, b = "x", c = [true] }
+    }
+    ${uses.join("\n")}
+    resource "random_pet" "counted" {
+      count   = local.now.n
+      length  = local.late.n
+      keepers = local.now
+      prefix  = upper(local.now.p)
+      lifecycle {
+        precondition {
+          condition     = local.now.ok
+          error_message = local.late.why
+        }
+      }
+    }
+    resource "aws_security_group" "keyed" {
+      for_each = local.late
+      name     = each.value.name
+      dynamic "ingress" {
+        for_each = each.value.rules
+        content {
+          from_port   = ingress.value.port
+          cidr_blocks = [ingress.key, ingress.value]
+        }
+      }
+    }
+    module "m" {
+      source = "./m"
+      ports  = local.now.ports
+      name   = local.mixed[var.text]
+    }
+    output "all" { value = [local.now, local.late, module.m.first] }`,
+    "m/main.tf": `variable "ports" { type = list(object({ n = number })) }
+    variable "name" { type = string }
+    output "first" { value = try(var.ports[0].n, var.name) }`,
+  });
+  expect(code).toContain("const now: unknown = tf.jsondecode(text);");
+  expect(code.match(/.*tf\.Dynamic.*/g)).toBeNull();
 });
 
 test("a value is cast once", async () => {

@@ -11,10 +11,20 @@ export type ElementOf<C> = 0 extends 1 & C
   ? Dynamic
   : C extends readonly (infer T)[]
     ? T
-    : C extends object
-      ? C[keyof C]
-      : never;
-type KeyOf<C> = 0 extends 1 & C ? Dynamic : C extends readonly unknown[] ? Dynamic : string;
+    : C extends null
+      ? never
+      : [keyof C] extends [never]
+        ? unknown
+        : C[keyof C];
+type KeyOf<C> = 0 extends 1 & C
+  ? Dynamic
+  : C extends readonly unknown[]
+    ? Dynamic
+    : [keyof C] extends [never]
+      ? C extends null
+        ? never
+        : unknown
+      : string;
 
 const isKeyed = (value: unknown): value is Keyed<unknown> =>
   typeof value === "object" &&
@@ -43,7 +53,7 @@ export function get(collection: unknown, key: Plain): Dynamic {
 }
 
 /** The keys and values that a `for` visits: a map's in key order, a list's by position, and a set's twice over. */
-export function entries<C extends object | null>(collection: C): [KeyOf<C>, ElementOf<C>][];
+export function entries<C>(collection: C): [KeyOf<C>, ElementOf<C>][];
 export function entries(collection: unknown): [unknown, unknown][] {
   if (Array.isArray(collection)) return collection.map((item, i) => [isSet(collection) ? item : i, item]);
   if (!isKeyed(collection)) refuse(collection, "has no elements to go through");
@@ -53,7 +63,7 @@ export function entries(collection: unknown): [unknown, unknown][] {
 }
 
 /** The values that a `for` visits. */
-export function elements<C extends object | null>(collection: C): ElementOf<C>[] {
+export function elements<C>(collection: C): ElementOf<C>[] {
   return entries(collection).map(([, item]) => item);
 }
 

@@ -104,7 +104,7 @@ function compileAttribute(scope: Scope, expression: Expression, type: Type, mapp
 }
 
 function alike(shape: Shape, type: Type): boolean {
-  if (shape.kind === "any") return true;
+  if (shape.kind === "any") return !shape.opaque;
   return (
     isCollectionType(type) &&
     shape.kind === (type.kind === "map" ? "record" : "array") &&
@@ -132,7 +132,9 @@ function compileObjects(scope: Scope, expression: Expression, type: Type, mappin
     return compileArguments(scope, { ...expression, items }, undefined, mapping);
   }
   const code = compileData(scope, expression);
-  return code.shape.kind === "any" || code.shape.kind === "never" ? code : { ...cast(code, ANY), shape: code.shape };
+  return (code.shape.kind === "any" && !code.shape.opaque) || code.shape.kind === "never"
+    ? code
+    : { ...cast(code, ANY), shape: code.shape };
 }
 
 type Content = (body: ConfigBody, scope: Scope) => Code;

@@ -83,7 +83,7 @@ function isKeyFor(shape: Shape, key: Code): boolean {
 function nativeLookUp(from: Code, key: Code): { text: string; optional: string | undefined } | undefined {
   const { shape } = from;
   const { literal } = key;
-  if (shape.kind === "any" ? typeof literal !== "string" || /^\d/.test(literal) : !isKeyFor(shape, key))
+  if (shape.kind === "any" ? shape.opaque || typeof literal !== "string" || /^\d/.test(literal) : !isKeyFor(shape, key))
     return undefined;
   if (typeof literal === "string" && isInherited(literal)) return undefined;
   // With a key that is computed, "constructor" would find something. Only a resource's members then tell that apart.

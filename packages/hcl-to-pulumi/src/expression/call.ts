@@ -4,8 +4,8 @@ import { cast, operand, opened, receiver, type Code } from "../code/code.ts";
 import { quote } from "../code/text.ts";
 import { mayBeEphemeral } from "../declaration/references.ts";
 import { note, refuse, type Scope } from "../scope.ts";
-import { ANY, elementOf, isPrimitive, members, orNull, resolved, type Shape } from "../shape/shape.ts";
-import { commonType, shapeOfType, typeOfShape } from "../shape/terraform-type.ts";
+import { ANY, elementOf, isPrimitive, makeOpaque, members, orNull, resolved, type Shape } from "../shape/shape.ts";
+import { opaque, commonType, shapeOfType, typeOfShape } from "../shape/terraform-type.ts";
 import { compileCan, compileTry } from "./attempt.ts";
 import { asData, passAs, stringCode } from "./conversion.ts";
 import { withTypedNulls } from "./exact.ts";
@@ -149,5 +149,6 @@ function inferred(name: string, signature: Signature, args: readonly Code[], spr
     }
   }
   const shape = shapeOfType(type, isOpen(signature.returns));
-  return orNull(shape, signature.mayReturnNull === true && shape.kind !== "any");
+  const isUndeclared = makeOpaque(args.map((arg) => arg.shape));
+  return orNull(isUndeclared ? opaque(shape) : shape, signature.mayReturnNull === true && shape.kind !== "any");
 }

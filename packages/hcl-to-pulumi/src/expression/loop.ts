@@ -5,6 +5,8 @@ import { arrow, mentions } from "../code/text.ts";
 import { bind, isExact, type Scope } from "../scope.ts";
 import {
   ANY,
+  makeOpaque,
+  OPAQUE,
   arrayOf,
   elementOf,
   holdsInstances,
@@ -42,7 +44,14 @@ export function iterate(
     const { shape } = plain;
     const value = named(names.value, elementOf(shape));
     const flavor = isContainer(shape) ? shape.flavor : undefined;
-    const keyShape = shape.kind === "record" ? STRING : flavor === "list" || flavor === "tuple" ? INTEGER : ANY;
+    const keyShape =
+      shape.kind === "record"
+        ? STRING
+        : flavor === "list" || flavor === "tuple"
+          ? INTEGER
+          : makeOpaque([shape])
+            ? OPAQUE
+            : ANY;
     const key = flavor === "set" ? value : named(names.key, keyShape);
     const round = build(key, value);
     const uses = (code: Code): boolean =>

@@ -16,6 +16,7 @@ import {
   notNull,
   NULL,
   NUMBER,
+  OPAQUE,
   objectOf,
   orNull,
   recordOf,
@@ -133,7 +134,7 @@ const rules: Record<string, Rule> = {
               nullable: fallback.nullable,
               timing: fallback.timing === "now" ? ("now" as const) : ("maybe" as const),
             }
-          : join(ANY, fallback);
+          : join(OPAQUE, fallback);
     return after([map!, key!], other ? join(found, other) : found);
   },
   nonsensitive: ([value]) => ({ shape: value!.timing === "now" ? value! : timed(value!, "maybe") }),

@@ -26,6 +26,8 @@ export interface AnyShape extends Base {
   readonly kind: "any";
   /** Whether there may be Outputs inside it. */
   readonly deep: boolean;
+  /** Nothing that the source declares as `any` went into it. It is TypeScript's `unknown`, and is converted where it is used. */
+  readonly opaque?: boolean | undefined;
 }
 
 /** `mixed` is for a value that is of one flavor or another, as the variables decide. */
@@ -73,6 +75,11 @@ export const NUMBER: Shape = { ...PLAIN, kind: "number" };
 export const INTEGER: Shape = { ...PLAIN, kind: "number", integer: true };
 export const BOOL: Shape = { ...PLAIN, kind: "bool" };
 export const ANY: Shape = { kind: "any", timing: "now", nullable: true, deep: false };
+export const OPAQUE: Shape = { ...ANY, opaque: true };
+
+/** Whether a value of no one type that is made from these is opaque. */
+export const makeOpaque = (shapes: readonly Shape[]): boolean =>
+  !shapes.some((shape) => someShape(shape, (node) => node.kind === "any" && !node.opaque));
 
 export function arrayOf(flavor: ArrayShape["flavor"], element: Shape): ArrayShape {
   return { ...PLAIN, kind: "array", flavor, element };
@@ -152,13 +159,14 @@ export const holdsInstances = (shape: Shape): boolean => someShape(shape, (node)
 
 /** The shape once every Output in it has been waited for. */
 export function resolved(shape: Shape): Shape {
-  return shape.kind === "any" ? ANY : timed(mapMembers(shape, resolved), "now");
+  return shape.kind === "any" ? { ...shape, timing: "now", deep: false } : timed(mapMembers(shape, resolved), "now");
 }
 
 /** What one member of the value is, whichever it is. */
 export function elementOf(shape: Shape): Shape {
   if (isContainer(shape)) return shape.element;
-  return shape.kind === "any" && shape.deep ? { ...shape, timing: "maybe" } : ANY;
+  if (shape.kind !== "any") return ANY;
+  return shape.deep ? { ...shape, timing: "maybe" } : resolved(shape);
 }
 
 /** A shape that covers the values of both, with nothing converted. */
@@ -189,6 +197,7 @@ export function join(a: Shape, b: Shape): Shape {
     timing: base.timing,
     nullable: true,
     deep: [a, b].some((shape) => holdsOutputs(timed(shape, "now"))),
+    opaque: makeOpaque([a, b]),
   };
 }
 

@@ -25,6 +25,7 @@ import {
   join,
   joinAll,
   lateIf,
+  makeOpaque,
   mapMembers,
   members,
   NEVER,
@@ -88,6 +89,10 @@ export function typeOfShape(shape: Shape): Type {
   return collectionType("map", typeOfShape(shape.element));
 }
 
+/** The shape with each value of no one type in it opaque. */
+export const opaque = (shape: Shape): Shape =>
+  shape.kind === "any" ? { ...shape, opaque: true } : mapMembers(shape, opaque);
+
 export const holdsAny = (shape: Shape): boolean => someShape(shape, (node) => node.kind === "any");
 
 const isEmpty = (shape: Shape): boolean => isContainer(shape) && members(shape).length === 0;
@@ -144,7 +149,13 @@ export function unified(shapes: readonly Shape[]): Shape {
   if (type) return joinAll(shapes.map((shape) => converted(shape, type)));
   const late = shapes.some(holdsOutputs);
   const kind = shapes.find((shape) => shape.kind !== "never")!.kind;
-  const unsure: Shape = { kind: "any", nullable: true, deep: late, timing: late ? "maybe" : "now" };
+  const unsure: Shape = {
+    kind: "any",
+    nullable: true,
+    deep: late,
+    timing: late ? "maybe" : "now",
+    opaque: makeOpaque(shapes),
+  };
   if (!shapes.every((shape) => shape.kind === kind || shape.kind === "never")) return unsure;
   const container =
     kind === "array" ? arrayOf("mixed", unsure) : kind === "record" ? recordOf("mixed", unsure) : unsure;

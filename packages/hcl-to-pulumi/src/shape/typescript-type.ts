@@ -2,7 +2,7 @@ import { isCollectionType, type Type } from "@iac-interop/core-values";
 import { propertyName } from "../code/text.ts";
 import { members, type Shape } from "./shape.ts";
 
-/** The type of what the source declares as `any`, or only finds out at run time. */
+/** The type of what the source declares as `any`. */
 export const DYNAMIC = "tf.Dynamic";
 
 /**
@@ -10,7 +10,7 @@ export const DYNAMIC = "tf.Dynamic";
  * says so, and with optional attributes that can be left out.
  */
 export function typeText(shape: Shape, declared?: Type): string {
-  if (shape.kind === "any") return DYNAMIC;
+  if (shape.kind === "any") return shape.opaque ? "unknown" : DYNAMIC;
   const plain =
     shape.kind === "never"
       ? shape.nullable

@@ -23,10 +23,7 @@ export function when<R>(condition: boolean, make: () => R): R[] {
 }
 
 /** One result for each key of a map or each string of a set, as `for_each` makes them. */
-export function forEach<C extends object | null, R>(
-  collection: C,
-  make: (key: string, value: ElementOf<C>) => R,
-): Record<string, R>;
+export function forEach<C, R>(collection: C, make: (key: string, value: ElementOf<C>) => R): Record<string, R>;
 export function forEach(collection: unknown, make: (key: string, value: never) => unknown): Record<string, unknown> {
   const isStrings =
     Array.isArray(collection) &&

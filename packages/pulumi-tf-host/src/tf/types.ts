@@ -12,12 +12,28 @@ export type Resolved<T> = 0 extends 1 & T
 
 type LateArguments<A> = { [I in keyof A]: [A[I]] extends [Primitive] ? pulumi.Input<Primitive> : unknown };
 
+/** `true` if there is an `unknown` in a type, down to a few levels of arrays and objects. */
+type HoldsUnknown<T, Levels extends unknown[] = [1, 2, 3, 4, 5]> = [keyof NonNullable<T>] extends [never]
+  ? [T] extends [null | undefined]
+    ? never
+    : true
+  : Levels extends [unknown, ...infer Rest]
+    ? T extends Primitive | pulumi.OutputInstance<unknown> | Promise<unknown> | undefined
+      ? never
+      : HoldsUnknown<T extends readonly (infer E)[] ? E : T[keyof T], Rest>
+    : never;
+
 /**
- * A function that also takes Outputs, at any depth, and then gives an Output. The middle signature is for arguments
- * that hold `Dynamic`, which TypeScript would otherwise match with the last.
+ * A function that also takes Outputs, at any depth, and then gives an Output. The middle signatures are for arguments
+ * that hold `Dynamic` or `unknown`, which TypeScript would otherwise match with the last.
  */
 export type Lifted<F> = F extends (...args: infer A) => infer R
-  ? F & (<B extends A>(...args: B) => R) & ((...args: Extract<LateArguments<A>, unknown[]>) => pulumi.Input<R>)
+  ? F &
+      (<B extends A>(...args: B) => R) &
+      (<B extends { [I in keyof A]: unknown } & unknown[]>(
+        ...args: B & (true extends HoldsUnknown<B[number]> ? unknown : never)
+      ) => R) &
+      ((...args: Extract<LateArguments<A>, unknown[]>) => pulumi.Input<R>)
   : never;
 
 /** A function that waits for its argument, and not for the Outputs inside it. */
