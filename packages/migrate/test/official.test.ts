@@ -201,6 +201,13 @@ describe("with --mapping", () => {
     expect(report.notes[0]).toMatch(said);
   });
 
+  test("one for no provider of the project is reported", async () => {
+    const { report } = await withMapping((mapping) =>
+      Object.assign(mapping, { name: "other", resources: {}, dataSources: {} }),
+    );
+    expect(report.notes).toContain("The --mapping named other was not used: no provider here has that name.");
+  });
+
   test.each([
     [(mapping) => (mapping.tfProviderVersion = "2.0.0"), /holds version 2\.0\.0 .* the other's major version/],
     [(mapping) => (mapping.version = "9.9.9"), /npm cannot find @depot\/pulumi@9\.9\.9/],

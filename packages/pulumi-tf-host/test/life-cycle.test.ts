@@ -197,7 +197,7 @@ it("reports what the provider refuses, by its Pulumi name", async () => {
 it("refuses a binary that the lock file does not vouch for", async () => {
   const lock = readFileSync(join(p.dir, ".terraform.lock.hcl"), "utf8");
   p.write(".terraform.lock.hcl", lock.replaceAll("h1:", "h1:A"));
-  await expect(p.run("refresh", "--yes")).rejects.toThrow(/has a hash that is in the lock file/);
+  await expect(p.run("refresh", "--yes")).rejects.toThrow(/are not in the lock file, so it was not run/);
   p.write(".terraform.lock.hcl", lock);
 });
 

@@ -27,6 +27,8 @@ export interface PulumiOptions {
   readonly env?: Readonly<Record<string, string | undefined>> | undefined;
   /** Interrupts the running command, which then rejects with the signal's reason. */
   readonly signal?: AbortSignal | undefined;
+  /** Keeps a terminal's Ctrl-C from the commands, for those that must not be left half done. Not on Windows. */
+  readonly shielded?: boolean | undefined;
   /** `pulumi` on PATH by default. */
   readonly binary?: string | undefined;
 }
@@ -77,7 +79,7 @@ function failure(args: readonly string[], said: string): PulumiError {
 }
 
 async function execute(
-  { cwd, env, signal, binary = "pulumi" }: PulumiOptions,
+  { cwd, env, signal, shielded = false, binary = "pulumi" }: PulumiOptions,
   args: readonly string[],
   stdin = "",
 ): Promise<{ failed: boolean; stdout: string; stderr: string }> {
@@ -89,6 +91,7 @@ async function execute(
     env: { PULUMI_SKIP_UPDATE_CHECK: "true", ...env },
     input: stdin,
     reject: false,
+    detached: shielded && process.platform !== "win32",
     maxBuffer: 2 ** 29 - 24,
     // On SIGINT the engine ends its plugins; on SIGTERM it only dies.
     ...(signal && { cancelSignal: signal }),

@@ -71,7 +71,10 @@ export async function importStack(run: Run, request: ImportRequest): Promise<Imp
   const { reference } = stack;
   const options = { cwd: out, env: { ...run.env, ...(backend.url && { PULUMI_BACKEND_URL: backend.url }) } };
   // A command that writes to the backend is not interrupted: what it had done would then not be known, or undone.
-  const [cli, steady] = await Promise.all([openPulumi({ ...options, signal: run.signal }), openPulumi(options)]);
+  const [cli, steady] = await Promise.all([
+    openPulumi({ ...options, signal: run.signal }),
+    openPulumi({ ...options, shielded: true }),
+  ]);
   const folder = await backendFolder(backend, run.env, out);
   // State inside the project needs no lock: the folder is claimed.
   const unlock = backend.inProject ? undefined : await lockStack(run, options, stack, folder);

@@ -80,6 +80,12 @@ export async function choosePlugins(
       refusals.push(messageOf(error));
     }
   }
+  const used = new Set(Array.from(plugins.values(), (plugin) => plugin.kind === "official" && plugin.mapping));
+  for (const mapping of mappings.values()) {
+    if (used.has(mapping) || refusals.length > 0) continue;
+    notes.push(`The --mapping named ${mapping.name} was not used: no provider here has that name.`);
+    run.progress(`warning: ${notes.at(-1)}`);
+  }
   if (refusals.length > 0) throw new Error(refusals.join("\n"));
   return { plugins, notes };
 }

@@ -23,8 +23,8 @@ export async function lockStack(
 ): Promise<() => Promise<void>> {
   const name = stack.slice(0, LONGEST_NAME - SUFFIX.length) + SUFFIX;
   const lock = reference.slice(0, -stack.length) + name;
-  // It holds no secret, so it needs no key of the user's. With no signal, it is always known whether it was made.
-  const cli = await openPulumi({ cwd, env: { ...env, PULUMI_CONFIG_PASSPHRASE: "" } });
+  // It holds no secret, so it needs no key of the user's. Nothing interrupts it, so it is always known whether it was made.
+  const cli = await openPulumi({ cwd, env: { ...env, PULUMI_CONFIG_PASSPHRASE: "" }, shielded: true });
   await recordUndo(cwd, `pulumi cancel --yes --stack ${lock}`);
   await recordUndo(cwd, removalOf(lock));
   const tidy = (): Promise<void> => dropBrokenFiles(folder, project, name);
