@@ -92,6 +92,8 @@ export async function withRun<T>(options: RunOptions, command: (run: Run) => Pro
   while (running.size > 0) await Promise.allSettled(running);
   for (const action of actions)
     await action(failed, errors.length > Number(failed)).catch((error: unknown) => errors.push(error));
+  // Ctrl-C reaches the other programs too, and one's failure can be seen a moment before the signal is.
+  if (failed && options.signal?.aborted) errors[0] = options.signal.reason;
   if (errors.some(isDiskFull)) errors.push(MAKE_ROOM);
   // A new error, since the old one's stack and cause hold the message as it was.
   if (errors.length > 0) throw new Error(run.redact(errors.map(messageOf).join("\n")));
