@@ -94,6 +94,30 @@ test("leaving Terraform, by the command and by the libraries", async () => {
   expect(await run(`${TSX} bridge.ts`)).toContain('"result" = [secret]');
 });
 
+test("leaving cdktf", async () => {
+  const run = folder({
+    "shop/cdktf.json": '{ "app": "node main.js" }',
+    "shop/main.js": `import { App, DataResource, TerraformStack } from "cdktf";
+      const app = new App();
+      new DataResource(new TerraformStack(app, "site"), "Greeting", { input: { text: "hello" } });
+      app.synth();`,
+  });
+  await run("cd shop; node main.js; cd cdktf.out/stacks/site; tofu init; tofu apply -auto-approve");
+  expect((await run(examples("docs/leave-cdktf.md", "sh")[0])).match(/^Verified\./gm)).toHaveLength(3);
+});
+
+test("a program's config", async () => {
+  const run = folder({
+    "Pulumi.yaml": pulumiYaml("configured"),
+    "index.ts": `import { t, tf } from "@iac-interop/pulumi-tf-host/tf";
+      export const zones = tf.variable("zone_count", t.number());
+      export const services = tf.variable("services", t.map(t.object({ port: t.number() })));
+      export const key = tf.secretVariable("payment_api_key");`,
+  });
+  const script = UP.replace(";", `; printf typed | {\n${examples("docs/program.md", "sh")[0]}};`);
+  expect(JSON.parse(await run(script))).toEqual({ zones: 3, services: { web: { port: 443 } }, key: "typed" });
+});
+
 test("a provider runs from its source under OpenTofu and Pulumi, and packaged", async () => {
   const main =
     'resource "vault_hashed_password" "bot" { length = 30 }\noutput "result" { value = vault_hashed_password.bot.hash }';
