@@ -1,15 +1,14 @@
 // Terraform's meaning for the classes and functions of a package such as `@pulumi/aws`.
-import { fromJs, type Value } from "@iac-interop/core-values";
+import type { Value } from "@iac-interop/core-values";
 import * as pulumi from "@pulumi/pulumi";
 import { storedAsset } from "../state/bridged-document.ts";
-import type { FieldMapping, Mapping } from "../state/mapping.ts";
+import type { Mapping } from "../state/mapping.ts";
 import { argumentToBridge } from "../wire/bridged.ts";
-import { conformField } from "../wire/conform.ts";
 import { isWireObject, isWireSecret, isWireUnknown, type Wire } from "../wire/wire.ts";
 import { resultOf } from "./data-source.ts";
-import { isPending, resolveInput } from "./inputs.ts";
+import { isPending } from "./inputs.ts";
 import { makeOutput } from "./outputs.ts";
-import { explain, fieldOf } from "./properties.ts";
+import { convertArgument, fieldOf } from "./properties.ts";
 import { bridgedReading, decodeBridged, type Sent } from "./reading.ts";
 import { defineAttributes } from "./resource.ts";
 
@@ -26,27 +25,6 @@ function toInput(wire: Wire): unknown {
   return asset.archive ? new pulumi.asset.FileArchive(asset.path) : new pulumi.asset.FileAsset(asset.path);
 }
 
-function convertArgument(argument: unknown, field: FieldMapping, owner: string, fallback: unknown): unknown {
-  const convert = (value: Value): unknown => toInput(argumentToBridge(conformField(value, field), field)) ?? fallback;
-  const fail = (error: unknown): never => {
-    throw explain(error, owner, field.name);
-  };
-  if (isPending(argument)) {
-    const parts = resolveInput(argument).then(({ value, dependencies }) => ({
-      js: convert(value),
-      known: true,
-      secret: false,
-      resources: dependencies,
-    }));
-    return makeOutput(parts.catch(fail));
-  }
-  try {
-    return convert(fromJs(argument ?? null));
-  } catch (error) {
-    return fail(error);
-  }
-}
-
 /**
  * Arguments as Terraform takes them, with nulls, sets, exact numbers and its conversions, as the package takes them.
  * `defaults` are Terraform's own, by Pulumi's name, where the package has others.
@@ -60,7 +38,8 @@ export function officialArguments(
   const given = Object.entries(args).flatMap(([key, argument]) => {
     if (argument === undefined || argument === null) return [];
     const field = fieldOf(key, mapping, owner);
-    return [[field.name, convertArgument(argument, field, owner, defaults[field.name])]];
+    const convert = (value: Value): unknown => toInput(argumentToBridge(value, field)) ?? defaults[field.name];
+    return [[field.name, convertArgument(argument, isPending(argument), field, owner, convert)]];
   });
   return { ...defaults, ...(Object.fromEntries(given) as object) };
 }

@@ -37,18 +37,22 @@ export function explain(error: unknown, owner: string, ...path: string[]): unkno
   return placed instanceof ValueError ? new RunError(`${owner}: ${placed.message}`) : placed;
 }
 
-/** An argument on the wire. To the SDK it is known and plain: its unknowns and secrets are already encoded, leaf by leaf. */
-function encodeArgument(
+/**
+ * What `convert` makes of an argument in Terraform's form. One that `waits` gives an Output, which to the SDK is known
+ * and plain: its unknowns and secrets are already encoded, leaf by leaf.
+ */
+export function convertArgument(
   argument: unknown,
+  waits: boolean,
   field: FieldMapping,
   owner: string,
-  toField: typeof fieldToWire,
-): Wire | undefined | Output<unknown> {
-  const encode = (value: Value): Wire | undefined => toField(conformField(value, field), field) ?? undefined;
+  convert: (value: Value) => unknown,
+): unknown {
+  const encode = (value: Value): unknown => convert(conformField(value, field));
   const fail = (error: unknown): never => {
     throw explain(error, owner, field.name);
   };
-  if (typeof argument === "object") {
+  if (waits) {
     const parts = resolveInput(argument).then(({ value, dependencies }) => ({
       js: encode(value),
       known: true,
@@ -80,12 +84,9 @@ export function encodeArguments(
   for (const [key, argument] of Object.entries(args)) {
     if (argument === undefined || argument === null) continue;
     const field = fieldOf(key, mapping, owner);
-    properties[escapeKey(field.name)] = encodeArgument(
-      argument,
-      field,
-      owner,
-      bridged ? argumentToBridge : fieldToWire,
-    );
+    const encode = (value: Value): Wire | undefined =>
+      (bridged ? argumentToBridge : fieldToWire)(value, field) ?? undefined;
+    properties[escapeKey(field.name)] = convertArgument(argument, typeof argument === "object", field, owner, encode);
   }
   return properties;
 }

@@ -139,11 +139,14 @@ export function readPluginMapping(content: string): PluginMapping {
   }
   // Such a token does not tell its type. That stops only a stack that uses it.
   for (const token of shared) types.delete(token);
+  const worked = new Map<unknown, MappedResourceType>();
   function lookUp(kind: "resources" | "dataSources", type: string): MappedResourceType | undefined {
     const found = member(member(json, kind), type);
     const token = text(member(found, "tok"));
     if (!token) return undefined;
-    return { ...fieldsOf(member(found, "fields"), member(member(schemas, kind), type)), token };
+    if (!worked.has(found))
+      worked.set(found, { ...fieldsOf(member(found, "fields"), member(member(schemas, kind), type)), token });
+    return worked.get(found);
   }
   return {
     name,

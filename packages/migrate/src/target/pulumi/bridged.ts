@@ -164,7 +164,8 @@ export const fileHash =
   };
 
 /** The bridge cannot store a `timeouts` block in which some are not set: each refresh of the resource would fail. */
-function withoutPartialTimeouts(value: Value): Value {
+function withoutPartialTimeouts(value: Value, { mapping }: TypeLayout): Value {
+  if (mapping.fields.get("timeouts")?.absent) return value;
   return mapChildren(value, (item, name) =>
     name === "timeouts" && children(item).some(([, each]) => each.isNull) ? nullValue(item.type) : item,
   );
@@ -175,18 +176,14 @@ export function heldBy(source: Source, plugins: Plugins): Source {
   if (plugins.size === 0) return source;
   const { snapshot, evaluated } = source;
   const layouts = layoutsOf(source, plugins);
-  function hold<T extends Pick<Instance, "address" | "provider">>(
-    each: T,
-    change: (fit: (value: Value) => Value) => T,
-  ): T {
+  const stored = snapshot.instances.map((each) => {
     const layout = layouts(each);
-    if (!layout) return each;
-    return change(layout.mapping.fields.get("timeouts")?.absent ? (value) => value : withoutPartialTimeouts);
-  }
-  const stored = snapshot.instances.map((each) =>
-    hold(each, (fit) => ({ ...each, identity: undefined, value: fit(each.value) })),
-  );
-  const configured = evaluated.instances.map((each) => hold(each, (fit) => ({ ...each, config: fit(each.config) })));
+    return layout ? { ...each, identity: undefined, value: withoutPartialTimeouts(each.value, layout) } : each;
+  });
+  const configured = evaluated.instances.map((each) => {
+    const layout = layouts(each);
+    return layout ? { ...each, config: withoutPartialTimeouts(each.config, layout) } : each;
+  });
   return {
     ...source,
     snapshot: { ...snapshot, instances: stored },
