@@ -8,7 +8,7 @@ import { afterAll, expect } from "vitest";
 
 const bin = fileURLToPath(new URL("../bin/iac-interop.js", import.meta.url));
 
-const host = await startLanguageHost({ ...engineEnv(), IAC_INTEROP_CACHE_DIR: tempDir("cache"), NO_COLOR: "1" });
+const host = await startLanguageHost({ ...engineEnv(), IAC_INTEROP_CACHE_DIR: tempDir("cache"), CI: "true" });
 afterAll(() => host.stop());
 export const { env } = host;
 
@@ -92,6 +92,8 @@ export async function cli(args, { cwd, more = {}, onProgress } = {}) {
   });
   const [status] = await once(child, "close");
   expect(stdout + stderr).not.toContain("marker-");
+  // A pipe gets no colour, in CI either.
+  expect(stdout + stderr).not.toContain("\u001B[");
   return { status, stdout, stderr, report: args.includes("--json") ? JSON.parse(stdout) : undefined };
 }
 

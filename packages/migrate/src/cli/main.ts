@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError, Option } from "commander";
-import colors from "picocolors";
 import type { MigrateOptions, Report, RunOptions, VariableFlag } from "../index.ts";
+import { colorsFor } from "../report/colors.ts";
 import { inspectionText, summaryText } from "../report/text.ts";
 
 const [DONE, REFUSED, NOT_VERIFIED] = [0, 1, 2];
@@ -164,7 +164,7 @@ try {
   // Commander has already printed its own errors, and its help.
   const { message } = error as Error;
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? DONE : REFUSED;
-  if (!(error instanceof CommanderError)) console.error(`${colors.red("error:")} ${message}`);
+  if (!(error instanceof CommanderError)) console.error(`${colorsFor(process.stderr).red("error:")} ${message}`);
   if (process.exitCode === REFUSED && process.argv.includes("--json")) {
     const seconds = { total: Math.round(performance.now()) / 1000, engines: 0 };
     console.log(

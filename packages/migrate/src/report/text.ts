@@ -1,11 +1,12 @@
 import { relative } from "node:path";
-import colors from "picocolors";
 import { claims } from "../checks/check.ts";
+import { colorsFor } from "./colors.ts";
 import { REPORT_FILE } from "./markdown.ts";
 import type { Report } from "./report.ts";
 import { count, deployCommand, shellWord, toolTitle } from "./words.ts";
 
 const MOST = 10;
+const colors = colorsFor(process.stdout);
 
 const indented = (lines: readonly string[], margin: string): string[] =>
   lines.map((line) => margin + line.replaceAll("\n", `\n${margin}`));
