@@ -22,6 +22,7 @@ interface Workload {
   readonly provider: ProviderName;
   readonly token: string;
   readonly count: number;
+  readonly rounds: number;
   /** JavaScript for the inputs of the resource at the index `i`. */
   readonly inputs: string;
   readonly previewFlags: readonly string[];
@@ -86,7 +87,7 @@ async function previews(dir: string, workload: Workload): Promise<Cost[]> {
       const args = ["preview", "--expect-no-changes", ...workload.previewFlags];
       works.push(() => measure("pulumi", args, { ...place, watch: workload.watch }));
     }
-    return await medianCosts(3, works);
+    return await medianCosts(workload.rounds, works);
   } finally {
     await host.stop();
   }
@@ -99,6 +100,8 @@ export async function comparePreviews(dir: string): Promise<Row[]> {
     provider: "random",
     token: "random:index/id:Id",
     count: 500,
+    // One preview differs from the next by more than the two sides do.
+    rounds: 11,
     inputs: "{ byteLength: 8, keepers: { index: String(i) } }",
     previewFlags: [],
   });
@@ -112,6 +115,7 @@ export async function compareAwsHosts(dir: string): Promise<Row[]> {
     provider: "aws",
     token: "aws:index/ssmParameter:SsmParameter",
     count: 20,
+    rounds: 3,
     inputs: '{ name: `/${side}/${i}`, type: "String", value: String(i), tags: { Team: "platform" } }',
     previewFlags: ["--refresh"],
     watch: PLUGINS,

@@ -64,24 +64,34 @@ function changedPaths(step: Step, prior: Value, config: Value, answer: PlanRespo
   });
 }
 
-/** Decides what must happen to one resource, by Terraform's rules. */
-export async function planChange(provider: Provider, request: ChangeRequest): Promise<Change> {
-  const { type, prior, ignoreChanges = [], forceReplace } = request;
+/**
+ * Decides what must happen to one resource, by Terraform's rules. What depends on the stored object may come `later`:
+ * the provider then validates the configuration while that object is still being upgraded.
+ */
+export async function planChange(
+  provider: Provider,
+  given: ChangeRequest,
+  later?: () => Promise<Pick<ChangeRequest, "prior" | "ignoreChanges">>,
+): Promise<Change> {
+  const { type } = given;
   const step = await begin(provider, "resources", type);
   const { block } = step;
+  const config = step.conform(given.config);
+  const plainConfig = reveal(config);
+  const [validated, rest] = await Promise.all([provider.validateResource({ type, config: plainConfig }), later?.()]);
+  const request = { ...given, ...rest };
+  const { prior, ignoreChanges = [], forceReplace } = request;
   if (prior?.raw) step.check({ diagnostics: [problem([], `This ${type} must be upgraded before it is planned`)] });
   if (prior) step.conceal(prior.value);
-  const config = step.conform(request.config);
-  const plainConfig = reveal(config);
-  step.check(await provider.validateResource({ type, config: plainConfig }));
+  step.check(validated);
 
   async function ask(before: Value, attachments: Attachments): Promise<PlanResponse> {
-    const given = configIgnoring(block, before, plainConfig, ignoreChanges);
-    const proposed = proposedState(block, before, given);
-    const answer = step.check(await provider.plan({ type, prior: before, proposed, config: given, ...attachments }));
+    const sent = configIgnoring(block, before, plainConfig, ignoreChanges);
+    const proposed = proposedState(block, before, sent);
+    const answer = step.check(await provider.plan({ type, prior: before, proposed, config: sent, ...attachments }));
     step.checkType(answer.planned);
     const lenient = answer.legacyTypeSystem && !answer.planned.isNull;
-    const problems = lenient ? [] : planProblems(block, before, given, answer.planned);
+    const problems = lenient ? [] : planProblems(block, before, sent, answer.planned);
     step.check({
       diagnostics: blameProvider(INVALID_PLAN, [...problems, ...writeOnlyProblems(block, answer.planned)]),
     });

@@ -59,14 +59,20 @@ async function priorOf({ provider, layout, type, run, outputs, refreshed }: Call
   return (await run(upgradeObject(provider, { type, prior: objectFromOutputs(outputs, layout) }))).object;
 }
 
-async function plan(call: Call, prior?: ResourceObject): Promise<Change> {
+async function plan(call: Call, of: "new" | "stored"): Promise<Change> {
   const { provider, layout, type, run } = call;
   const config = fromProperties(call.inputs, layout.mapping);
-  // The engine has put the old inputs at these paths. Terraform keeps what is in state, which may have drifted.
-  const ignoreChanges = call.ignoreChanges.includes("*")
-    ? "all"
-    : call.ignoreChanges.flatMap((path) => terraformPaths(path, layout.mapping, prior ? [prior.value, config] : []));
-  return run(planChange(provider, { type, config, prior, ignoreChanges }));
+  return run(
+    planChange(provider, { type, config }, async () => {
+      const prior = of === "stored" ? await priorOf(call) : undefined;
+      const values = prior ? [prior.value, config] : [];
+      // The engine has put the old inputs at these paths. Terraform keeps what is in state, which may have drifted.
+      const ignoreChanges = call.ignoreChanges.includes("*")
+        ? "all"
+        : call.ignoreChanges.flatMap((path) => terraformPaths(path, layout.mapping, values));
+      return { prior, ignoreChanges };
+    }),
+  );
 }
 
 async function carryOut(call: Call, change: Change, id?: string): Promise<StoredObject> {
@@ -122,7 +128,7 @@ export function resources(
   }
 
   async function diff(call: Call): Promise<Diff> {
-    const change = await plan(call, await priorOf(call));
+    const change = await plan(call, "stored");
     if (change.action === "replace") for (const text of changingTexts(change)) changing.push(text);
     const found = diffOf(change, call.layout.mapping);
     return found.action === "same" ? secrecyDiff(call.oldInputs, call.inputs, call.outputs) : found;
@@ -152,12 +158,12 @@ export function resources(
     async create(request) {
       if (unexplained === request.urn) unexplained = undefined;
       const call = begin(request);
-      return carryOut(call, await plan(call));
+      return carryOut(call, await plan(call, "new"));
     },
 
     async update(request) {
       const call = begin(request);
-      const change = await plan(call, await priorOf(call));
+      const change = await plan(call, "stored");
       if (change.action === "replace")
         throw new Error("The provider planned an update, and now asks for a replacement. Run the update again.");
       return carryOut(call, change, request.id);
