@@ -31,6 +31,8 @@ export function guardProcess(pid: number | undefined, folder = ""): () => void {
 export interface PrivateDir {
   /** With no link in it. */
   readonly path: string;
+  /** Puts providers' sockets in the folder, if their paths have room there. One that is killed leaves its own behind. */
+  readonly socketEnv: Readonly<Record<string, string>>;
   remove(): Promise<void>;
 }
 
@@ -43,5 +45,6 @@ export async function makePrivateDir(purpose: string): Promise<PrivateDir> {
     release();
     throw error;
   });
-  return { path, remove: () => rm(path, { recursive: true, force: true, maxRetries: 3 }).finally(release) };
+  const socketEnv: PrivateDir["socketEnv"] = Buffer.byteLength(path) <= 80 ? { PLUGIN_UNIX_SOCKET_DIR: path } : {};
+  return { path, socketEnv, remove: () => rm(path, { recursive: true, force: true, maxRetries: 3 }).finally(release) };
 }

@@ -49,3 +49,4 @@ export { ephemeralDataSource, schemasWithEphemerals, withEphemerals } from "./ep
 
 // For adapters that run other programs.
 export { guardProcess, makePrivateDir, type PrivateDir } from "./guard.ts";
+export { patienceOf, unlessStalled, type Patience, type StallOptions } from "./patience.ts";

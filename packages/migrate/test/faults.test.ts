@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { tempDir } from "@iac-interop/testbed";
+import { tempDir, withBridge } from "@iac-interop/testbed";
 import { beforeAll, describe, expect, test } from "vitest";
 import {
   cli,
@@ -19,6 +19,8 @@ import {
   write,
 } from "./harness.ts";
 import { followAdvice } from "./recovery.ts";
+
+withBridge(env);
 
 let source;
 beforeAll(() => void (source = deploy(sample)));
@@ -105,6 +107,29 @@ describe("of two migrations at once, one wins", () => {
     expect([lost.status, existsSync(second.out), (await winning).status]).toEqual([1, false, 0]);
     expect([count(first.out), stacksIn(state)]).toEqual([10, ["dev.json"]]);
   });
+});
+
+test.each(["hosted", "bridge"])("a provider that hangs in both dry runs is ended, on %s", async (providers) => {
+  // To read a named pipe that nobody writes to takes for ever.
+  const [pipe, TMPDIR] = [join(tempDir(), "note.txt"), tempDir("t")];
+  const project = deploy({
+    "main.tf": `resource "local_sensitive_file" "note" {\n filename = ${JSON.stringify(pipe)}\n content = "marker-note"\n}`,
+  });
+  expect((await migrate(project, ["--providers", providers, "--no-verify"])).status).toBe(0);
+  rmSync(pipe);
+  execFileSync("mkfifo", [pipe]);
+
+  const more = { TMPDIR, IAC_INTEROP_PROVIDER_TIMEOUT: "4" };
+  const { status, report } = await cli(["verify", project.out, "--json"], { more });
+  const problems = Object.fromEntries(report.checks.map(({ name, problems }) => [name, problems.join()]));
+  expect(problems["source-clean"]).toMatch(/`tofu plan` got no further for 12 seconds.*IAC_INTEROP_PROVIDER_TIMEOUT/);
+  expect(problems["no-changes"]).toMatch(/`pulumi preview` got no further for 12 seconds/);
+  expect(status).toBe(2);
+  const leftovers = () => [
+    processesIn(project.root),
+    readdirSync(TMPDIR).filter((name) => /^(iac-|plugin)/.test(name)),
+  ];
+  await expect.poll(leftovers, { timeout: 30_000 }).toEqual([[], []]);
 });
 
 test("data sources that write files do not write in the source or its modules", async () => {

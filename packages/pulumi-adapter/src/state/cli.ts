@@ -1,8 +1,10 @@
+import { statSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { makePrivateDir } from "@iac-interop/core-resources";
+import { makePrivateDir, unlessStalled } from "@iac-interop/core-resources";
 import { type Checkpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
+import { interrupt } from "./interrupt.ts";
 import { type Preview, previewErrors, readPreview, readSavedPlan, type SavedPlan } from "./preview.ts";
 
 /** The first release with `config set --raw`, without which a secret loses its last newline. */
@@ -86,7 +88,7 @@ async function execute(
   // Loaded here, since each start of a plugin or a program would pay for it.
   const { execa } = await import("execa");
   signal?.throwIfAborted();
-  const result = await execa(binary, ["--non-interactive", "--color=never", ...args], {
+  const engine = execa(binary, ["--non-interactive", "--color=never", ...args], {
     cwd,
     env: { PULUMI_SKIP_UPDATE_CHECK: "true", ...env },
     input: stdin,
@@ -94,10 +96,15 @@ async function execute(
     detached: shielded && process.platform !== "win32",
     maxBuffer: 2 ** 29 - 24,
     // On SIGINT the engine ends its plugins; on SIGTERM it only dies.
-    ...(signal && { cancelSignal: signal }),
     killSignal: "SIGINT",
     forceKillAfterDelay: 10_000,
   });
+  let interrupted: Promise<void> | undefined;
+  const onAbort = (): void => void (interrupted = interrupt(engine));
+  signal?.addEventListener("abort", onAbort);
+  const result = await engine;
+  signal?.removeEventListener("abort", onAbort);
+  await interrupted;
   signal?.throwIfAborted();
   if (result.code === "ENOENT") {
     const install = "Install it from https://www.pulumi.com/docs/install/ and put it on PATH.";
@@ -113,14 +120,20 @@ async function preview(
   stack: string,
   { refresh = true, configFile }: PreviewOptions,
 ): ReturnType<PulumiCli["preview"]> {
-  const { path: dir, remove } = await makePrivateDir("plan");
+  const { path: dir, remove, socketEnv } = await makePrivateDir("plan");
   try {
-    const file = join(dir, "plan.json");
+    const [file, events] = [join(dir, "plan.json"), join(dir, "events.json")];
     // Pulumi keeps the mode of a file that exists.
-    await writeFile(file, "", { mode: 0o600 });
+    await Promise.all([file, events].map((each) => writeFile(each, "", { mode: 0o600 })));
     const flags = ["--json", "--show-sames", "--show-secrets", `--save-plan=${file}`, `--refresh=${refresh}`];
-    const args = ["preview", `--stack=${stack}`, ...flags, ...(configFile ? [`--config-file=${configFile}`] : [])];
-    const { failed, stdout, stderr } = await execute(options, args);
+    if (configFile) flags.push(`--config-file=${configFile}`);
+    // With `--json` nothing is printed until the end, so only the log of events shows progress. The variable enables it.
+    const args = ["preview", `--stack=${stack}`, ...flags, `--event-log=${events}`];
+    const env = { ...process.env, ...options.env, ...socketEnv, PULUMI_DEBUG_COMMANDS: "true" };
+    const { failed, stdout, stderr } = await unlessStalled(
+      { command: "pulumi preview", env, signal: options.signal, progress: () => statSync(events).size },
+      (signal) => execute({ ...options, env, signal }, args),
+    );
     if (failed) throw failure(args, previewErrors(stdout) || stderr);
     return { preview: readPreview(stdout), plan: readSavedPlan(await readFile(file, "utf8")) };
   } finally {

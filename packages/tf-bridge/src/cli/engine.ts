@@ -23,6 +23,8 @@ export interface RunOptions {
   readonly signal?: AbortSignal | undefined;
   /** What the command reads on its standard input. */
   readonly input?: string | undefined;
+  /** Hears what the command prints, as it does. */
+  readonly onOutput?: ((text: string) => void) | undefined;
 }
 
 export class TerraformError extends Error {
@@ -57,7 +59,7 @@ function killGroup(pid: number): void {
 export async function run(
   name: EngineName,
   args: readonly string[],
-  { cwd, env, signal, input }: RunOptions,
+  { cwd, env, signal, input, onOutput }: RunOptions,
 ): Promise<Ran> {
   // Loaded here, so that a host that only runs providers starts faster.
   const { execa } = await import("execa");
@@ -72,6 +74,7 @@ export async function run(
     detached: true,
     killSignal: "SIGKILL",
   });
+  if (onOutput) child.stdout.on("data", (bytes: Buffer) => onOutput(bytes.toString()));
   const { pid } = child;
   const kill = (): void => void (pid && killGroup(pid));
   const release = guardProcess(pid && -pid);

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, mkdtemp, readdir, rm, symlink, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { makePrivateDir } from "@iac-interop/core-resources";
+import { makePrivateDir, unlessStalled } from "@iac-interop/core-resources";
 import { objectValue, reveal, type Value } from "@iac-interop/core-values";
 import { encodeJson } from "../codec/json-encode.ts";
 import { readOptional } from "../install/optional-file.ts";
 import { dataDirOf } from "../install/search-path.ts";
-import { findEngine, run, TerraformError, type Engine, type Ran } from "./engine.ts";
+import { findEngine, run, TerraformError, type Engine, type Ran, type RunOptions } from "./engine.ts";
 import { readPlan, type Plan } from "./plan.ts";
 
 export interface ProjectOptions {
@@ -48,6 +48,15 @@ export interface TerraformProject {
   /** Deletes the private folder. */
   close(): Promise<void>;
 }
+
+interface CommandOptions extends Pick<RunOptions, "input" | "signal" | "onOutput"> {
+  /** The statuses that mean success. */
+  readonly fine?: readonly number[];
+  readonly copy?: string | undefined;
+}
+
+/** What a plan prints every ten seconds for as long as it waits. */
+const STILL_WAITING = /^.*: Still \w+\.\.\..*$/gm;
 
 async function checkIsProject(dir: string): Promise<void> {
   const files = await readdir(dir).catch(() => undefined);
@@ -97,15 +106,13 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
   const selected = (await readOptional(join(ownDataDir, "environment")))?.trim();
   const workspace = options.workspace ?? (given.TF_WORKSPACE || selected || "default");
 
-  const { path: scratch, remove: close } = await makePrivateDir("source");
+  const { path: scratch, remove: close, socketEnv } = await makePrivateDir("source");
   const dataDir = options.owned ? ownDataDir : join(scratch, "data");
   // Arguments from the environment could narrow a plan, or make `init` write. A log would hold secrets.
   const inherited = Object.entries(given).filter(([name]) => !/^TF_(CLI_ARGS|LOG|WORKSPACE)/.test(name));
-  // A provider that is killed leaves its socket behind. That goes with the private folder, if its path has room there.
-  const sockets = Buffer.byteLength(scratch) <= 80 ? { PLUGIN_UNIX_SOCKET_DIR: scratch } : {};
   const env = {
     ...Object.fromEntries(inherited),
-    ...sockets,
+    ...socketEnv,
     TF_DATA_DIR: dataDir,
     TF_IN_AUTOMATION: "1",
     TF_INPUT: "0",
@@ -118,13 +125,13 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
     words: string,
     flags: readonly string[],
     inWorkspace: string | undefined,
-    { fine = [0], input, copy }: { fine?: number[]; input?: string; copy?: string | undefined } = {},
+    { fine = [0], copy, ...more }: CommandOptions = {},
   ): Promise<Ran> {
     const ran = await run(engine.name, [...(copy ? [`-chdir=${copy}`] : []), ...words.split(" "), ...flags], {
       cwd: dir,
       env: { ...env, TF_WORKSPACE: inWorkspace },
       signal,
-      input,
+      ...more,
     });
     if (fine.includes(ran.status ?? -1)) return ran;
     throw new TerraformError(
@@ -172,10 +179,13 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
         ...fileFlags,
         `-var-file=${values}`,
       ];
-      const { status } = await command("plan", state ? [...flags, `-state=${state}`] : flags, workspace, {
-        fine: [0, 2],
-        copy,
-      });
+      if (state) flags.push(`-state=${state}`);
+      let printed = 0;
+      const onOutput = (text: string): void => void (printed += text.replace(STILL_WAITING, "").trim().length);
+      const { status } = await unlessStalled(
+        { command: `${engine.name} plan`, env, signal, progress: () => printed },
+        (signal) => command("plan", flags, workspace, { fine: [0, 2], copy, signal, onOutput }),
+      );
       if (status === 0) return { resources: [], outputs: [] };
       return readPlan((await command("show", ["-json", ...earlyFlags, saved], workspace, { copy })).stdout);
     } finally {

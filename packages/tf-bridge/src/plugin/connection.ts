@@ -2,12 +2,13 @@ import { once } from "node:events";
 import { basename } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { connect as connectTls, type TLSSocket } from "node:tls";
+import { patienceOf } from "@iac-interop/core-resources";
 import { grpcClient, type GrpcError, STATUS } from "@iac-interop/core-resources/grpc";
 import { certificateBytes, type Credentials, makeCredentials } from "./certificate.ts";
 import type { Handshake, Protocol } from "./handshake.ts";
 import { decodeMessage, encodeMessage, rpcs, type Message, type Outgoing, type Rpc } from "./messages.ts";
 import { startProcess, type ProcessOptions } from "./process.ts";
-import { patienceOf, TIMEOUT_VARIABLE, watchdog } from "./watchdog.ts";
+import { watchdog } from "./watchdog.ts";
 
 export interface Connection {
   readonly protocol: Protocol;
@@ -39,11 +40,11 @@ async function dial({ target, certificate }: Handshake, own: Credentials, second
 
 /** Starts a provider and connects to it with mutual TLS. */
 export async function connect(binary: string, options: ProcessOptions): Promise<Connection> {
-  const patience = patienceOf(options.env);
+  const { seconds, advice } = patienceOf(options.env);
   const own = makeCredentials();
   const plugin = await startProcess(binary, own.certificate, options);
   const { protocol } = plugin.handshake;
-  const socket = await dial(plugin.handshake, own, patience).catch(async (cause: Error) => {
+  const socket = await dial(plugin.handshake, own, seconds).catch(async (cause: Error) => {
     plugin.kill();
     const problem = `The provider ${basename(binary)} could not be reached (${cause.message}), and ${await plugin.ended}`;
     throw new Error(problem, { cause });
@@ -56,11 +57,11 @@ export async function connect(binary: string, options: ProcessOptions): Promise<
 
   let hang: string | undefined;
   const watched = watchdog(
-    patience,
+    seconds,
     // A provider that lacks this call says so, which is as good a sign of life.
     () => unary("/grpc.health.v1.Health/Check", NOTHING),
     () => {
-      hang = `it hung for ${patience} seconds, and was ended. If it needs longer, set ${TIMEOUT_VARIABLE}.`;
+      hang = `it hung for ${seconds} seconds, and was ended. ${advice}`;
       plugin.kill();
     },
   );

@@ -1,15 +1,3 @@
-export const TIMEOUT_VARIABLE = "IAC_INTEROP_PROVIDER_TIMEOUT";
-const DEFAULT_SECONDS = 300;
-/** A day. A timer cannot be much longer. */
-const MOST_SECONDS = 86_400;
-
-/** For how many seconds a provider may give no sign of life. */
-export function patienceOf(env: NodeJS.ProcessEnv = process.env): number {
-  const seconds = Number(env[TIMEOUT_VARIABLE] || DEFAULT_SECONDS);
-  if (seconds > 0 && seconds <= MOST_SECONDS) return seconds;
-  throw new Error(`${TIMEOUT_VARIABLE} must be a number of seconds, above 0 and up to ${MOST_SECONDS}.`);
-}
-
 /** The silence is counted in this many ticks, so that a pause of this process, such as Ctrl-Z, counts as one. */
 const TICKS = 10;
 
