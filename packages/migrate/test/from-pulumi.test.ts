@@ -394,6 +394,13 @@ describe.runIf(recorded && existsSync(recorded))("recorded stacks", () => {
     },
   );
 
+  test.each(files.filter((name) => name.startsWith("tls-")))("%s, as it is, renews only that", async (name) => {
+    const subject = stack(join(recorded, name), { mappings: [mapping("tls", ["tls_self_signed_cert"])] });
+    expect((await subject.move()).checks.filter(({ ok }) => !ok).map(({ name }) => name)).toEqual(["no-changes"]);
+    const forcing = tofu(subject.out, "plan").match(/^.*# forces replacement$/gm);
+    expect(forcing).toEqual([expect.stringMatching(/ready_for_renewal += true -> false/)]);
+  });
+
   test.each(files.filter((name) => /^(aws|gcp|cloudflare)-/.test(name)))(
     "%s is read, and refused for its true reasons",
     async (name) => {
