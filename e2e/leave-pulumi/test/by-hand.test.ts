@@ -1,15 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { openWorkbench } from "@iac-interop/e2e-terraform-to-pulumi/workbench";
-import { tempDir, withBridge } from "@iac-interop/testbed";
+import { examples, tempDir, withBridge } from "@iac-interop/testbed";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { copySite, hclOf } from "./stack.ts";
 
 const root = tempDir("by-hand");
 const [source, out] = [join(root, "site"), join(root, "site-terraform")];
-const doc = readFileSync(new URL("../../../docs/leave-pulumi.md", import.meta.url), "utf8");
-const shown = (language) =>
-  Array.from(doc.matchAll(new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``, "g")), ([, text]) => text);
+const shown = (language) => examples("docs/leave-pulumi.md", language);
 let bench, env;
 const run = (cwd, program, args, options) => bench.run(cwd, program, args, { ...options, env });
 

@@ -1,10 +1,10 @@
-import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DescribeSubnetsCommand, DescribeVpcsCommand, EC2Client } from "@aws-sdk/client-ec2";
 import { IAMClient, ListRolesCommand } from "@aws-sdk/client-iam";
 import { GetBucketLocationCommand, GetObjectCommand, ListBucketsCommand, S3Client } from "@aws-sdk/client-s3";
 import { GetSecretValueCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
-import { awsClientConfig, tempDir } from "@iac-interop/testbed";
+import { awsClientConfig, examples, tempDir } from "@iac-interop/testbed";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { copyExample, openWorkbench } from "../src/workbench.ts";
 import { changed, comparePlans } from "./differential.ts";
@@ -95,8 +95,7 @@ test("on the real @pulumi/aws, random and tls, the program passes tsc --strict t
 
   expect(await bench.run(program, "npx", ["tsc"], { reject: false })).toBe("");
   const more = readFileSync(join(program, "more.ts"), "utf8").replace(/\s+/g, " ");
-  const page = readFileSync(new URL("../../../docs/pulumi-providers.md", import.meta.url), "utf8");
-  expect(readFileSync(join(program, "more.ts"), "utf8")).toContain(/```ts\n([^]*?)```/.exec(page)[1]);
+  expect(readFileSync(join(program, "more.ts"), "utf8")).toContain(examples("docs/pulumi-providers.md", "ts")[0]);
   expect(more).toContain('import * as aws from "@pulumi/aws"');
   expect(more).toMatch(/new aws\.lambda\.Function\("resize", \{ name: .* code: new pulumi\.asset\.FileArchive\(/);
   expect(more).toContain('new aws.sns.TopicSubscription("resize", { topic: ');
@@ -105,10 +104,23 @@ test("on the real @pulumi/aws, random and tls, the program passes tsc --strict t
 });
 
 test("the README shows this source, and this program", () => {
-  const readme = readFileSync(new URL("../../../README.md", import.meta.url), "utf8");
-  const shown = (language) => new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``).exec(readme)[1];
+  const shown = (language) => examples("README.md", language)[0];
   expect(readFileSync(join(source, "modules/network/subnets/main.tf"), "utf8")).toContain(shown("hcl"));
   expect(readFileSync(join(out, "modules/subnets.ts"), "utf8").replace(/^ {2}/gm, "")).toContain(shown("ts"));
+});
+
+test("the host's manual has a project that deploys", async () => {
+  const dir = tempDir("by-hand");
+  for (const name of ["sdks", ".terraform.lock.hcl", "package.json"])
+    cpSync(join(out, name), join(dir, name), { recursive: true });
+  symlinkSync(join(out, "node_modules"), join(dir, "node_modules"), "junction");
+  const runtime = "runtime: { name: nodejs, options: { typescript: false, nodeargs: --import tsx } }";
+  const settings = `name: small\n${runtime}\nbackend: { url: "file://." }\n`;
+  writeFileSync(join(dir, "Pulumi.yaml"), examples("docs/pulumi-host.md", "yaml")[0] + settings);
+  writeFileSync(join(dir, "index.ts"), examples("packages/pulumi-tf-host/README.md", "ts")[0]);
+  await bench.run(dir, "pulumi", ["stack", "init", "dev"]);
+  await bench.run(dir, "pulumi", ["up", "--yes", "--skip-preview"]);
+  expect(await bench.run(dir, "pulumi", ["stack", "output", "block"])).toBe("10.0.0.0/16");
 });
 
 test("moved and installed afresh, it plans what OpenTofu plans for another zone", async () => {

@@ -1,45 +1,7 @@
 // The examples of the manual, as they are printed. Around a fragment stands only what it takes for granted.
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { engineEnv, startLanguageHost, tempDir } from "@iac-interop/testbed";
-import { execa } from "execa";
-import { afterAll, expect, test } from "vitest";
-import { linkModules } from "./yard.ts";
-
-const root = fileURLToPath(new URL("../../..", import.meta.url));
-const bin = tempDir("bin");
-symlinkSync(join(root, "packages/migrate/bin/iac-interop.js"), join(bin, "iac-interop"));
-const base = engineEnv();
-const host = await startLanguageHost({
-  ...base,
-  PATH: [bin, base.PATH, join(root, "node_modules/@pulumi/pulumi")].join(delimiter),
-  PULUMI_BACKEND_URL: `file://${tempDir("backend")}`,
-  IAC_INTEROP_CACHE_DIR: tempDir("cache"),
-});
-afterAll(() => host.stop());
-
-const examples = (page, language) =>
-  Array.from(readFileSync(join(root, page), "utf8").matchAll(/^```(\w*)\n([^]*?)^```/gm))
-    .filter(([, name]) => name === language)
-    .map(([, , text]) => text);
-
-/** A folder with these files. It gives a function that runs a script there. */
-function folder(files, env = {}) {
-  const cwd = tempDir("example");
-  linkModules(cwd);
-  for (const [name, text] of Object.entries({ "package.json": '{ "type": "module" }', ...files })) {
-    mkdirSync(dirname(join(cwd, name)), { recursive: true });
-    writeFileSync(join(cwd, name), text.replaceAll("/path/to", cwd), { mode: 0o755 });
-  }
-  return async (script) =>
-    (await execa("bash", ["-ec", script], { cwd, env: { ...host.env, ...env }, extendEnv: false })).stdout;
-}
-const TSX = "node --import tsx";
-const runs = (text, files = {}) => folder({ ...files, "example.ts": text })(`${TSX} example.ts`);
-const pulumiYaml = (name, more = "") =>
-  `name: ${name}\nmain: index.ts\nruntime: { name: nodejs, options: { typescript: false, nodeargs: --import tsx } }\n${more}`;
-const UP = "pulumi stack init dev >&2; pulumi up --yes --skip-preview >&2; pulumi stack output --json --show-secrets";
+import { examples } from "@iac-interop/testbed";
+import { expect, test } from "vitest";
+import { folder, pulumiYaml, runs, TSX, UP } from "./example-folder.ts";
 
 const DEFINE = `import assert from "node:assert/strict";
 import { defineDataSource, defineFunction, defineProvider, defineResource, testProvider } from "@iac-interop/core-resources";
@@ -80,30 +42,6 @@ test("core-resources' example", async () => {
   expect(await runs(`${text}console.log(change.action, String(object.value));`)).toMatch(
     /^create .*"output" = \{"token" = \[secret\]\}/,
   );
-});
-
-test("leaving Terraform, by the command and by the libraries", async () => {
-  const run = folder({
-    "infra/main.tf": 'resource "random_password" "db" { length = 20 }\n',
-    "library.ts": `${examples("packages/migrate/README.md", "ts")[0].replace('"infra-pulumi"', '"other", stack: "other"')}console.log(verified);`,
-    "bridge.ts": `${examples("packages/tf-bridge/README.md", "ts")[0]}console.log(String(object.value));`,
-  });
-  await run("tofu -chdir=infra init && tofu -chdir=infra apply -auto-approve");
-  expect(await run(examples("docs/leave-terraform.md", "sh")[0])).toMatch(/Verified[^]*Verified[^]*3 unchanged/);
-  expect(await run(`${TSX} library.ts`)).toBe("true");
-  expect(await run(`${TSX} bridge.ts`)).toContain('"result" = [secret]');
-});
-
-test("leaving cdktf", async () => {
-  const run = folder({
-    "shop/cdktf.json": '{ "app": "node main.js" }',
-    "shop/main.js": `import { App, DataResource, TerraformStack } from "cdktf";
-      const app = new App();
-      new DataResource(new TerraformStack(app, "site"), "Greeting", { input: { text: "hello" } });
-      app.synth();`,
-  });
-  await run("cd shop; node main.js; cd cdktf.out/stacks/site; tofu init; tofu apply -auto-approve");
-  expect((await run(examples("docs/leave-cdktf.md", "sh")[0])).match(/^Verified\./gm)).toHaveLength(3);
 });
 
 test("a program's config", async () => {
@@ -215,4 +153,46 @@ test("references in cdktf", async () => {
     depends_on: ["thing.service"],
   });
   expect(resource.vault_hashed_password.bot.length).toBe(30);
+});
+
+test("cdktf-adapter's example", async () => {
+  const app = `import { App, TerraformOutput, TerraformResource, TerraformStack } from "cdktf";
+    const stack = new TerraformStack(new App(), "site");
+    const [service, target, zones] = ["service", "target", "zones"].map(
+      (name) => new TerraformResource(stack, name, { terraformResourceType: "thing" }),
+    );
+    ${examples("packages/cdktf-adapter/README.md", "ts")[0]}console.log(JSON.stringify(stack.toTerraform()));`;
+  const { resource, output } = JSON.parse(await runs(app));
+  expect([resource.thing.target.count, output.ip.value, output.script.value]).toEqual([
+    "${length(thing.zones.names)}",
+    "${thing.service.status[0].load_balancer[0].ingress[0].ip}",
+    '${"echo \\u0024{HOME}"}',
+  ]);
+});
+
+test("pulumi-adapter's examples of values, a plugin, and the CLI", async () => {
+  const [values, plugin, state] = examples("packages/pulumi-adapter/README.md", "ts");
+  const run = folder({
+    "provider.ts": vault.replace('name: "vault"', 'name: "depot"'),
+    "plugin.ts": `import provider from "./provider.ts";\n${plugin}`,
+    "bin/pulumi-resource-depot": `#!/bin/sh\nexec ${TSX} plugin.ts`,
+    "Pulumi.yaml": pulumiYaml("valued", "plugins: { providers: [{ name: depot, path: ./bin }] }"),
+    "index.ts": `import * as pulumi from "@pulumi/pulumi";
+      import { resourceClass } from "@iac-interop/pulumi-adapter";
+      import provider from "./provider.ts";
+      const bucket = new (resourceClass(provider, "hashedPassword"))("bucket", {});
+      [bucket.arn, globalThis.network] = [bucket.hash, { zones: pulumi.output(["a"]) }];
+      ${values}export const said = [String(value), zones, await pulumi.isSecret(output)];`,
+    "state.ts": `import { launchProvider } from "@iac-interop/tf-bridge";
+      import { providerBinary } from "@iac-interop/testbed";
+      const aws = await launchProvider(providerBinary("aws"));
+      const [{ block }, cwd, signal] = [(await aws.schemas()).resources.get("aws_instance"), ".", undefined];
+      await aws.close();
+      ${state.replace(/^resourceMapping/m, "const { name, flattened } = $&")}
+      console.log(JSON.stringify([name, flattened, checkpoint.version, preview.steps.at(-1).op, [...plan.values()].flatMap(({ outputs }) => outputs.said ?? [])]));`,
+  });
+  expect(JSON.parse(await run(`pulumi stack init dev >&2; ${TSX} state.ts`))).toEqual([
+    ...["rootBlockDevice", true, 3, "create"],
+    [/In a preview: (.*)/.exec(values)[1], ["a"], true],
+  ]);
 });

@@ -4,7 +4,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync
 import { createServer } from "node:http";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { engineEnv, startLanguageHost, tempDir } from "@iac-interop/testbed";
+import { engineEnv, examples, startLanguageHost, tempDir } from "@iac-interop/testbed";
 import { execa } from "execa";
 import { afterAll, afterEach, beforeAll, expect, it, onTestFinished } from "vitest";
 
@@ -74,19 +74,46 @@ async function expectToMigrate(cwd) {
   expect(JSON.parse(stdout)).toMatchObject({ verified: true, resources: [{ address: "random_pet.a" }] });
 }
 
-it("the command, from the repository's git URL", async () => {
-  // The working tree as a repository, so that what is tested need not be committed.
+/** The working tree as a repository, so that what is tested need not be committed. */
+async function makeRepository() {
   const repository = tempDir("repository");
   const built = ["node_modules", "dist", "tarballs", ".git", ".nx", ".demo"];
   cpSync(root, repository, { recursive: true, filter: (path) => !built.includes(basename(path)) });
   writeFileSync(join(repository, ".npmrc"), npmrc(), { flag: "a" });
-  const git = execa({ cwd: repository });
-  await git`git init`;
-  await git`git add .`;
-  await git`git -c user.name=test -c user.email=test@example.test commit -m All`;
-  await expectToMigrate(
-    await installedBy(join(root, "docs", "install.md"), "git+", { REPOSITORY: pathToFileURL(repository).href }),
-  );
+  const script =
+    "git init; git config user.name test; git config user.email test@example.test; git add .; git commit -m All";
+  await execa("sh", ["-ec", script], { cwd: repository });
+  return repository;
+}
+
+it("the command, from the repository's git URL", async () => {
+  const REPOSITORY = pathToFileURL(await makeRepository()).href;
+  await expectToMigrate(await installedBy(join(root, "docs", "install.md"), "git+", { REPOSITORY }));
+});
+
+it("in a clone, the README's commands migrate a project, and the manual's make a release", async () => {
+  const [cwd, home] = [await makeRepository(), tempDir("home")];
+  const host = await startLanguageHost({ ...npmEnv, IAC_INTEROP_CACHE_DIR: tempDir("cache") });
+  onTestFinished(() => host.stop());
+  const run = async (script) => (await execa("bash", ["-ec", script], { cwd, env: host.env, extendEnv: false })).stdout;
+  mkdirSync(join(home, "infra"));
+  writeFileSync(join(home, "infra", "main.tf"), 'resource "random_pet" "a" {}\n');
+  await run(`cd ${home}/infra; tofu init; tofu apply -auto-approve`);
+  expect(await run(examples("README.md", "sh")[1].replaceAll("~", home))).toMatch(/^Verified\./m);
+
+  const origin = join(home, "origin.git");
+  await run(`git init --bare ${origin}; git remote add origin ${origin}; git push -u origin HEAD`);
+  await run(examples("docs/install.md", "sh").at(-1));
+  const [major, minor] = JSON.parse(readFileSync(join(packages, "migrate/package.json"), "utf8")).version.split(".");
+  const version = `${major}.${Number(minor) + 1}.0`;
+  const released = (file) => run(`git -C ${origin} show v${version}:${file}`);
+  expect(await released("CHANGELOG.md")).toContain(version);
+  expect(JSON.parse(await released("packages/migrate/package.json"))).toMatchObject({
+    version,
+    dependencies: { "@iac-interop/core-values": version },
+  });
+  expect(JSON.parse(await released("package.json")).dependencies["@iac-interop/migrate"]).toBe(version);
+  expect(await run("git status --short")).toBe("");
 });
 
 it("the git URL's bundle can hold every dependency", () => {

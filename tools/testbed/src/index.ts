@@ -1,5 +1,6 @@
 export { corpusDir, engineEnv, olderRandomBinary, providerBinary, tempDir, withBridge, withNode } from "./engines.ts";
 export { startDepot, type Depot } from "./depot.ts";
+export { examples } from "./examples.ts";
 export { startLanguageHost, type LanguageHost } from "./language-host.ts";
 export { bridgePluginVersion, mirror, olderRandomVersion, providerVersions, type ProviderName } from "./layout.ts";
 export { awsClientConfig, awsEnv, startLocalStack, type LocalStack } from "./localstack.ts";

@@ -55,6 +55,7 @@ export const quietEnv = {
   AWS_EC2_METADATA_DISABLED: "true",
   PULUMI_SKIP_UPDATE_CHECK: "true",
   PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+  PULUMI_DISABLE_REGISTRY_RESOLVE: "true",
   NX_NO_CLOUD: "true",
   npm_config_update_notifier: "false",
 };
