@@ -2,6 +2,7 @@ import type { ProviderSchemas, ResourceObject } from "@iac-interop/core-resource
 import { isPrimitiveType, type Value } from "@iac-interop/core-values";
 import {
   argumentsFromBridged,
+  ENGINE_KEYS,
   fromProperties,
   isWireSecret,
   mappedLayout,
@@ -31,9 +32,6 @@ export interface Reader {
   /** `own` are the settings that only Pulumi's plugin has. */
   settings(entry: CheckpointResource): { config: Value; own: string[] };
 }
-
-/** The engine keeps these among a provider's settings. */
-const ENGINE_KEYS = ["version", "pluginDownloadURL", "__internal"];
 
 const filtered = (wire: WireObject, keep: (key: string) => boolean): WireObject =>
   Object.fromEntries(Object.entries(wire).filter(([key]) => keep(key)));

@@ -3,15 +3,12 @@ import { configureProvider, type Provider, readData } from "@iac-interop/core-re
 import { child, equals, isKnown, type Value, ValueError } from "@iac-interop/core-values";
 import { toInputs, withoutSecretNulls } from "../state/inputs.ts";
 import type { PackageLayout } from "../state/layout.ts";
-import { withReserved } from "../state/reserved.ts";
+import { ENGINE_KEYS, withReserved } from "../state/reserved.ts";
 import { fromProperties } from "../wire/decode.ts";
 import { toProperties } from "../wire/encode.ts";
 import type { WireObject } from "../wire/wire.ts";
 import { type Diff, SAME } from "./diff.ts";
 import { runner, type Warn } from "./report.ts";
-
-/** The engine keeps these among a provider's settings. It changes `version` by itself, so that is never compared. */
-const ENGINE_KEYS = ["version", "pluginDownloadURL", "__internal"];
 
 function settings(inputs: WireObject, layout: PackageLayout): Value {
   return fromProperties(

@@ -29,3 +29,5 @@ export { readCheckpoint, writeCheckpoint, type Checkpoint, type CheckpointResour
 export { openPulumi, PulumiError, type PulumiCli, type PulumiErrorCode, type PulumiOptions } from "./cli.ts";
 export { readPreview, readSavedPlan } from "./preview.ts";
 export type { PlannedGoal, PlannedResource, Preview, PreviewDiagnostic, PreviewStep, SavedPlan } from "./preview.ts";
+export { DELTA } from "./delta.ts";
+export { ENGINE_KEYS } from "./reserved.ts";

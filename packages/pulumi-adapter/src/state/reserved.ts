@@ -39,3 +39,6 @@ export function readReserved(wire: Wire | undefined): Reserved | undefined {
   }
   return { ...fields, types: JSON.parse((unwrapSecret(fields.types) as string | null) ?? "[]") as LiftedType[] };
 }
+
+/** The engine keeps these among a provider's settings. It changes `version` by itself, so that is never compared. */
+export const ENGINE_KEYS: readonly string[] = ["version", "pluginDownloadURL", "__internal"];

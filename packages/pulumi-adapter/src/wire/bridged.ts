@@ -18,6 +18,7 @@ import {
 } from "@iac-interop/core-values";
 import type { FieldMapping, Mapping } from "../state/mapping.ts";
 import { assetContent, assetOf } from "./assets.ts";
+import { insideSecret } from "./conform.ts";
 import { memberType } from "./encode.ts";
 import {
   escapeKey,
@@ -35,14 +36,8 @@ const RESERVED_KEYS = new Set([SIGNATURE_KEY, "__proto__", "__defaults"]);
 
 const inexact = (reason: string): ValueError => new ValueError("inexact", reason);
 
-function secretly(value: Value, encode: (plain: Value) => Wire): Wire {
-  try {
-    return wireSecret(encode(unmark(value)));
-  } catch (error) {
-    // The keys inside a secret are secret too.
-    throw error instanceof ValueError ? new ValueError(error.code, error.reason) : error;
-  }
-}
+const secretly = (value: Value, encode: (plain: Value) => Wire): Wire =>
+  wireSecret(insideSecret(() => encode(unmark(value))));
 
 /** Past 2^53, what comes back could not be told from a neighbour that was rounded. */
 function numberToBridge(n: Num): number {

@@ -28,14 +28,18 @@ export function isDynamicBlocks({ block, type }: FieldMapping): boolean {
   return (block === "list" || block === "map") && hasDynamicType(type);
 }
 
-/** Works on a value without its mark, and puts the mark back. An error does not name the keys inside a secret. */
-export function keepingMark(value: Value, work: (plain: Value) => Value): Value {
-  if (!value.secret) return work(value);
+/** Does some work inside a secret. Its keys are secret too, so an error does not name them. */
+export function insideSecret<T>(work: () => T): T {
   try {
-    return markSecret(work(unmark(value)));
+    return work();
   } catch (error) {
     throw error instanceof ValueError ? new ValueError(error.code, error.reason) : error;
   }
+}
+
+/** Works on a value without its mark, and puts the mark back. */
+export function keepingMark(value: Value, work: (plain: Value) => Value): Value {
+  return value.secret ? markSecret(insideSecret(() => work(unmark(value)))) : work(value);
 }
 
 /**

@@ -17,7 +17,7 @@ import {
 } from "@iac-interop/core-values";
 import type { Mapping } from "../state/mapping.ts";
 import { typeOfShape, type TypeShape } from "../state/shape.ts";
-import { toTerraformForm } from "./conform.ts";
+import { insideSecret, toTerraformForm } from "./conform.ts";
 import {
   isWireSecret,
   isWireUnknown,
@@ -39,12 +39,7 @@ function member(step: PathStep, wire: Wire): Value {
 
 function decodeSecret(wire: WireObject): Value {
   if ("ciphertext" in wire) throw new ValueError("secret", "this secret is encrypted; export with --show-secrets");
-  try {
-    return markSecret(decode(wire.value ?? null));
-  } catch (error) {
-    // The keys inside a secret are secret too.
-    throw error instanceof ValueError ? new ValueError(error.code, error.reason) : error;
-  }
+  return markSecret(insideSecret(() => decode(wire.value ?? null)));
 }
 
 function decode(wire: Wire): Value {
