@@ -3,7 +3,7 @@ import { decodeParameter, packageName, PLUGIN_VERSION } from "../identity.ts";
 import { openProvider } from "./binaries.ts";
 import { readProviderMeta, withModuleMeta } from "./provider-meta.ts";
 
-await servePulumi(
+void servePulumi(
   async (parameter) => {
     const { source, version } = decodeParameter(parameter);
     // The engine starts a plugin in the project's folder.
