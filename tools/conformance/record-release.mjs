@@ -1,9 +1,18 @@
 // Records what a built checkout writes and exports, as a fixture that later releases must open.
 // Usage: node tools/conformance/record-release.mjs [CHECKOUT]
-import { cpSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { engineEnv, startLanguageHost, tempDir } from "@iac-interop/testbed";
+import { engineEnv, startDepot, startLanguageHost, tempDir, withBridge } from "@iac-interop/testbed";
 import { execa } from "execa";
 import { exportedApi } from "./test/exported-api.mjs";
 
@@ -16,20 +25,27 @@ if (existsSync(target)) throw new Error(`${version} is recorded already. Make a 
 const dir = tempDir("release");
 cpSync(here("test/fixtures/release-sample"), dir, { recursive: true });
 symlinkSync(join(checkout, "node_modules"), join(dir, "provider", "node_modules"), "junction");
-const host = await startLanguageHost({ ...engineEnv(), IAC_INTEROP_CACHE_DIR: tempDir("cache") });
+mkdirSync(join(dir, "cloud"));
+const depot = await startDepot(withBridge(engineEnv()));
+const host = await startLanguageHost({ ...depot.env, IAC_INTEROP_CACHE_DIR: tempDir("cache") });
 try {
   const inside = (folder) => execa({ cwd: join(dir, folder), env: host.env, extendEnv: false });
-  await inside("infra")`tofu init`;
-  await inside("infra")`tofu apply -auto-approve`;
-  await inside(
-    ".",
-  )`node ${join(checkout, "packages/migrate/bin/iac-interop.js")} migrate infra --to pulumi --out migrated`;
+  const migrate = [join(checkout, "packages/migrate/bin/iac-interop.js"), "migrate"];
+  for (const source of ["infra", "store"]) {
+    await inside(source)`tofu init`;
+    await inside(source)`tofu apply -auto-approve`;
+  }
+  await inside(".")`node ${migrate} infra --to pulumi --out migrated`;
+  await inside(".")`node ${migrate} migrated --to terraform --out returned --allow-plaintext-state`;
+  // A provider that has no package runs on the bridge, so this project has both kinds.
+  await inside(".")`node ${migrate} store --to pulumi --out official --providers official`;
   await inside("provider")`node build.js`;
   await inside("provider")`tofu init -plugin-dir=mirror`;
   await inside("provider")`tofu apply -auto-approve`;
   await inside("provider")`pulumi stack init dev`;
   await inside("provider")`pulumi up --yes --skip-preview`;
 } finally {
+  depot.stop();
   await host.stop();
 }
 
@@ -42,5 +58,7 @@ for (const path of readdirSync(target, { recursive: true }).map((name) => join(t
   if (!statSync(path).isFile()) continue;
   writeFileSync(path, readFileSync(path, "utf8").replaceAll(dir, "/recorded").replaceAll(checkout, "/checkout"));
 }
+// The bucket is an empty folder, which git would drop.
+writeFileSync(join(target, "cloud", "logs", ".gitkeep"), "");
 writeFileSync(join(target, "api.json"), `${JSON.stringify(exportedApi(checkout), null, 2)}\n`);
 console.log(target);

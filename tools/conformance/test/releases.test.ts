@@ -3,18 +3,19 @@ import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { upgrade, verify } from "@iac-interop/migrate";
-import { engineEnv, startLanguageHost, tempDir } from "@iac-interop/testbed";
+import { engineEnv, startDepot, startLanguageHost, tempDir, withBridge } from "@iac-interop/testbed";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { exportedApi } from "./exported-api.mjs";
 import { linkModules } from "./yard.ts";
 
 const releases = fileURLToPath(new URL("fixtures/releases", import.meta.url));
-let host;
+let depot, host;
 beforeAll(async () => {
-  host = await startLanguageHost({ ...engineEnv(), IAC_INTEROP_CACHE_DIR: tempDir("cache") });
+  depot = await startDepot(withBridge(engineEnv()));
+  host = await startLanguageHost({ ...depot.env, IAC_INTEROP_CACHE_DIR: tempDir("cache") });
 });
-afterAll(() => host?.stop());
+afterAll(() => Promise.all([depot?.stop(), host?.stop()]));
 
 describe.each(readdirSync(releases))("release %s", (version) => {
   const dir = tempDir("release");
@@ -25,7 +26,7 @@ describe.each(readdirSync(releases))("release %s", (version) => {
     for (const each of [migrated, provider]) linkModules(each);
   });
 
-  it("each name that it exported is there, with its members, and needs as many arguments", () => {
+  it("each name that it exported is there, with its members and their types", () => {
     const now = exportedApi(fileURLToPath(new URL("../../..", import.meta.url)));
     const then = Object.entries(JSON.parse(readFileSync(join(dir, "api.json"), "utf8")));
     expect(then.length).toBeGreaterThan(10);
@@ -36,14 +37,26 @@ describe.each(readdirSync(releases))("release %s", (version) => {
     ).toEqual([]);
   });
 
+  async function expectVerified(folder, count) {
+    const { verified, checks, resources } = await verify({ out: join(dir, folder), env: host.env });
+    expect(checks.flatMap(({ problems }) => problems)).toEqual([]);
+    expect([verified, resources.length]).toEqual([true, count]);
+  }
+
   it("its migrated project and checkpoint type-check and verify on today's packages", async () => {
     await inside(migrated)`npm run check`;
-    const { verified, checks, resources } = await verify({ out: migrated, env: host.env });
-    expect(checks.flatMap(({ problems }) => problems)).toEqual([]);
-    expect([verified, resources.length]).toEqual([true, 5]);
+    await expectVerified("migrated", 5);
   });
 
-  it("that project upgrades, and then plans no change to a resource", async () => {
+  it("the project that it moved back to Terraform verifies", () => expectVerified("returned", 5));
+
+  it("its project on an official package and the bridge takes today's packages, type-checks and verifies", async () => {
+    await upgrade({ dir: join(dir, "official"), providers: [], env: host.env });
+    await inside(join(dir, "official"))`npm run check`;
+    await expectVerified("official", 2);
+  });
+
+  it("its migrated project upgrades, and then plans no change to a resource", async () => {
     rmSync(join(migrated, "node_modules"));
     expect(await upgrade({ dir: migrated, providers: [], env: host.env })).toMatchObject({ vendor: { from: version } });
     const { steps } = JSON.parse((await inside(migrated)`pulumi preview --stack dev --json --show-sames`).stdout);
