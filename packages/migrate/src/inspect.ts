@@ -94,8 +94,10 @@ export function inspect(options: InspectOptions): Promise<Report> {
     const stats = await stat(path).catch(() => undefined);
     if (!stats)
       throw new Error(`${path} does not exist. Name a state file, or the folder of a Terraform or Pulumi project.`);
-    if (await isPulumi(path, options.stack !== undefined)) return inspectStack(run, path, options);
-    if ((options.stack ?? options.backend ?? options.mappings?.[0] ?? options.providerSources?.[0]) !== undefined)
+    const leans =
+      (options.stack ?? options.backend ?? options.mappings?.[0] ?? options.providerSources?.[0]) !== undefined;
+    if (await isPulumi(path, leans)) return inspectStack(run, path, options);
+    if (leans)
       throw new Error("--stack, --backend, --mapping and --provider-source are for a Pulumi stack. Leave them out.");
     const inspected = await (stats.isDirectory() ? inspectProject(run, path) : inspectFile(path));
     return makeReport(run, {

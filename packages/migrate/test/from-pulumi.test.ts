@@ -128,6 +128,24 @@ describe("refusals", () => {
     );
   });
 
+  test.each([
+    ["is empty", ""],
+    ["starts with a warning", 'warning: marker-1\n{"version": 3, "deployment": {}}'],
+    ["is cut short", '{"version": 3, "depl'],
+  ])("an export that %s is named as the cause, and the flags are not", async (_, text) => {
+    const file = join(tempDir(), "stack.json");
+    writeFileSync(file, text);
+    const cause = /stack\.json cannot be read as a checkpoint: .*\nExport it again/;
+    expect(await refusalOf(stack(file))).toMatch(cause);
+    await expect(stack(file).inspect()).rejects.toThrow(cause);
+  });
+
+  test("Pulumi's flags with Terraform's state", async () => {
+    const file = join(tempDir(), "terraform.tfstate");
+    writeFileSync(file, JSON.stringify({ version: 4, serial: 1, lineage: "l", resources: [] }));
+    await expect(stack(file).inspect()).rejects.toThrow(/are for a Pulumi stack/);
+  });
+
   test("an export in which a wrong passphrase made every secret null", async () => {
     const password = resource(
       "random:index/randomPassword:RandomPassword",

@@ -3,10 +3,13 @@ import { readdir } from "node:fs/promises";
 import { readStateFile } from "@iac-interop/tf-bridge";
 import { isPulumiProject } from "./project.ts";
 
-/** Whether a file is, or was meant to be, a checkpoint. Terraform's state has neither key at its top. */
-async function isCheckpointFile(file: string): Promise<boolean> {
+/**
+ * Whether a file is, or was meant to be, a checkpoint. Terraform's state has neither key at its top, and has a lineage.
+ * A damaged file goes to the reader that the command `leans` to, which says what is wrong with it.
+ */
+async function isCheckpointFile(file: string, leans: boolean): Promise<boolean> {
   const text = await readStateFile(file).catch(() => "");
-  return /^\s*\{[^{]*"(deployment|checkpoint)"\s*:/.test(text);
+  return /^\s*\{[^{]*"(deployment|checkpoint)"\s*:/.test(text) || (leans && !/"lineage"\s*:/.test(text));
 }
 
 /**
@@ -17,5 +20,5 @@ export async function isPulumi(path: string, leans: boolean, state?: string): Pr
   if (isPulumiProject(path)) return leans || !(await readdir(path)).some((name) => /\.(tf|tofu)(\.json)?$/.test(name));
   const file = state ?? path;
   // A pipe can be read only once.
-  return statSync(file, { throwIfNoEntry: false })?.isFile() === true && isCheckpointFile(file);
+  return statSync(file, { throwIfNoEntry: false })?.isFile() === true && isCheckpointFile(file, leans);
 }
