@@ -66,6 +66,19 @@ test("a module's provider_meta goes with its own resources, as it does under Ope
   await pulumi("preview", "--stack=dev");
   expect([...calls].sort()).toEqual(underTofu.slice(2));
 
+  // Format 1 is spelled out, since projects hold such files whatever the compiler comes to write. "" is the root module.
+  const entry = { user_agent: ["team-module/1.2"] };
+  for (const [module, expected] of [
+    ["", ["GetGroup plain true", "GetGroup team false"]],
+    ["team", ["GetGroup plain false", "GetGroup team true"]],
+  ]) {
+    const file = { format: 1, providers: { aws: { [module]: entry } } };
+    writeFileSync(join(out, "provider-meta.json"), JSON.stringify(file));
+    calls.clear();
+    await pulumi("preview", "--stack=dev");
+    expect([...calls].sort()).toEqual(expected);
+  }
+
   writeFileSync(join(out, "provider-meta.json"), '{ "format": 1, "providers": { "aws": { "team": { "agent": 1 } } } }');
   expect(await pulumi("preview", "--stack=dev")).toContain(
     `provider-meta.json, under "team": the provider's provider_meta has no agent`,
