@@ -21,11 +21,11 @@ function watch(pid: string, folder: string): () => void {
 }
 
 /**
- * Kills a child if this process ends first, however it ends, and then deletes a folder. A negative `pid` is a process
- * group. It gives the function that calls it off. Windows needs no guard: Node's children there end with their parent.
+ * Kills a child if this process ends first, however it ends. A negative `pid` is a process group.
+ * It gives the function that calls it off. Windows needs no guard: Node's children there end with their parent.
  */
-export function guardProcess(pid: number | undefined, folder = ""): () => void {
-  return pid === undefined ? () => {} : watch(String(pid), folder);
+export function guardProcess(pid: number | undefined): () => void {
+  return pid === undefined ? () => {} : watch(String(pid), "");
 }
 
 export interface PrivateDir {
@@ -37,8 +37,8 @@ export interface PrivateDir {
 }
 
 /** A temporary folder for files that may hold secrets. Except on Windows, it is deleted even after `kill -9`. */
-export async function makePrivateDir(purpose: string): Promise<PrivateDir> {
-  const path = join(await realpath(tmpdir()), `iac-interop-${purpose}-${randomBytes(6).toString("base64url")}`);
+export async function makePrivateDir(purpose: string, parent: string = tmpdir()): Promise<PrivateDir> {
+  const path = join(await realpath(parent), `iac-interop-${purpose}-${randomBytes(6).toString("base64url")}`);
   // The guard comes first, so that there is no moment at which a kill leaves the folder.
   const release = watch("", path);
   await mkdir(path, { mode: 0o700 }).catch((error: unknown) => {

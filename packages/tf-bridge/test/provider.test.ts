@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import * as core from "@iac-interop/core-resources";
@@ -17,7 +17,7 @@ import {
   t,
 } from "@iac-interop/core-values";
 import { engineEnv, providerBinary, tempDir } from "@iac-interop/testbed";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { launchProvider } from "../src/index.ts";
 import { certificateBytes, makeCredentials } from "../src/plugin/certificate.ts";
 
@@ -208,6 +208,30 @@ describe("the process", () => {
     await expect.poll(() => [pids().map(isRunning), readdirSync(sockets)], { timeout: 30_000 }).toEqual([[false], []]);
   });
 
+  test("its socket's folder goes too when the host is killed just after the provider has ended", async () => {
+    const [sockets, seen] = [tempDir("s"), join(tempDir(), "seen")];
+    // The subshell holds the streams open, so the host is still waiting for the provider's last words when it dies.
+    const killHost = "(while kill -0 $$ 2>/dev/null; do sleep 0.01; done; sleep 0.1; kill -9 $PPID) &";
+    const binary = script(`ls "${sockets}" > "${seen}"\n${killHost}\nexit 3`);
+    const code = `const { launchProvider } = await import("@iac-interop/tf-bridge"); process.stdin.resume(); await launchProvider(process.argv[1]).catch(() => {});`;
+    const host = spawn(process.execPath, ["--input-type=module", "-e", code, binary], {
+      cwd: import.meta.dirname,
+      env: { ...engineEnv(), TMPDIR: sockets },
+    });
+    expect(await once(host, "exit")).toEqual([null, "SIGKILL"]);
+    expect(readFileSync(seen, "utf8")).toMatch(/plugin-/);
+    await expect.poll(() => readdirSync(sockets), { timeout: 30_000 }).toEqual([]);
+  });
+
+  test("one that is never started leaves no folder", async () => {
+    const sockets = tempDir("s");
+    vi.stubEnv("TMPDIR", sockets);
+    onTestFinished(() => vi.unstubAllEnvs());
+    await expect(launchProvider(join(script(""), "below-a-file"))).rejects.toThrow(/ENOTDIR/);
+    await expect(launchProvider(script(""), { signal: AbortSignal.abort() })).rejects.toThrow(/aborted/);
+    expect(readdirSync(sockets)).toEqual([]);
+  });
+
   test("a crash during an apply keeps the prior object", async () => {
     const { binary, pids } = traced("null");
     const provider = await launchProvider(binary, { env: engineEnv() });
@@ -252,9 +276,8 @@ describe("the process", () => {
   test("a flood on stderr and a long temporary path do not stop it", async () => {
     const long = join(tempDir(), "x".repeat(120));
     mkdirSync(long);
-    const before = process.env.TMPDIR;
-    process.env.TMPDIR = long;
-    onTestFinished(() => void (before === undefined ? delete process.env.TMPDIR : (process.env.TMPDIR = before)));
+    vi.stubEnv("TMPDIR", long);
+    onTestFinished(() => vi.unstubAllEnvs());
     const provider = await launchProvider(script(`head -c 5000000 /dev/zero >&2; exec "${providerBinary("null")}"`));
     expect([...(await provider.schemas()).resources.keys()]).toEqual(["null_resource"]);
     await provider.close();

@@ -1,6 +1,6 @@
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { makePrivateDir } from "@iac-interop/core-resources";
 import { withNewestRelease } from "../install/download.ts";
 import { findProvider, type FoundProvider } from "../install/find-provider.ts";
 import { isFullSource, LOCK_FILE, lockBlock, parseLockFile, type LockedProvider } from "../install/lock-file.ts";
@@ -29,7 +29,7 @@ export async function withInstalledProvider<T>(
   { env: given, signal }: Omit<RunOptions, "cwd">,
   keep: (installed: InstalledProvider) => Promise<T>,
 ): Promise<T> {
-  const cwd = await mkdtemp(join(tmpdir(), "iac-interop-provider-"));
+  const { path: cwd, remove } = await makePrivateDir("provider");
   try {
     const env = { ...given, TF_DATA_DIR: undefined, TF_WORKSPACE: undefined };
     const engine = await findEngine({ cwd, env, signal }).catch((error: unknown) => {
@@ -50,6 +50,6 @@ export async function withInstalledProvider<T>(
     const found = await findProvider(locked, { projectDir: cwd, env });
     return await keep({ locked, found, lockText: text.slice(text.search(/^provider /m)) });
   } finally {
-    await rm(cwd, { recursive: true, force: true });
+    await remove();
   }
 }

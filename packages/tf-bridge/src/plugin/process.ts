@@ -1,8 +1,7 @@
-import { spawn } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
-import { guardProcess } from "@iac-interop/core-resources";
+import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { basename } from "node:path";
+import type { Readable } from "node:stream";
+import { guardProcess, makePrivateDir, type PrivateDir } from "@iac-interop/core-resources";
 import { MAGIC_COOKIE, parseHandshake, type Handshake } from "./handshake.ts";
 
 export interface ProcessOptions {
@@ -32,10 +31,13 @@ const logsOff = Object.fromEntries(
 
 const STDERR_KEPT = 64 * 1024;
 
-function makeSocketDir(): string {
+/** The folder has a guard of its own, since it is there before the provider starts and after it ends. */
+async function makeSocketDir(): Promise<PrivateDir> {
+  const dir = await makePrivateDir("plugin");
   // A socket's path has room for about 104 bytes. Given a longer one, a provider exits with status 0 and says nothing.
-  const fits = process.platform === "win32" || Buffer.byteLength(tmpdir()) <= 64;
-  return mkdtempSync(join(fits ? tmpdir() : "/tmp", "iac-plugin-"));
+  if (process.platform === "win32" || dir.socketEnv.PLUGIN_UNIX_SOCKET_DIR) return dir;
+  await dir.remove();
+  return makePrivateDir("plugin", "/tmp");
 }
 
 /** Of a Go panic, only the runtime's own message and the source lines: the rest of stderr may hold secrets. */
@@ -48,14 +50,11 @@ function crashSite(stderr: string): string {
   return ` (${reason})${lines.join("")}`;
 }
 
-export async function startProcess(
-  binary: string,
-  certificate: string,
-  options: ProcessOptions,
-): Promise<PluginProcess> {
+type Child = ChildProcessByStdio<null, Readable, Readable>;
+
+function spawnProvider(binary: string, certificate: string, socketDir: string, options: ProcessOptions): Child {
   options.signal?.throwIfAborted();
-  const socketDir = makeSocketDir();
-  const child = spawn(binary, [], {
+  return spawn(binary, [], {
     cwd: options.cwd,
     stdio: ["ignore", "pipe", "pipe"],
     windowsHide: true,
@@ -70,8 +69,23 @@ export async function startProcess(
       PLUGIN_MAX_PORT: "25000",
     },
   });
+}
+
+export async function startProcess(
+  binary: string,
+  certificate: string,
+  options: ProcessOptions,
+): Promise<PluginProcess> {
+  const socketDir = await makeSocketDir();
+  let child: Child;
+  try {
+    child = spawnProvider(binary, certificate, socketDir.path, options);
+  } catch (error) {
+    await socketDir.remove();
+    throw error;
+  }
   // A provider ignores SIGINT, and would outlive a host that is killed.
-  const release = guardProcess(child.pid, socketDir);
+  const release = guardProcess(child.pid);
   const kill = (): void => void child.kill("SIGKILL");
   options.signal?.addEventListener("abort", kill);
 
@@ -95,7 +109,7 @@ export async function startProcess(
     });
   }).finally(() => {
     options.signal?.removeEventListener("abort", kill);
-    rmSync(socketDir, { recursive: true, force: true });
+    return socketDir.remove();
   });
 
   let timer: NodeJS.Timeout | undefined;
