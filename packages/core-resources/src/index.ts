@@ -48,5 +48,5 @@ export { claimStdout, holdStdout } from "./handshake-output.ts";
 export { ephemeralDataSource, schemasWithEphemerals, withEphemerals } from "./ephemeral.ts";
 
 // For adapters that run other programs.
-export { guardProcess, makePrivateDir, type PrivateDir } from "./guard.ts";
+export { guardProcess, makePrivateDir, makeSocketDir, type PrivateDir } from "./guard.ts";
 export { patienceOf, unlessStalled, type Patience, type StallOptions } from "./patience.ts";

@@ -1,7 +1,7 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { basename } from "node:path";
 import type { Readable } from "node:stream";
-import { guardProcess, makePrivateDir, type PrivateDir } from "@iac-interop/core-resources";
+import { guardProcess, makeSocketDir } from "@iac-interop/core-resources";
 import { MAGIC_COOKIE, parseHandshake, type Handshake } from "./handshake.ts";
 
 export interface ProcessOptions {
@@ -30,15 +30,6 @@ const logsOff = Object.fromEntries(
 );
 
 const STDERR_KEPT = 64 * 1024;
-
-/** The folder has a guard of its own, since it is there before the provider starts and after it ends. */
-async function makeSocketDir(): Promise<PrivateDir> {
-  const dir = await makePrivateDir("plugin");
-  // A socket's path has room for about 104 bytes. Given a longer one, a provider exits with status 0 and says nothing.
-  if (process.platform === "win32" || dir.socketEnv.PLUGIN_UNIX_SOCKET_DIR) return dir;
-  await dir.remove();
-  return makePrivateDir("plugin", "/tmp");
-}
 
 /** Of a Go panic, only the runtime's own message and the source lines: the rest of stderr may hold secrets. */
 function crashSite(stderr: string): string {
@@ -76,6 +67,7 @@ export async function startProcess(
   certificate: string,
   options: ProcessOptions,
 ): Promise<PluginProcess> {
+  // The folder has a guard of its own, since it is there before the provider starts and after it ends.
   const socketDir = await makeSocketDir();
   let child: Child;
   try {
