@@ -15,7 +15,7 @@ const depConstraints = layers.map((layer, index) => ({
 }));
 
 export default tseslint.config(
-  { ignores: ["**/dist/", "**/fixtures/", ".nx/", ".demo/"] },
+  { ignores: ["**/dist/", "**/fixtures/", "**/expected/", ".nx/", ".demo/"] },
   js.configs.recommended,
   tseslint.configs.recommended,
   { languageOptions: { globals: globals.node } },

@@ -1,9 +1,14 @@
 // The entry point of every npm script. It has no dependencies, because installing them is its first job.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { catalog, enginesNamed } from "../tools/testbed/src/catalog.js";
+import { announcement, missing } from "../tools/testbed/src/preflight.js";
+import { enginesOf } from "../tools/testbed/src/test-files.js";
+import { chooseTests } from "./choose-tests.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const [command, ...args] = process.argv.slice(2);
@@ -34,6 +39,7 @@ function install() {
   console.error("Installing dependencies");
   env.IAC_INTEROP_INSTALLING = "1";
   run("npm", existsSync(join(root, "node_modules")) ? "install" : "ci", "--include=dev");
+  delete env.IAC_INTEROP_INSTALLING;
   writeFileSync(stamp, lock);
 }
 
@@ -45,18 +51,34 @@ function build() {
   nx("build");
 }
 
-function setup() {
+/** Builds the packages, and meanwhile installs those of these engines that are missing. */
+async function prepare(names) {
+  const wanted = enginesNamed(names);
+  const lacking = missing(wanted);
+  env.TESTBED_ENGINES = wanted.join();
+  if (lacking.length === 0) return build();
+  console.error(announcement(lacking));
+  install();
+  const setup = ["--import", "tsx", "tools/testbed/src/setup.ts", ...lacking];
+  const installer = spawn(process.execPath, setup, { cwd: root, env, stdio: "inherit" });
+  process.once("exit", () => installer.kill());
   build();
-  run("node", "tools/testbed/dist/setup.js");
+  const [status] = await once(installer, "exit");
+  if (status !== 0) process.exit(status ?? 1);
 }
 
-const suites = readdirSync(join(root, "e2e"), { withFileTypes: true })
-  .filter((entry) => entry.isDirectory())
-  .map((entry) => entry.name);
+async function test(...tiers) {
+  const { files, flags } = chooseTests(root, tiers, args);
+  const engines = files.flatMap((file) => enginesOf(join(root, file)));
+  if (engines.length > 0) await prepare(engines);
+  else install();
+  if (flags.includes("--update") || flags.includes("-u")) env.UPDATE_EXPECTED = "1";
+  run("vitest", flags.includes("--watch") ? "watch" : "run", ...files, ...flags);
+}
 
 const commands = {
   build,
-  setup,
+  setup: () => prepare(args.length > 0 ? args : Object.keys(catalog)),
   // npm runs this after it has installed a checkout's dependencies, which is how an install by git URL gets built.
   prepare() {
     // `npx iac-interop` in a checkout runs it too, and should not wait for a build.
@@ -68,28 +90,25 @@ const commands = {
   },
   release() {
     install();
-    run("nx", "release", "--skip-publish", ...args);
+    run("node", "scripts/release.mjs", ...args);
   },
-  test() {
-    setup();
-    run("vitest", "run", ...args);
+  async "record-release"() {
+    await prepare(["opentofu", "aws", "random", "time", "pulumi", "depot"]);
+    run("node", "tools/conformance/record-release.mjs", resolve(env.INIT_CWD ?? root, args[0] ?? root));
   },
-  e2e() {
-    const stranger = args.find((name) => !suites.includes(name));
-    if (stranger) {
-      console.error(`There is no e2e workspace named "${stranger}". There are: ${suites.join(", ")}.`);
-      process.exit(1);
-    }
-    setup();
-    const projects = (args.length > 0 ? args : suites).map((name) => `@iac-interop/e2e-${name}`);
-    nx("e2e", "--projects", projects.join(","), "--parallel=1", "--output-style=stream-without-prefixes");
-  },
-  demo() {
-    setup();
+  "test:unit": () => test("unit"),
+  test: () => test("unit", "engine"),
+  e2e: () => test("e2e"),
+  async demo() {
+    const stranger = args.find((word) => word !== "--keep");
+    if (stranger) throw new Error(`The demo takes no ${stranger}. Its one flag is --keep.`);
+    await prepare(["opentofu", "aws", "random", "tls", "localstack", "pulumi"]);
+    // Ctrl-C reaches the demo too, and this waits for it to stop what it started.
+    process.on("SIGINT", () => {});
     run("node", "--import", "tsx", "e2e/terraform-to-pulumi/src/demo.ts", ...args);
   },
-  bench() {
-    setup();
+  async bench() {
+    await prepare(["opentofu", "terraform", "aws", "null", "random", "tls", "localstack", "pulumi", "bridge"]);
     run("npm", "run", "--silent", "--workspace", "tools/bench", "bench", "--", ...args);
   },
   lint() {
@@ -105,4 +124,9 @@ const commands = {
   },
 };
 
-commands[command]();
+try {
+  await commands[command]();
+} catch (error) {
+  console.error(error.message);
+  process.exit(1);
+}

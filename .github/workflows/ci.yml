@@ -33,5 +33,5 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/iac-interop-testbed
-          key: testbed-${{ runner.os }}-${{ hashFiles('tools/testbed/src/layout.ts', 'tools/testbed/localstack-requirements.txt') }}
+          key: testbed-${{ runner.os }}-${{ hashFiles('tools/testbed/src/layout.js', 'tools/testbed/src/catalog.js', 'tools/testbed/depot/*', 'tools/testbed/localstack-requirements.txt') }}
       - run: .ci/run

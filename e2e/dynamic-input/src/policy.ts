@@ -1,6 +1,7 @@
 import * as iam from "@aws-sdk/client-iam";
 import { defineResource } from "@iac-interop/core-resources";
-import { fromJs, parseJson, stringifyJson, t, valueFromJson, valueToJson } from "@iac-interop/core-values";
+import { fromJs, parseJson, t, valueFromJson } from "@iac-interop/core-values";
+import { stringifyJson, valueToJson } from "@iac-interop/core-values/internal";
 
 const client = new iam.IAMClient();
 

@@ -1,8 +1,9 @@
 import { cpSync, lstatSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { formatKey } from "@iac-interop/core-resources";
-import { JsonNumber, parseJson } from "@iac-interop/core-values";
+import { formatKey } from "@iac-interop/core-resources/internal";
+import { parseJson } from "@iac-interop/core-values";
+import { JsonNumber } from "@iac-interop/core-values/internal";
 import { expect } from "vitest";
 
 /** Copies the project that is written by hand, perhaps with another program, and lends it the checkout's packages. */

@@ -1,7 +1,9 @@
-// Deploys the example shop to LocalStack with OpenTofu, and moves it to Pulumi.
+// Deploys the example shop to LocalStack with OpenTofu, and moves it to Pulumi. With --keep, it waits for Ctrl-C.
+import { once } from "node:events";
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { linesToTry } from "./try-it.ts";
 import { copyExample, openWorkbench } from "./workbench.ts";
 
 const root = fileURLToPath(new URL("../../../.demo", import.meta.url));
@@ -24,11 +26,16 @@ try {
   console.error(`\n$ iac-interop ${args.join(" ")}`);
   const { reads, writes } = await bench.watch(() => bench.run(root, "iac-interop", args, { stdio: "inherit" }));
   console.log(`\nDuring the migration LocalStack saw ${reads} reads and ${writes.length} writes.`);
-  console.log(`The program is in ${join(root, "shop-pulumi")}, and its source in ${source}.`);
-  console.log(
-    `LocalStack stops now, so the stack is only to read. Its passphrase is "${bench.env.PULUMI_CONFIG_PASSPHRASE}".`,
-  );
-  if (writes.length > 0) process.exitCode = 1;
+  const program = join(root, "shop-pulumi");
+  console.log(`The program is in ${program}, and its source in ${source}.`);
+  if (writes.length > 0) throw new Error(`A migration must only read, and this one called ${writes.join(", ")}.`);
+
+  if (process.argv.includes("--keep")) {
+    const lines = await linesToTry(root, program, bench.env);
+    console.log(`\nLocalStack is running. To add a subnet with Pulumi, run this in another terminal:\n`);
+    console.log(`${lines.map((line) => `  ${line}`).join("\n")}\n\nPress Ctrl-C here to stop LocalStack.`);
+    await Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
+  } else console.log("LocalStack stops now. To keep it running and try `pulumi up`, run `npm run demo -- --keep`.");
 } catch (error) {
   console.error((error as Error).message);
   process.exitCode = 1;

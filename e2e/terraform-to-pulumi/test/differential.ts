@@ -2,10 +2,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { parseAddress, terraformProvider } from "@iac-interop/core-resources";
-import { formatPath, reveal, toJsWith } from "@iac-interop/core-values";
-import { fromWire, readSavedPlan, resourceMapping } from "@iac-interop/pulumi-adapter/state";
-import { resourceUrn } from "@iac-interop/pulumi-tf-host/state";
+import { terraformProvider } from "@iac-interop/core-resources";
+import { parseAddress } from "@iac-interop/core-resources/internal";
+import { reveal } from "@iac-interop/core-values";
+import { formatPath, toJsWith } from "@iac-interop/core-values/internal";
+import { resourceMapping } from "@iac-interop/pulumi-adapter/state";
+import { fromWire, readSavedPlan } from "@iac-interop/pulumi-adapter/internal/state";
+import { resourceUrn } from "@iac-interop/pulumi-tf-host/internal";
 import { providerBinary, tempDir } from "@iac-interop/testbed";
 import { launchProvider } from "@iac-interop/tf-bridge";
 

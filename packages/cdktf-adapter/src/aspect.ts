@@ -1,4 +1,4 @@
-import { formatPath } from "@iac-interop/core-values";
+import { formatPath } from "@iac-interop/core-values/internal";
 import { corruptNumber, corruptText } from "./corruption.ts";
 import type { Library } from "./library.ts";
 import { resolveIn } from "./stacks.ts";

@@ -4,8 +4,9 @@ import {
   type Field,
   type Lowered,
   type Shape,
-} from "@iac-interop/core-resources";
-import { children, isValue, markSecret, stepKey, ValueError, atStep } from "@iac-interop/core-values";
+} from "@iac-interop/core-resources/internal";
+import { isValue, ValueError } from "@iac-interop/core-values";
+import { children, markSecret, stepKey, atStep } from "@iac-interop/core-values/internal";
 import type { TerraformMetaArguments } from "cdktf";
 import type { Construct } from "constructs";
 import type { ProviderSettings } from "./construct-types.ts";

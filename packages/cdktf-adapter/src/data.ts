@@ -1,3 +1,4 @@
+import { unknown, ValueError, type Type, type Value } from "@iac-interop/core-values";
 import {
   asElements,
   asEntries,
@@ -12,15 +13,11 @@ import {
   markSecret,
   numberType,
   stringType,
-  unknown,
   unmark,
-  ValueError,
   walk,
   type Num,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
-import type { Expression } from "@iac-interop/hcl";
+} from "@iac-interop/core-values/internal";
+import type { Expression } from "@iac-interop/hcl/internal";
 import { corruptNumber, corruptText } from "./corruption.ts";
 import { renderForeign } from "./foreign.ts";
 import type { Context, Library } from "./library.ts";

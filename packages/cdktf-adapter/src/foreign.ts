@@ -1,4 +1,5 @@
-import { HclError, parseExpression, parseTemplate, rewrite, type Expression } from "@iac-interop/hcl";
+import { HclError, parseExpression, parseTemplate, rewrite } from "@iac-interop/hcl";
+import type { Expression } from "@iac-interop/hcl/internal";
 import { capture, renderValue } from "./data.ts";
 import type { Context, Library } from "./library.ts";
 import { reroute } from "./stacks.ts";

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { asReference, type Expression } from "@iac-interop/hcl";
+import { asReference } from "@iac-interop/hcl";
+import type { Expression } from "@iac-interop/hcl/internal";
 import { renderForeign } from "./foreign.ts";
 import type { Context, Library, Stack } from "./library.ts";
 import * as hcl from "./syntax.ts";

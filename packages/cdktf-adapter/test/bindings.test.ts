@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import { typeErrors } from "@iac-interop/testbed";
 import { ComplexList, ComplexObject, Fn, TerraformResource, TerraformStack, Token } from "cdktf";
 import { expect, test } from "vitest";
 import { asNumber, asString, ref } from "../src/index.ts";
@@ -96,7 +97,8 @@ const node = (...args: string[]) =>
   execFileSync(process.execPath, args, { cwd: fileURLToPath(new URL("..", import.meta.url)), encoding: "utf8" });
 
 test("the compiler rejects each marked mistake in these tests, and nothing else", () => {
-  expect(node("../../node_modules/typescript/bin/tsc", "--project", "test")).toBe("");
+  const files = ["bindings", "constructs", "constructs.engine"].map((name) => `${import.meta.dirname}/${name}.test.ts`);
+  expect(typeErrors(files, { noUncheckedIndexedAccess: true, noImplicitOverride: true, allowJs: true })).toEqual([]);
 });
 
 test.each(["cdktf", "cdktn"])("CommonJS can require the adapter for %s, which loads no other library", (name) => {

@@ -1,4 +1,5 @@
-import { formatType, get, isKnown, isSecret, t, toJs, unknown } from "@iac-interop/core-values";
+import { get, isKnown, isSecret, t, toJs, unknown } from "@iac-interop/core-values";
+import { formatType } from "@iac-interop/core-values/internal";
 import { Construct } from "constructs";
 import { describe, expect, test } from "vitest";
 import { libraries, newApp } from "./libraries.ts";

@@ -1,4 +1,4 @@
-import { formatPath, type Path } from "@iac-interop/core-values";
+import { formatPath, type Path } from "@iac-interop/core-values/internal";
 
 export interface Diagnostic {
   readonly severity: "error" | "warning";

@@ -1,4 +1,5 @@
-import type { Path, Schema, Type, Value } from "@iac-interop/core-values";
+import type { Type, Value } from "@iac-interop/core-values";
+import type { Path, Schema } from "@iac-interop/core-values/internal";
 import type { Diagnosed } from "./diagnostics.ts";
 
 /** A lookup by name. A `Map` is one; a large provider decodes each entry when it is first asked for. */

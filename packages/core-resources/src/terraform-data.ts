@@ -1,19 +1,16 @@
 import { randomUUID } from "node:crypto";
+import { get, isKnown, unknown, type Value } from "@iac-interop/core-values";
 import {
   asEntries,
   dynamicType,
   emptyBlock,
   equals,
-  get,
-  isKnown,
   nullValue,
   objectValue,
   stringType,
   stringValue,
-  unknown,
   type Block,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { Diagnosed } from "./diagnostics.ts";
 import type { Provider, ProviderSchemas, ValueResponse } from "./provider.ts";
 import { problem } from "./rules/shape.ts";

@@ -7,7 +7,7 @@ import {
   parseAddress,
   parseModule,
   parseProviderAddress,
-} from "../src/index.ts";
+} from "../src/internal.ts";
 
 const name = fc.constantFrom("a", "module", "data", "with-dash", "é_1");
 const pieces = fc.array(fc.constantFrom("$", "%", "{", '"', "\\", "]", ".", "\n", "::")).map((parts) => parts.join(""));

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { formatType, fromJs, impliedType, isValue, secret, t, unknown } from "@iac-interop/core-values";
+import { fromJs, isValue, secret, t, unknown } from "@iac-interop/core-values";
+import { formatType, impliedType } from "@iac-interop/core-values/internal";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { defineDataSource, defineFunction, defineProvider, defineResource, testProvider } from "../src/index.ts";
 

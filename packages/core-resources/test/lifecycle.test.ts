@@ -1,28 +1,35 @@
 // The providers here break the rules on purpose. Real ones are tested with tf-bridge.
 import * as v from "@iac-interop/core-values";
+import * as internal from "@iac-interop/core-values/internal";
 import { describe, expect, test } from "vitest";
 import * as core from "../src/index.ts";
+import { formatDiagnostic } from "../src/internal.ts";
+import { conformConfig } from "../src/rules/config.ts";
 
-const { fromJs, get, secret, secretPaths, stringType: string, unknown } = v;
+const { fromJs, get, secret, secretPaths, unknown } = v;
+const string = internal.stringType;
 const blockOf = (attributes, blocks = {}) => ({
   attributes: new Map(Object.entries(attributes)),
   blocks: new Map(Object.entries(blocks)),
 });
-const rule = blockOf({ port: { type: v.numberType, required: true }, id: { type: string, computed: true } });
+const rule = blockOf({ port: { type: internal.numberType, required: true }, id: { type: string, computed: true } });
 const block = blockOf(
   {
     id: { type: string, computed: true },
     name: { type: string, required: true },
-    size: { type: v.numberType, optional: true, computed: true },
-    tags: { type: v.mapType(string), optional: true },
+    size: { type: internal.numberType, optional: true, computed: true },
+    tags: { type: internal.mapType(string), optional: true },
     token: { type: string, optional: true, writeOnly: true },
   },
   { listed: { nesting: "list", block: rule, maxItems: 2 }, grouped: { nesting: "set", block: rule } },
 );
 const type = "thing";
 const amend = (value, changes) =>
-  v.convert(v.objectValue([...v.asEntries(value), ...v.asEntries(fromJs(changes))]), v.impliedType(block));
-const stateOf = (fields) => ({ value: amend(v.emptyBlock(block), fields), schemaVersion: 0, status: "ready" });
+  v.convert(
+    internal.objectValue([...internal.asEntries(value), ...internal.asEntries(fromJs(changes))]),
+    internal.impliedType(block),
+  );
+const stateOf = (fields) => ({ value: amend(internal.emptyBlock(block), fields), schemaVersion: 0, status: "ready" });
 const plain = (value) => v.toJs(v.reveal(value));
 const failed = { diagnostics: [{ severity: "error", summary: "boom" }] };
 
@@ -50,7 +57,7 @@ function providerOf({ plan = () => ({}), apply = () => ({}), read = () => ({}), 
 const builtIn = await core.terraformProvider.schemas();
 const plan = (config, more = {}, provider = providerOf()) =>
   core.planChange(provider, { type, config: fromJs(config), ...more });
-const messages = ({ diagnostics }) => diagnostics.map(core.formatDiagnostic).join("\n");
+const messages = ({ diagnostics }) => diagnostics.map(formatDiagnostic).join("\n");
 
 describe("configuration", () => {
   test("is converted, normalised and filled", async () => {
@@ -76,8 +83,8 @@ describe("configuration", () => {
   ])("%j is refused", (config, message) => expect(plan(config)).rejects.toThrow(message));
 
   test("blocks with a dynamic attribute make a tuple, and cannot make a set", async () => {
-    const loose = blockOf({ any: { type: v.dynamicType, optional: true } });
-    const conformed = core.conformConfig(
+    const loose = blockOf({ any: { type: internal.dynamicType, optional: true } });
+    const conformed = conformConfig(
       fromJs({ b: [{ any: 1 }, { any: "x" }] }),
       blockOf({}, { b: { nesting: "list", block: loose } }),
     );
@@ -213,7 +220,7 @@ describe("applying", () => {
   });
 
   test("a failed update or delete with no state keeps the prior one", async () => {
-    const lose = () => ({ ...failed, state: v.nullValue() });
+    const lose = () => ({ ...failed, state: internal.nullValue() });
     expect((await applying(lose, { prior }, { name: "a", size: 2 })).object).toBe(prior);
     expect((await core.destroyObject(providerOf({ apply: lose }), { type, prior })).object).toBe(prior);
   });
@@ -251,7 +258,7 @@ describe("applying", () => {
   test("a read's null blocks become empty, and a missing object is none", async () => {
     const reading = (state) => core.refreshObject(providerOf({ read: () => ({ state }) }), { type, prior });
     expect(plain((await reading(amend(prior.value, { listed: null }))).object.value).listed).toEqual([]);
-    expect((await reading(v.nullValue())).object).toBeUndefined();
+    expect((await reading(internal.nullValue())).object).toBeUndefined();
   });
 });
 
@@ -288,7 +295,7 @@ test("terraform_data", async () => {
   const input = { open: [1n << 63n], hush: secret("s") };
   const { object } = await core.applyChange(provider, await change({ input }));
   expect(secretPaths(object.value)).toEqual(["input.hush", "output.hush"]);
-  expect(v.equals(get(object.value, "output"), fromJs(input))).toBe(true);
+  expect(internal.equals(get(object.value, "output"), fromJs(input))).toBe(true);
   expect((await change({ input }, object)).action).toBe("no-op");
   expect((await change({ input, triggers_replace: 1 }, object)).action).toBe("replace");
 

@@ -3,8 +3,6 @@ import fc from "fast-check";
 import { describe, expect, expectTypeOf, test, vi } from "vitest";
 import {
   convert,
-  equals,
-  formatType,
   fromJs,
   get,
   isKnown,
@@ -14,11 +12,10 @@ import {
   secretPaths,
   t,
   toJs,
-  typeOf,
   unknown,
   ValueError,
-  type Infer,
 } from "../src/index.ts";
+import { equals, formatType, typeOf, type Infer } from "../src/internal.ts";
 
 function failure(run) {
   try {

@@ -1,15 +1,21 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import * as v from "../src/index.ts";
+import * as internal from "../src/internal.ts";
 
-const primitives = { string: v.stringType, number: v.numberType, bool: v.boolType, dynamic: v.dynamicType };
+const primitives = {
+  string: internal.stringType,
+  number: internal.numberType,
+  bool: internal.boolType,
+  dynamic: internal.dynamicType,
+};
 
 function type(json) {
   if (typeof json === "string") return primitives[json];
   const [kind, inner, optional] = json;
-  if (kind === "tuple") return v.tupleType(inner.map(type));
-  if (kind !== "object") return v.collectionType(kind, type(inner));
-  return v.objectType(
+  if (kind === "tuple") return internal.tupleType(inner.map(type));
+  if (kind !== "object") return internal.collectionType(kind, type(inner));
+  return internal.objectType(
     Object.entries(inner).map(([name, attribute]) => [name, type(attribute)]),
     optional,
   );
@@ -17,11 +23,11 @@ function type(json) {
 
 /** Builds the row's input without `convert`, which is what is under test. */
 function value(json, of) {
-  if (json === null) return v.nullValue(of);
-  if (v.isPrimitiveType(of)) return v.valueFromJson(json);
+  if (json === null) return internal.nullValue(of);
+  if (internal.isPrimitiveType(of)) return v.valueFromJson(json);
   const member = (key) => of.element ?? of.elements?.[key] ?? of.attributes.get(key);
   const entries = [...json.entries()].map(([key, item]) => [key, value(item, member(key))]);
-  const make = v[`${of.kind}Value`];
+  const make = internal[`${of.kind}Value`];
   return make(Array.isArray(json) ? entries.map(([, item]) => item) : entries, of.element);
 }
 
@@ -37,6 +43,6 @@ test.each(rows)("$id", (row) => {
     return;
   }
   const result = v.convert(input, type(row.to));
-  expect(v.formatType(result.type)).toBe(v.formatType(type(row.type)));
-  expect(v.stringifyJson(v.valueToJson(result))).toBe(row.result);
+  expect(internal.formatType(result.type)).toBe(internal.formatType(type(row.type)));
+  expect(internal.stringifyJson(internal.valueToJson(result))).toBe(row.result);
 });

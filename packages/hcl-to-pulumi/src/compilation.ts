@@ -1,6 +1,7 @@
-import { hasDynamicType } from "@iac-interop/core-values";
-import { dependencyGraph, type Declaration, type Module, type Resource } from "@iac-interop/hcl";
-import { pluginLayout, type PackageLayout, type PulumiPlugin } from "@iac-interop/pulumi-adapter/state";
+import { hasDynamicType } from "@iac-interop/core-values/internal";
+import { dependencyGraph } from "@iac-interop/hcl";
+import type { Declaration, Module, Resource } from "@iac-interop/hcl/internal";
+import { pluginLayout, type PackageLayout, type PulumiPlugin } from "@iac-interop/pulumi-adapter/internal/state";
 import type { Code } from "./code/code.ts";
 import { commentWriter, type CommentWriter } from "./code/comments.ts";
 import { camel, Names } from "./code/names.ts";

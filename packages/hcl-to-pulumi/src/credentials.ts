@@ -1,4 +1,4 @@
-import type { Attribute } from "@iac-interop/core-values";
+import type { Attribute } from "@iac-interop/core-values/internal";
 
 const CREDENTIAL = /(^|_)(secret|token|password|passphrase|credentials|(access|secret|private|api|client)_key)$/;
 

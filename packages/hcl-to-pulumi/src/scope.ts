@@ -1,4 +1,4 @@
-import type { Declaration, Module, Range } from "@iac-interop/hcl";
+import type { Declaration, Module, Range } from "@iac-interop/hcl/internal";
 import type { Code } from "./code/code.ts";
 import { Names } from "./code/names.ts";
 import type { Compilation } from "./compilation.ts";

@@ -3,7 +3,6 @@ import { dirname, join, posix } from "node:path";
 import { fileURLToPath } from "node:url";
 import { loadConfiguration, resolveVariables } from "@iac-interop/hcl";
 import { tempDir } from "@iac-interop/testbed";
-import ts from "typescript";
 import { compileProgram } from "../src/index.ts";
 
 /** Compiles a configuration that is given as the texts of its files. */
@@ -51,23 +50,4 @@ export function writeProject(files) {
     writeFileSync(join(dir, path), text);
   }
   return dir;
-}
-
-/** What `tsc --strict` says, each error with its line of code. */
-export function typeErrors(...paths) {
-  const program = ts.createProgram(paths, {
-    strict: true,
-    target: ts.ScriptTarget.ES2023,
-    module: ts.ModuleKind.NodeNext,
-    allowImportingTsExtensions: true,
-    erasableSyntaxOnly: true,
-    verbatimModuleSyntax: true,
-    skipLibCheck: true,
-    noEmit: true,
-    types: [],
-  });
-  return ts.getPreEmitDiagnostics(program).map(({ file, start, messageText }) => {
-    const line = file?.text.slice(Math.max(0, start - 200), start + 100).replace(/\s+/g, " ");
-    return `${line}\n  ${ts.flattenDiagnosticMessageText(messageText, "\n").slice(0, 300)}`;
-  });
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { children, parseExpression } from "@iac-interop/hcl";
-import { describe, expect, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { runExpressions } from "./run-expressions.ts";
 
 const vectors = ["expressions", "expressions-edge"]
@@ -69,24 +69,29 @@ const forms = {
   "over Outputs": (text) => withVariables(text, (kind) => `type = ${kind}\nsensitive = true`),
 };
 
-describe.each(Object.entries(forms))("OpenTofu's answers, compiled %s", (name, form) => {
-  test("type-check, and give the same JSON or fail too", async () => {
+const cases = Object.entries(forms).flatMap(([form, written]) =>
+  vectors
     // Pulumi takes minutes over the tens of thousands of Outputs that a long loop would make.
-    const rows = vectors.filter(({ expr }) => name !== "over Outputs" || !/range\(\d{3}/.test(expr));
-    const { results, typeErrors } = await runExpressions(rows.map((row) => ({ ...form(row.expr), valid: !row.error })));
+    .filter(({ expr }) => form !== "over Outputs" || !/range\(\d{3}/.test(expr))
+    .map((row) => ({ form, row, ...written(row.expr), valid: !row.error })),
+);
 
-    // An Output has one flag, so more can be secret than in OpenTofu, but never less.
-    // With every literal secret, only the functions that ask about secrecy may answer otherwise.
-    const allSecret = name === "over Outputs";
-    const wrong = rows.flatMap((row, i) => {
-      const { json, secret, error } = results[i];
-      if (allSecret && row.expr.includes("issensitive")) return [];
-      const right = row.error ? error !== undefined : json === row.json && (secret || !row.sensitive || allSecret);
-      return right || DIFFERENCES.has(row.expr)
-        ? []
-        : [`${row.id}: ${row.expr} => ${error ?? json}${secret ? " (secret)" : ""}, not ${row.json ?? "an error"}`];
-    });
-    expect.soft(wrong.join("\n")).toBe("");
-    expect(typeErrors.join("\n")).toBe("");
+let results, typeErrors;
+beforeAll(async () => void ({ results, typeErrors } = await runExpressions(cases)));
+
+test("each expression that OpenTofu takes compiles to code that type-checks", () => expect(typeErrors).toEqual([]));
+
+test.each(Object.keys(forms))("compiled %s, each gives OpenTofu's JSON or fails too", (name) => {
+  // An Output has one flag, so more can be secret than in OpenTofu, but never less.
+  // With every literal secret, only the functions that ask about secrecy may answer otherwise.
+  const allSecret = name === "over Outputs";
+  const wrong = cases.flatMap(({ form, row }, i) => {
+    const { json, secret, error } = results[i];
+    if (form !== name || (allSecret && row.expr.includes("issensitive"))) return [];
+    const right = row.error ? error !== undefined : json === row.json && (secret || !row.sensitive || allSecret);
+    return right || DIFFERENCES.has(row.expr)
+      ? []
+      : [`${row.id}: ${row.expr} => ${error ?? json}${secret ? " (secret)" : ""}, not ${row.json ?? "an error"}`];
   });
+  expect(wrong.join("\n")).toBe("");
 });

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { isCollectionType } from "@iac-interop/core-values";
-import { readPluginMapping } from "@iac-interop/pulumi-adapter/state";
+import { isCollectionType } from "@iac-interop/core-values/internal";
+import { readPluginMapping } from "@iac-interop/pulumi-adapter/internal/state";
 import { corpusDir } from "@iac-interop/testbed";
 import { describe, expect, test } from "vitest";
 import { compileText } from "./compile-text.ts";

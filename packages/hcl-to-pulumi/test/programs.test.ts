@@ -1,35 +1,17 @@
 import { functionSignatures } from "@iac-interop/hcl";
 import { join } from "node:path";
-import { terraformProvider, TERRAFORM_PROVIDER_SOURCE } from "@iac-interop/core-resources";
-import { stringType } from "@iac-interop/core-values";
-import { engineEnv, providerBinary, providerVersions } from "@iac-interop/testbed";
-import { launchProvider } from "@iac-interop/tf-bridge";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { stringType } from "@iac-interop/core-values/internal";
+import { typeErrors } from "@iac-interop/testbed";
+import { afterAll, expect, test } from "vitest";
 import { tf } from "../../pulumi-tf-host/src/tf/index.ts";
-import { compileText, typeErrors, writeProject } from "./compile-text.ts";
+import { compileText, writeProject } from "./compile-text.ts";
+import { recordedProviders } from "./recorded-schemas.ts";
 
-const providers = new Map();
+const providers = await recordedProviders();
 const programs = [];
 
-beforeAll(async () => {
-  providers.set("terraform", {
-    address: TERRAFORM_PROVIDER_SOURCE,
-    version: "1.0.0",
-    schemas: await terraformProvider.schemas(),
-  });
-  for (const name of ["aws", "random"]) {
-    const provider = await launchProvider(providerBinary(name), { env: engineEnv() });
-    providers.set(name, {
-      address: `registry.opentofu.org/hashicorp/${name}`,
-      version: providerVersions[name],
-      schemas: await provider.schemas(),
-    });
-    await provider.close();
-  }
-});
-
 // One run of the type checker serves every program that the tests compiled.
-afterAll(() => expect(typeErrors(...programs)).toEqual([]));
+afterAll(() => expect(typeErrors(programs)).toEqual([]));
 
 async function compiled(files, options) {
   const program = await compileText(typeof files === "string" ? { "main.tf": files } : files, {

@@ -1,7 +1,8 @@
 // Runs compiled expressions, and prints each one's JSON and secrecy, or that it failed.
 import { setImmediate } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { hasSecret, reveal, stringifyJson, valueToJson } from "@iac-interop/core-values";
+import { hasSecret, reveal } from "@iac-interop/core-values";
+import { stringifyJson, valueToJson } from "@iac-interop/core-values/internal";
 import { fromInput } from "@iac-interop/pulumi-adapter";
 import * as pulumi from "@pulumi/pulumi";
 

@@ -3,9 +3,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { HclErrors } from "@iac-interop/hcl";
+import { typeErrors } from "@iac-interop/testbed";
 import ts from "typescript";
 import { CompileError } from "../src/index.ts";
-import { compileText, typeErrors, writeProject } from "./compile-text.ts";
+import { compileText, writeProject } from "./compile-text.ts";
 
 async function compileCase({ expr, variables }) {
   try {
@@ -38,6 +39,8 @@ export async function runExpressions(cases) {
     ts.transpile(source(compiled), { target: ts.ScriptTarget.ES2023, module: ts.ModuleKind.ESNext }),
   );
   const runner = fileURLToPath(new URL("run-cases.mjs", import.meta.url));
-  const results = JSON.parse(execFileSync(process.execPath, [runner, join(dir, "cases.js")], { encoding: "utf8" }));
-  return { results, typeErrors: typeErrors(join(dir, "valid.ts")) };
+  const results = JSON.parse(
+    execFileSync(process.execPath, [runner, join(dir, "cases.js")], { encoding: "utf8", maxBuffer: 1 << 26 }),
+  );
+  return { results, typeErrors: typeErrors([join(dir, "valid.ts")]) };
 }

@@ -1,59 +1,6 @@
-import { spawnSync } from "node:child_process";
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { t } from "@iac-interop/core-values";
-import { providerBinary, tempDir } from "@iac-interop/testbed";
-import { launchProvider } from "@iac-interop/tf-bridge";
 import { expect, it } from "vitest";
 import { dataSourceNames, generateSdk, readSdkManifest, resourceNames } from "../src/sdk/index.ts";
-
-const modules = fileURLToPath(new URL("../../../node_modules", import.meta.url));
-
-function typeCheck(files) {
-  const dir = tempDir("sdk");
-  const options = {
-    strict: true,
-    module: "nodenext",
-    noEmit: true,
-    skipLibCheck: true,
-    allowImportingTsExtensions: true,
-  };
-  const config = {
-    compilerOptions: { ...options, erasableSyntaxOnly: true, verbatimModuleSyntax: true, noUnusedLocals: true },
-  };
-  for (const [path, text] of [
-    ...files,
-    ["package.json", '{"type":"module"}'],
-    ["tsconfig.json", JSON.stringify(config)],
-  ]) {
-    mkdirSync(dirname(join(dir, path)), { recursive: true });
-    writeFileSync(join(dir, path), text);
-  }
-  symlinkSync(modules, join(dir, "node_modules"), "junction");
-  const { status, stdout } = spawnSync(process.execPath, [join(modules, "typescript/bin/tsc")], {
-    cwd: dir,
-    encoding: "utf8",
-  });
-  return { status, stdout };
-}
-
-const schema = (attributes) => ({
-  version: 0,
-  block: { attributes: new Map(Object.entries(attributes)), blocks: new Map() },
-});
-const awkward = schema({
-  "a-b": { type: t.string(), optional: true, description: "Matches */* paths.\r\n*/ throw 1; /*\u2028" },
-  ["__proto__"]: { type: t.tuple([t.number(), t.object({ "c d": t.bool() })]), computed: true },
-  urn: { type: t.map(t.list(t.object({ e_f: t.dynamic() }))), required: true },
-});
-const types = ["co_record", "co_promise", "co_provider", "co_index", "co_3d", "co_shape"];
-const co = {
-  provider: schema({}),
-  resources: new Map(types.map((type) => [type, awkward])),
-  dataSources: new Map([["co", schema({})]]),
-};
-const contents = { source: "example.test/acme/co", version: "1.0.0", resources: types, dataSources: ["co"] };
+import { co, contents } from "./awkward-provider.ts";
 
 it("names classes and functions as the bridge does", () => {
   expect(resourceNames("aws", "aws_s3_bucket")).toEqual({ class: "S3Bucket", args: "S3BucketArgs" });
@@ -64,36 +11,4 @@ it("can be generated again from its manifest", () => {
   const files = generateSdk(contents, co);
   expect(generateSdk(readSdkManifest(files.get("sdks/co/sdk.json")), co)).toEqual(files);
   expect(() => generateSdk({ ...contents, resources: ["co_nothing"] }, co)).toThrow("has no resource type co_nothing");
-});
-
-it("types the real aws provider, and awkward names, strictly", async () => {
-  const provider = await launchProvider(providerBinary("aws"));
-  const schemas = await provider.schemas().finally(() => provider.close());
-  const resources = ["aws_instance", "aws_security_group", "aws_subnet", "aws_wafv2_web_acl_rule"];
-  const aws = generateSdk(
-    { source: "a/b/aws", version: "6.46.0", resources, dataSources: ["aws_iam_policy_document"] },
-    schemas,
-  );
-  // Its schema is 1.3 MB, nearly all of it repeats.
-  expect(aws.get("sdks/aws/resources/aws_wafv2_web_acl_rule.ts").length).toBeLessThan(200_000);
-
-  const program = `
-    import * as pulumi from "@pulumi/pulumi";
-    import * as aws from "./sdks/aws/index.ts";
-    export * as co from "./sdks/co/index.ts";
-    const provider = new aws.Provider("aws", { defaultTags: [{ tags: { a: pulumi.secret("b") } }] });
-    const subnet = new aws.Subnet("a", { vpcId: null, cidrBlock: pulumi.output<string | null>("x") }, { provider });
-    const ids: readonly string[] = [];
-    const server = new aws.Instance("a", { subnetId: subnet.id, vpcSecurityGroupIds: ids, rootBlockDevice: { volumeSize: 8n } });
-    new aws.Instance("b", { rootBlockDevice: server.rootBlockDevice, tags: server.tagsAll });
-    new aws.SecurityGroup("a", { ingresses: [{ fromPort: server.rootBlockDevice.volumeSize, cidrBlocks: [subnet.cidrBlock] }] });
-    export const json: string = (await aws.getIamPolicyDocument({ statements: [{ actions: ["a"] }] })).json;
-    // @ts-expect-error a required argument
-    new aws.Subnet("b", {});
-    // @ts-expect-error only the provider sets it
-    new aws.Subnet("c", { vpcId: "v", arn: "a" });
-    // @ts-expect-error a nested field of another type
-    new aws.Instance("c", { rootBlockDevice: { volumeSize: true } });
-  `;
-  expect(typeCheck([...aws, ...generateSdk(contents, co), ["index.ts", program]])).toEqual({ status: 0, stdout: "" });
 });

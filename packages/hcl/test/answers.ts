@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
-import { hasSecret, reveal, stringifyJson, valueToJson, type Type } from "@iac-interop/core-values";
-import { evaluate, HclError, parseExpression, type Scope } from "../src/index.ts";
+import { hasSecret, reveal, type Type } from "@iac-interop/core-values";
+import { stringifyJson, valueToJson } from "@iac-interop/core-values/internal";
+import { evaluate, HclError, parseExpression } from "../src/index.ts";
+import type { Scope } from "../src/internal.ts";
 
 export function typeJson(type: Type): unknown {
   if (type.kind === "tuple") return ["tuple", type.elements.map(typeJson)];

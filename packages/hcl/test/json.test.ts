@@ -1,7 +1,9 @@
-import { t, type Block } from "@iac-interop/core-values";
+import { t } from "@iac-interop/core-values";
+import type { Block } from "@iac-interop/core-values/internal";
 import { expect, test } from "vitest";
-import { evaluate, parseJsonBody, printBody, type Schemas } from "../src/index.ts";
-import { faults, load, project, tofu } from "./project.ts";
+import { parseJsonBody, printBody } from "../src/index.ts";
+import type { Schemas } from "../src/internal.ts";
+import { faults, load } from "./project.ts";
 
 const leaf: Block = { attributes: new Map([["port", { type: t.number() }]]), blocks: new Map() };
 const server: Block = {
@@ -112,15 +114,6 @@ test("JSON files load beside native ones, with overrides, a byte-order mark and 
   const web = root.resources.get("cloud_server.web")!;
   expect(web.body.items).toMatchObject([{ kind: "block", type: "rule", range: { file: "a.tofu.json", line: 2 } }]);
   expect(web.count).toMatchObject({ kind: "number", text: "2" });
-});
-
-test("strings mean what they mean to tofu", () => {
-  const texts = ['a\\n"b"', "$${x} %%{y}", "${1 + 1}", " ${~ true ~} x", "%{ if true }a\r\n%{ endif }", "${[1]}", "$$"];
-  const files = { "main.tf.json": JSON.stringify({ output: { all: { value: texts } } }) };
-  const dir = project(files);
-  tofu(dir, ["apply", "-auto-approve"]);
-  const ours = evaluate(load(files).root.outputs.get("all")!.value);
-  expect(JSON.parse(JSON.stringify(ours))).toEqual(JSON.parse(tofu(dir, ["output", "-json", "all"])));
 });
 
 test.each([

@@ -2,7 +2,8 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { engineEnv, tempDir } from "@iac-interop/testbed";
-import { loadConfiguration, nodeFileSystem, type LoadOptions } from "../src/index.ts";
+import { loadConfiguration, nodeFileSystem } from "../src/index.ts";
+import type { LoadOptions } from "../src/internal.ts";
 
 export type Files = Record<string, string | Uint8Array>;
 

@@ -1,9 +1,12 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { formatAddress, type Snapshot } from "@iac-interop/core-resources";
+import type { Snapshot } from "@iac-interop/core-resources";
+import { formatAddress } from "@iac-interop/core-resources/internal";
 import { dependencyGraph, HclErrors } from "@iac-interop/hcl";
-import { CompileError, compileProgram, formatRemark } from "@iac-interop/hcl-to-pulumi";
-import { readState, readStateFile } from "@iac-interop/tf-bridge";
+import { CompileError, compileProgram } from "@iac-interop/hcl-to-pulumi";
+import { formatRemark } from "@iac-interop/hcl-to-pulumi/internal";
+import { readState } from "@iac-interop/tf-bridge";
+import { readStateFile } from "@iac-interop/tf-bridge/internal";
 import { inspectStack, type StackInspection } from "./pulumi/inspect-stack.ts";
 import { isPulumi } from "./pulumi/detect.ts";
 import { makeReport, type Findings, type Report } from "./report/report.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join, relative, resolve, sep } from "node:path";
-import type { EngineName } from "@iac-interop/tf-bridge";
+import type { EngineName } from "@iac-interop/tf-bridge/internal";
 import { z } from "zod";
 
 export const MANIFEST_FILE = "migration.json";

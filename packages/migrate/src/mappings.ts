@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { readPluginMapping, type PluginMapping } from "@iac-interop/pulumi-adapter/state";
+import { readPluginMapping, type PluginMapping } from "@iac-interop/pulumi-adapter/internal/state";
 import { messageOf } from "./run.ts";
 
 /** Reads the files of `--mapping`. The result is by Pulumi package, such as `gcp`. */

@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { configAddress } from "@iac-interop/core-resources";
+import { configAddress } from "@iac-interop/core-resources/internal";
 import { openPulumi } from "@iac-interop/pulumi-adapter/state";
 import { isCdktf } from "./cdktf/detect.ts";
 import { migrateApp } from "./cdktf/migrate-app.ts";

@@ -1,4 +1,4 @@
-import { redactText } from "@iac-interop/core-resources";
+import { redactText } from "@iac-interop/core-resources/internal";
 
 export interface RunOptions {
   /** The whole environment for the engines. The default is this process's. */

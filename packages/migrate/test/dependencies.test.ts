@@ -1,4 +1,4 @@
-import { configAddress, formatAddress, parseAddress } from "@iac-interop/core-resources";
+import { configAddress, formatAddress, parseAddress } from "@iac-interop/core-resources/internal";
 import { expect, test } from "vitest";
 import { dependenciesOf } from "../src/target/pulumi/dependencies.ts";
 

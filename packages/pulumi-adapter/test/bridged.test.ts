@@ -1,18 +1,15 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { get, reveal, secretPaths, toJs } from "@iac-interop/core-values";
 import {
   dynamicType,
   formatType,
-  get,
   listType,
   mapType,
   numberType,
   objectType,
-  reveal,
-  secretPaths,
   stringType,
-  toJs,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { corpusDir } from "@iac-interop/testbed";
 import { expect, test } from "vitest";
 import {
@@ -21,7 +18,7 @@ import {
   objectFromBridged,
   packageLayout,
   readPluginMapping,
-} from "../src/state/index.ts";
+} from "../src/state/internal.ts";
 import { SECRET_SIGNATURE, SIGNATURE_KEY, wireSecret } from "../src/wire/wire.ts";
 import { block } from "./schemas.ts";
 

@@ -1,8 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fromJs, listType, numberType, objectType, stringType } from "@iac-interop/core-values";
+import { fromJs } from "@iac-interop/core-values";
+import { listType, numberType, objectType, stringType } from "@iac-interop/core-values/internal";
 import { corpusDir } from "@iac-interop/testbed";
 import { describe, expect, it } from "vitest";
+import { resourceMapping } from "../src/state/index.ts";
 import {
   blockMapping,
   camelCase,
@@ -10,10 +12,9 @@ import {
   mappingOfShape,
   propertyPath,
   providerMapping,
-  resourceMapping,
   resourceToken,
   shapeOf,
-} from "../src/state/index.ts";
+} from "../src/state/internal.ts";
 import { pluralize } from "../src/state/plural.ts";
 import { terraformPaths } from "../src/state/property-path.ts";
 import { block, server } from "./schemas.ts";

@@ -1,4 +1,12 @@
-import { dynamicType, listType, mapType, numberType, objectType, setType, stringType } from "@iac-interop/core-values";
+import {
+  dynamicType,
+  listType,
+  mapType,
+  numberType,
+  objectType,
+  setType,
+  stringType,
+} from "@iac-interop/core-values/internal";
 
 /** A block from optional attributes, each a type or a whole attribute. */
 export function block(attributes, blocks = {}) {

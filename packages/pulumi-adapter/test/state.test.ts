@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as core from "@iac-interop/core-values";
+import * as internal from "@iac-interop/core-values/internal";
 import { corpusDir } from "@iac-interop/testbed";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
@@ -12,7 +13,7 @@ import {
   packageLayout,
   readCheckpoint,
   writeCheckpoint,
-} from "../src/state/index.ts";
+} from "../src/state/internal.ts";
 import { SECRET_SIGNATURE, SIGNATURE_KEY, wireSecret } from "../src/wire/wire.ts";
 import { block, server } from "./schemas.ts";
 import { facts, valuesOf } from "./values.ts";
@@ -37,7 +38,7 @@ const stored = (outputs) => readCheckpoint(writeCheckpoint(checkpointOf(outputs)
 describe("objects", () => {
   const attributes = [...layout.mapping.type.attributes].map(([name, type]) =>
     (name === "step"
-      ? fc.array(valuesOf(type.element, false), { maxLength: 2 }).map(core.tupleValue)
+      ? fc.array(valuesOf(type.element, false), { maxLength: 2 }).map(internal.tupleValue)
       : valuesOf(type, false)
     ).map((value) => [name, value]),
   );
@@ -45,8 +46,8 @@ describe("objects", () => {
   it("come back from a checkpoint exactly, and at least as secret", () =>
     fc.assert(
       fc.property(
-        fc.tuple(...attributes).map(core.objectValue),
-        valuesOf(core.dynamicType, false),
+        fc.tuple(...attributes).map(internal.objectValue),
+        valuesOf(internal.dynamicType, false),
         (value, identity) => {
           const before = {
             value,
@@ -64,7 +65,7 @@ describe("objects", () => {
             identity: { schemaVersion: 1 },
           });
           expect(facts(after.value).slice(0, 2)).toEqual(facts(value).slice(0, 2));
-          expect(core.secretSteps(value).filter((path) => !core.get(after.value, path).secret)).toEqual([]);
+          expect(internal.secretSteps(value).filter((path) => !core.get(after.value, path).secret)).toEqual([]);
           expect(facts(after.identity.value)).toEqual(facts(identity));
         },
       ),
@@ -149,6 +150,7 @@ describe("checkpoints", () => {
 
 it("loads none of Pulumi's SDK", () => {
   const script = `await import("@iac-interop/pulumi-adapter/state");
+    await import("@iac-interop/pulumi-adapter/internal/state");
     const { createRequire } = await import("node:module");
     console.log(Object.keys(createRequire(import.meta.url).cache).filter((path) => path.includes("@pulumi")).length)`;
   expect(

@@ -1,4 +1,5 @@
 import * as core from "@iac-interop/core-values";
+import * as internal from "@iac-interop/core-values/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import {
@@ -10,12 +11,13 @@ import {
   packageLayout,
   readCheckpoint,
   writeCheckpoint,
-} from "../src/state/index.ts";
+} from "../src/state/internal.ts";
 import { UNKNOWN } from "../src/wire/wire.ts";
 import { block, server } from "./schemas.ts";
 import { facts, valuesOf } from "./values.ts";
 
-const { dynamicType, stringType, numberType, tupleType, fromJs, objectValue } = core;
+const { fromJs } = core;
+const { dynamicType, stringType, numberType, tupleType, objectValue } = internal;
 const layoutOf = (schema) =>
   packageLayout("co", {
     provider: { block: block({}) },
@@ -32,7 +34,7 @@ test("an object comes back from the bridge's state exactly and at least as secre
   const one = fc.constantFrom(...layout.mapping.fields.values()).chain(({ terraform, type, block }) =>
     valuesOf(type, false)
       .filter((item) => !block || !item.isNull)
-      .map((item) => objectValue(new Map(core.asEntries(blank)).set(terraform, item))),
+      .map((item) => objectValue(new Map(internal.asEntries(blank)).set(terraform, item))),
   );
   let carried = 0;
   fc.assert(
@@ -47,8 +49,8 @@ test("an object comes back from the bridge's state exactly and at least as secre
       const after = objectFromBridged(stored(entry), layout);
       expect(after).toMatchObject({ schemaVersion: 2, private: before.private });
       expect(facts(after.value).slice(0, 2)).toEqual(facts(value).slice(0, 2));
-      core.walk(value, (node, path) => {
-        if (node.secret && !node.isNull && core.isPrimitiveType(node.type))
+      internal.walk(value, (node, path) => {
+        if (node.secret && !node.isNull && internal.isPrimitiveType(node.type))
           expect(core.get(after.value, path).secret).toBe(true);
       });
       carried++;
@@ -73,8 +75,8 @@ test.each([
 test("a dynamic input whose type the bridge would give it too is taken", () => {
   const document = core.convert(
     fromJs({ ports: [80], mixed: [1, "a"] }),
-    core.objectType([
-      ["ports", core.listType(numberType)],
+    internal.objectType([
+      ["ports", internal.listType(numberType)],
       ["mixed", dynamicType],
     ]),
   );

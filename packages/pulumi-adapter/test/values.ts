@@ -1,4 +1,5 @@
 import * as core from "@iac-interop/core-values";
+import * as internal from "@iac-interop/core-values/internal";
 import fc from "fast-check";
 import { SIGNATURE_KEY, TYPE_KEY, UNKNOWN } from "../src/wire/wire.ts";
 
@@ -8,17 +9,17 @@ const text = fc.oneof(fc.constantFrom(...awkward, ...reserved), fc.string({ unit
 const number = fc.oneof(
   fc.integer(),
   fc.double({ noNaN: true }),
-  fc.bigInt().map(core.fromBigInt),
-  fc.constantFrom("0.1000000000000000000000001", "9007199254740993", "-0").map(core.parseNumber),
+  fc.bigInt().map(internal.fromBigInt),
+  fc.constantFrom("0.1000000000000000000000001", "9007199254740993", "-0").map(internal.parseNumber),
 );
 
 export const types = fc.letrec((tie) => ({
   type: fc.oneof(
     { maxDepth: 3 },
-    fc.constantFrom(core.stringType, core.numberType, core.boolType),
-    fc.tuple(fc.constantFrom("list", "set", "map"), tie("type")).map(([kind, of]) => core.collectionType(kind, of)),
-    fc.array(tie("type"), { maxLength: 3 }).map(core.tupleType),
-    fc.array(fc.tuple(text, tie("type")), { maxLength: 3 }).map((entries) => core.objectType(entries)),
+    fc.constantFrom(internal.stringType, internal.numberType, internal.boolType),
+    fc.tuple(fc.constantFrom("list", "set", "map"), tie("type")).map(([kind, of]) => internal.collectionType(kind, of)),
+    fc.array(tie("type"), { maxLength: 3 }).map(internal.tupleType),
+    fc.array(fc.tuple(text, tie("type")), { maxLength: 3 }).map((entries) => internal.objectType(entries)),
   ),
 })).type;
 
@@ -27,34 +28,34 @@ function contents(type, unknowns) {
   const some = (arbitrary) => fc.array(arbitrary, { maxLength: 2 });
   switch (type.kind) {
     case "string":
-      return text.map(core.stringValue);
+      return text.map(internal.stringValue);
     case "number":
-      return number.map(core.numberValue);
+      return number.map(internal.numberValue);
     case "bool":
-      return fc.boolean().map(core.boolValue);
+      return fc.boolean().map(internal.boolValue);
     case "dynamic":
       return types.chain(of);
     case "tuple":
-      return fc.tuple(...type.elements.map(of)).map(core.tupleValue);
+      return fc.tuple(...type.elements.map(of)).map(internal.tupleValue);
     case "object":
       return fc
         .tuple(...[...type.attributes].map(([name, each]) => of(each).map((v) => [name, v])))
-        .map(core.objectValue);
+        .map(internal.objectValue);
     case "map":
-      return some(fc.tuple(text, of(type.element))).map((entries) => core.mapValue(entries, type.element));
+      return some(fc.tuple(text, of(type.element))).map((entries) => internal.mapValue(entries, type.element));
     default:
       return some(of(type.element)).map((items) =>
-        (type.kind === "set" ? core.setValue : core.listValue)(items, type.element),
+        (type.kind === "set" ? internal.setValue : internal.listValue)(items, type.element),
       );
   }
 }
 
 /** Values of a type, with nulls, secrets and perhaps unknowns at any depth. */
 export function valuesOf(type, unknowns = true) {
-  const blanks = fc.constantFrom(core.nullValue(type), ...(unknowns ? [core.unknown(type)] : []));
+  const blanks = fc.constantFrom(internal.nullValue(type), ...(unknowns ? [core.unknown(type)] : []));
   const plain = fc.oneof({ weight: 6, arbitrary: contents(type, unknowns) }, { weight: 1, arbitrary: blanks });
-  return fc.tuple(plain, fc.nat(7)).map(([value, dice]) => core.markSecret(value, dice === 7));
+  return fc.tuple(plain, fc.nat(7)).map(([value, dice]) => internal.markSecret(value, dice === 7));
 }
 
 /** All that tells one value from another. */
-export const facts = (value) => [String(core.reveal(value)), core.formatType(value.type), core.secretPaths(value)];
+export const facts = (value) => [String(core.reveal(value)), internal.formatType(value.type), core.secretPaths(value)];

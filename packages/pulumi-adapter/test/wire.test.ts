@@ -1,4 +1,5 @@
 import * as core from "@iac-interop/core-values";
+import * as internal from "@iac-interop/core-values/internal";
 import * as pulumi from "@pulumi/pulumi";
 import { serializeProperties } from "@pulumi/pulumi/runtime/rpc.js";
 import structProto from "google-protobuf/google/protobuf/struct_pb.js";
@@ -7,7 +8,7 @@ import { describe, expect, it } from "vitest";
 import { fromInput, known, stackOutput, toOutput } from "../src/index.ts";
 import { fromStruct, toStruct } from "../src/plugin/messages.ts";
 import { readOutput } from "../src/program/outputs.ts";
-import { blockMapping, fromProperties, fromWire, toProperties, toWire } from "../src/state/index.ts";
+import { blockMapping, fromProperties, fromWire, toProperties, toWire } from "../src/state/internal.ts";
 import { SIGNATURE_KEY, UNKNOWN, wireSecret } from "../src/wire/wire.ts";
 import { server } from "./schemas.ts";
 import { facts, types, valuesOf } from "./values.ts";
@@ -37,7 +38,7 @@ describe("the wire", () => {
     });
     expect(toWire(fromJs({ n: 2n ** 53n + 1n }))).toEqual({ n: { __type: '"number"', value: "9007199254740993" } });
     expect(toWire(fromJs([], t.set(t.bool())))).toEqual({ __type: '["set","bool"]', value: [] });
-    expect(toWire(fromJs(Infinity), core.numberType)).toBe("+Inf");
+    expect(toWire(fromJs(Infinity), internal.numberType)).toBe("+Inf");
   });
 
   it("reads each of the engine's unknowns, and refuses an asset", () => {
@@ -73,7 +74,7 @@ describe("properties", () => {
 
   it("let blocks with a dynamic attribute differ in type", () => {
     const steps = core.get(fromProperties({ steps: [{ withArgs: 1 }, { withArgs: ["a"] }] }, mapping), "step");
-    expect(core.formatType(steps.type)).toBe(
+    expect(internal.formatType(steps.type)).toBe(
       "tuple([object({ with_args = number }), object({ with_args = tuple([string]) })])",
     );
   });
@@ -95,7 +96,9 @@ describe("Inputs and Outputs", () => {
   });
 
   it("looks inside an Output for more Outputs and for Values", async () => {
-    const outer = pulumi.output(0).apply(() => ({ a: later, b: pulumi.output("x"), c: core.nullValue(core.boolType) }));
+    const outer = pulumi
+      .output(0)
+      .apply(() => ({ a: later, b: pulumi.output("x"), c: internal.nullValue(internal.boolType) }));
     expect(facts(await fromInput(outer)).slice(0, 2)).toEqual([
       '{"a" = [unknown], "b" = "x", "c" = null}',
       "object({ a = any, b = string, c = bool })",
@@ -103,7 +106,7 @@ describe("Inputs and Outputs", () => {
   });
 
   it("keeps a collection's type and its known leaves through an Output", async () => {
-    const value = fromJs({ a: 2n ** 70n, b: core.unknown(core.numberType) }, t.map(t.number()));
+    const value = fromJs({ a: 2n ** 70n, b: core.unknown(internal.numberType) }, t.map(t.number()));
     expect(facts(await fromInput(toOutput(value)))).toEqual(facts(value));
   });
 
@@ -130,7 +133,7 @@ describe("Inputs and Outputs", () => {
 
   it("gives what is known, with its type", async () => {
     const set = await known(toOutput(core.secret(fromJs(["b", "a"], t.set(t.string())))));
-    expect([set, core.formatType(fromJs(set).type)]).toEqual([["a", "b"], "set(string)"]);
+    expect([set, internal.formatType(fromJs(set).type)]).toEqual([["a", "b"], "set(string)"]);
     await expect(known({ a: [later] }, "count")).rejects.toThrow("count (at a[0]) is needed now");
   });
 

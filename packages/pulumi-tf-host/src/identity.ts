@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { BRIDGE_PLUGIN } from "@iac-interop/pulumi-adapter/state";
+import { BRIDGE_PLUGIN } from "@iac-interop/pulumi-adapter/internal/state";
 
 /** The plugin's name in `Pulumi.yaml` and in state. Its executable is `pulumi-resource-<name>`. */
 export const PLUGIN_NAME = "iac-interop-tf-host";

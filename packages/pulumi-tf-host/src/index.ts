@@ -1,12 +1,13 @@
 // For programs.
-export { attributes, known, stackOutput } from "@iac-interop/pulumi-adapter";
+export { known, stackOutput } from "@iac-interop/pulumi-adapter";
+export { attributes } from "@iac-interop/pulumi-adapter/internal/program";
 export { Module } from "./program/module.ts";
 export { instanceName } from "./state/names.ts";
 
 // For generated packages.
-export type { Shape } from "@iac-interop/pulumi-adapter/state";
+export type { Shape } from "@iac-interop/pulumi-adapter/internal/state";
 export type { HostedProviderId } from "./identity.ts";
-export { exact, type Exact } from "./program/official.ts";
+export { exact } from "./program/official.ts";
 export {
   HostedProvider,
   HostedResource,

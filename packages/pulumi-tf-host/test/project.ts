@@ -1,10 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { TERRAFORM_PROVIDER_SOURCE, terraformProvider } from "@iac-interop/core-resources";
+import { terraformProvider } from "@iac-interop/core-resources";
+import { TERRAFORM_PROVIDER_SOURCE } from "@iac-interop/core-resources/internal";
 import { openPulumi } from "@iac-interop/pulumi-adapter/state";
 import { engineEnv, providerBinary, providerVersions, startLanguageHost, tempDir } from "@iac-interop/testbed";
-import { launchProvider, packageHash } from "@iac-interop/tf-bridge";
+import { launchProvider } from "@iac-interop/tf-bridge";
+import { packageHash } from "@iac-interop/tf-bridge/internal";
 import { generateSdk } from "../../hcl-to-pulumi/src/sdk/index.ts";
 import { fromCheckpointResources, PLUGIN_NAME } from "../src/state/index.ts";
 

@@ -1,10 +1,11 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { formatAddress, parseAddress } from "@iac-interop/core-resources";
-import { equals, fromJs, get, secret, secretPaths, t, unknown } from "@iac-interop/core-values";
-import { fromProperties, packageLayout } from "@iac-interop/pulumi-adapter/state";
+import { formatAddress, parseAddress } from "@iac-interop/core-resources/internal";
+import { fromJs, get, secret, secretPaths, t, unknown } from "@iac-interop/core-values";
+import { equals } from "@iac-interop/core-values/internal";
+import { fromProperties, packageLayout } from "@iac-interop/pulumi-adapter/internal/state";
 import { tempDir } from "@iac-interop/testbed";
-import { packageHash } from "@iac-interop/tf-bridge";
+import { packageHash } from "@iac-interop/tf-bridge/internal";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import {

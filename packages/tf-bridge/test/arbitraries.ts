@@ -1,4 +1,5 @@
 import * as v from "@iac-interop/core-values";
+import * as internal from "@iac-interop/core-values/internal";
 import fc from "fast-check";
 
 const text = fc
@@ -27,12 +28,12 @@ const decimal = fc.oneof(
 export const types = fc.letrec((tie) => ({
   type: fc.oneof(
     { maxDepth: 3 },
-    fc.constantFrom(v.stringType, v.numberType, v.boolType),
-    tie("type").map(v.listType),
-    tie("type").map(v.setType),
-    tie("type").map(v.mapType),
-    fc.array(tie("type"), { maxLength: 3 }).map(v.tupleType),
-    fc.array(fc.tuple(text, tie("type")), { maxLength: 3 }).map((entries) => v.objectType(entries)),
+    fc.constantFrom(internal.stringType, internal.numberType, internal.boolType),
+    tie("type").map(internal.listType),
+    tie("type").map(internal.setType),
+    tie("type").map(internal.mapType),
+    fc.array(tie("type"), { maxLength: 3 }).map(internal.tupleType),
+    fc.array(fc.tuple(text, tie("type")), { maxLength: 3 }).map((entries) => internal.objectType(entries)),
   ),
 })).type;
 
@@ -41,23 +42,23 @@ function known(type, unknowns) {
   const several = (member) => fc.array(member, { maxLength: 3 });
   switch (type.kind) {
     case "string":
-      return text.map(v.stringValue);
+      return text.map(internal.stringValue);
     case "number":
-      return decimal.map((digits) => v.numberValue(v.parseNumber(digits)));
+      return decimal.map((digits) => internal.numberValue(internal.parseNumber(digits)));
     case "bool":
-      return fc.boolean().map(v.boolValue);
+      return fc.boolean().map(internal.boolValue);
     case "list":
-      return several(inner(type.element)).map((items) => v.listValue(items, type.element));
+      return several(inner(type.element)).map((items) => internal.listValue(items, type.element));
     case "set":
-      return several(inner(type.element)).map((items) => v.setValue(items, type.element));
+      return several(inner(type.element)).map((items) => internal.setValue(items, type.element));
     case "map":
-      return several(fc.tuple(text, inner(type.element))).map((entries) => v.mapValue(entries, type.element));
+      return several(fc.tuple(text, inner(type.element))).map((entries) => internal.mapValue(entries, type.element));
     case "tuple":
-      return fc.tuple(...type.elements.map(inner)).map(v.tupleValue);
+      return fc.tuple(...type.elements.map(inner)).map(internal.tupleValue);
     default:
       return fc
         .tuple(...[...type.attributes].map(([name, each]) => inner(each).map((item) => [name, item])))
-        .map(v.objectValue);
+        .map(internal.objectValue);
   }
 }
 
@@ -70,7 +71,7 @@ const refinements = fc.record(
 export function valuesOf(type, unknowns) {
   return fc.oneof(
     { weight: 8, arbitrary: known(type, unknowns) },
-    { weight: 1, arbitrary: fc.constant(v.nullValue(type)) },
+    { weight: 1, arbitrary: fc.constant(internal.nullValue(type)) },
     { weight: unknowns ? 1 : 0, arbitrary: refinements.map((each) => v.unknown(type, each)) },
   );
 }

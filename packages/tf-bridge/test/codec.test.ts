@@ -1,17 +1,6 @@
 import { readFileSync } from "node:fs";
-import {
-  dynamicType,
-  equals,
-  fromJs,
-  listType,
-  MAX_DEPTH,
-  secret,
-  stringType,
-  t,
-  toJs,
-  ValueError,
-  walk,
-} from "@iac-interop/core-values";
+import { fromJs, secret, t, toJs, ValueError } from "@iac-interop/core-values";
+import { dynamicType, equals, listType, MAX_DEPTH, stringType, walk } from "@iac-interop/core-values/internal";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { decodeJson, decodeMsgpack, encodeJson, encodeMsgpack, typeFromJson, typeToJson } from "../src/index.ts";

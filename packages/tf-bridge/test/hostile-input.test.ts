@@ -1,48 +1,19 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { TERRAFORM_PROVIDER_SOURCE, terraformProvider } from "@iac-interop/core-resources";
-import { equals, parseJson, stringifyJson, ValueError } from "@iac-interop/core-values";
+import { parseJson, ValueError } from "@iac-interop/core-values";
+import { equals, stringifyJson } from "@iac-interop/core-values/internal";
 import { tempDir } from "@iac-interop/testbed";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { decodeJson, decodeMsgpack, encodeJson, encodeMsgpack, typeFromJson } from "../src/index.ts";
-import { readState, StateError, writeState } from "../src/index.ts";
-import { deploy, sample } from "./deploy.ts";
+import { damaged, tokens, unlessRefused } from "./damage.ts";
 
 const rows = readFileSync(new URL("../../../vectors/msgpack.jsonl", import.meta.url), "utf8")
   .trim()
   .split("\n")
   .map((line) => JSON.parse(line));
-
-/** Text or bytes with a few runs overwritten, dropped or repeated. `filler` gives what is put in. */
-const damaged = (whole, filler) =>
-  fc
-    .array(fc.tuple(fc.nat(whole.length), fc.nat(6), fc.oneof(filler, fc.nat(whole.length))), {
-      minLength: 1,
-      maxLength: 3,
-    })
-    .map((edits) =>
-      edits.reduce(
-        (text, [at, dropped, added]) =>
-          text.slice(0, at) +
-          (typeof added === "number" ? text.slice(added, added + 9) : added) +
-          text.slice(at + dropped),
-        whole,
-      ),
-    );
-const tokens = fc.constantFrom("", ...'{}[]",:\\0-e.'.split(""), "null", "1e999999", "\\ud800", '"__proto__"', "\0");
 const bytes = fc.uint8Array({ maxLength: 5 }).map((each) => Buffer.from(each).toString("latin1"));
-
-/** What the reader gives, or undefined if it refuses with its own kind of error. */
-function unlessRefused(kind, read) {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof kind) return undefined;
-    throw error;
-  }
-}
 
 describe("fuzz", () => {
   const cases = (field, filler, text = (each) => each) =>
@@ -96,45 +67,6 @@ describe("fuzz", () => {
     expect(stringifyJson(parseJson(text))).toBe(text);
     expect(() => parseJson(text.slice(0, text.lastIndexOf("k8999") + 2))).toThrow(/ends early/);
   });
-
-  test("a state is refused for a stated reason and with no value quoted, or is read and written steadily", async () => {
-    const schemas = await terraformProvider.schemas();
-    const lookup = (source) => (source === TERRAFORM_PROVIDER_SOURCE ? schemas : undefined);
-    const text = readFileSync(join(deploy(sample).dir, "terraform.tfstate"), "utf8");
-    const password = /"result":"([^"]{8})/.exec(text)[1];
-    const places = (json, path = []) => [
-      path,
-      ...Object.entries(typeof json === "object" && json ? json : {}).flatMap(([key, item]) =>
-        places(item, [...path, key]),
-      ),
-    ];
-    const misshapen = fc
-      .tuple(fc.constantFrom(...places(JSON.parse(text)).slice(1)), fc.jsonValue({ maxDepth: 2 }))
-      .map(([path, item]) => {
-        const json = JSON.parse(text);
-        path.slice(0, -1).reduce((parent, key) => parent[key], json)[path.at(-1)] = item;
-        return JSON.stringify(json);
-      });
-    const seen = { read: 0, refused: 0 };
-    fc.assert(
-      fc.property(fc.oneof(damaged(text, tokens), misshapen), (given) => {
-        let snapshot;
-        try {
-          snapshot = readState(given, lookup);
-        } catch (error) {
-          seen.refused++;
-          expect(error).toBeInstanceOf(StateError);
-          expect([TypeError, RangeError]).not.toContain(error.cause?.constructor);
-          return void expect(error.message).not.toContain(password);
-        }
-        seen.read++;
-        const written = unlessRefused(ValueError, () => writeState(snapshot));
-        if (written) expect(writeState(readState(written, lookup))).toBe(written);
-      }),
-      { numRuns: 3000 },
-    );
-    expect(Math.min(seen.read, seen.refused)).toBeGreaterThan(300);
-  });
 });
 
 test("input past a limit is refused in a heap of 64 MB", () => {
@@ -143,7 +75,8 @@ test("input past a limit is refused in a heap of 64 MB", () => {
   // A file with a hole, which takes no room on disk.
   truncateSync(huge, 2 ** 28 + 1);
   const script = `
-    import { decodeJson, decodeMsgpack, readState, readStateFile, typeFromJson } from "@iac-interop/tf-bridge";
+    import { decodeJson, decodeMsgpack, readState, typeFromJson } from "@iac-interop/tf-bridge";
+    import { readStateFile } from "@iac-interop/tf-bridge/internal";
     const [dynamic, list, number] = ["dynamic", ["list", ["list", "string"]], "number"].map(typeFromJson);
     const long = () => Buffer.alloc(2 ** 28 + 1, " ").toString("latin1");
     const attempts = [

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { tempDir } from "@iac-interop/testbed";
 import { ZipFile } from "yazl";
-import { PLATFORM } from "../src/index.ts";
+import { PLATFORM } from "../src/internal.ts";
 import { makeCredentials } from "../src/plugin/certificate.ts";
 
 export const sha256 = (bytes) => createHash("sha256").update(bytes).digest("hex");

@@ -6,10 +6,9 @@ import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { connect as connectTls } from "node:tls";
 import { fileURLToPath } from "node:url";
-import { tempDir } from "@iac-interop/testbed";
 import { execa } from "execa";
 import { expect, it, onTestFinished } from "vitest";
-import { launchProvider, packageProvider, PLATFORM } from "../src/index.ts";
+import { packageProvider } from "../src/index.ts";
 import { makeCredentials } from "../src/plugin/certificate.ts";
 import { MAGIC_COOKIE, parseHandshake } from "../src/plugin/handshake.ts";
 
@@ -69,16 +68,4 @@ it("is not packaged for an address or a platform that no engine could use", asyn
   await expect(
     packageProvider(provider, { ...options, namespace: "a.b/c", platforms: ["windows_amd64"] }),
   ).rejects.toThrow("not a platform that runs scripts");
-});
-
-it("is packaged even if it waits while it loads", async () => {
-  const options = {
-    entry: fileURLToPath(new URL("fixtures/waiting.js", import.meta.url)),
-    namespace: "a.b/c",
-    outDir: tempDir(),
-  };
-  const [executable] = await packageProvider({ name: "a", version: "1.0.0" }, { ...options, platforms: [PLATFORM] });
-  const running = await launchProvider(executable);
-  onTestFinished(() => running.close());
-  expect([...(await running.schemas()).provider.block.attributes.keys()]).toEqual(["file"]);
 });

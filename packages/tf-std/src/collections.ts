@@ -1,4 +1,5 @@
-import { compareText, ExactNumber, isValue, typeTag, ValueError } from "@iac-interop/core-values";
+import { ExactNumber, isValue, ValueError } from "@iac-interop/core-values";
+import { compareText, typeTag } from "@iac-interop/core-values/internal";
 import { number, string } from "./operators.ts";
 import type { Dynamic, Plain } from "./plain.ts";
 

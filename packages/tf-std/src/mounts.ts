@@ -1,5 +1,6 @@
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
-import { nodeFileSystem, type FileSystem } from "@iac-interop/hcl";
+import { nodeFileSystem } from "@iac-interop/hcl";
+import type { FileSystem } from "@iac-interop/hcl/internal";
 
 const mounts: { readonly path: string; readonly folder: string }[] = [];
 

@@ -1,13 +1,7 @@
-import {
-  asNumber,
-  compareNumbers,
-  convert as convertValue,
-  numbersEqual,
-  numberType,
-  ValueError,
-  type Type,
-} from "@iac-interop/core-values";
-import { binaryOperation, unaryOperation, type BinaryOperator } from "@iac-interop/hcl";
+import { convert as convertValue, ValueError, type Type } from "@iac-interop/core-values";
+import { asNumber, compareNumbers, numbersEqual, numberType } from "@iac-interop/core-values/internal";
+import { binaryOperation, unaryOperation } from "@iac-interop/hcl";
+import type { BinaryOperator } from "@iac-interop/hcl/internal";
 import { tobool, tonumber, tostring } from "./functions.ts";
 import { toPlain, toValue, type Dynamic, type Plain, type Primitive } from "./plain.ts";
 

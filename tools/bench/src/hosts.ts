@@ -13,7 +13,7 @@ import {
   startLocalStack,
   withBridge,
 } from "@iac-interop/testbed";
-import { LOCK_FILE, packageHash } from "@iac-interop/tf-bridge";
+import { LOCK_FILE, packageHash } from "@iac-interop/tf-bridge/internal";
 import { encodeParameter, PLUGIN_NAME, PLUGIN_VERSION } from "../../../packages/pulumi-tf-host/dist/identity.js";
 import { type Cost, measure, medianCosts, type Place } from "./measure.ts";
 import type { Row } from "./table.ts";

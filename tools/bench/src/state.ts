@@ -1,10 +1,12 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { ProviderSchemas } from "@iac-interop/core-resources";
-import { fromJs, impliedType, type Type } from "@iac-interop/core-values";
+import type { ProviderSchemas } from "@iac-interop/core-resources/internal";
+import { fromJs, type Type } from "@iac-interop/core-values";
+import { impliedType } from "@iac-interop/core-values/internal";
 import { engineEnv, providerBinary } from "@iac-interop/testbed";
-import { encodeJson, launchProvider, packageHash } from "@iac-interop/tf-bridge";
+import { encodeJson, launchProvider } from "@iac-interop/tf-bridge";
+import { packageHash } from "@iac-interop/tf-bridge/internal";
 import { measure, medianCosts } from "./measure.ts";
 import type { Row } from "./table.ts";
 

@@ -2,13 +2,13 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import ts from "typescript";
 
-/** What a checkout's built packages export, by entry point: each name and its members, with their types. */
+/** What a checkout's built packages export for users, by entry point: each name and its members, with their types. */
 export function exportedApi(checkout) {
   const entries = readdirSync(join(checkout, "packages")).flatMap((folder) => {
     const dir = join(checkout, "packages", folder);
     const { name, exports } = JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));
     return Object.entries(exports).flatMap(([path, { types }]) =>
-      types ? [[name + path.slice(1), join(dir, types)]] : [],
+      types && !path.startsWith("./internal") ? [[name + path.slice(1), join(dir, types)]] : [],
     );
   });
   const program = ts.createProgram(

@@ -1,4 +1,4 @@
-import { formatPath, objectValue, walk } from "@iac-interop/core-values";
+import { formatPath, objectValue, walk } from "@iac-interop/core-values/internal";
 import fc from "fast-check";
 import { types, valuesOf } from "../../../packages/tf-bridge/test/arbitraries.ts";
 

@@ -2,7 +2,8 @@ import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { engineEnv, tempDir } from "@iac-interop/testbed";
-import { packageProvider, PLATFORM } from "@iac-interop/tf-bridge";
+import { packageProvider } from "@iac-interop/tf-bridge";
+import { PLATFORM } from "@iac-interop/tf-bridge/internal";
 import { execa } from "execa";
 
 export const entry = fileURLToPath(new URL("fixtures/provider.js", import.meta.url));

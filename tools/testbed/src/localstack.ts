@@ -4,8 +4,9 @@ import { createServer, type AddressInfo } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
-import { tempDir } from "./engines.ts";
-import { prefix, quietEnv, versions } from "./layout.ts";
+import { engineFolder } from "./engines.ts";
+import { quietEnv } from "./layout.js";
+import { tempDir } from "./temp.ts";
 
 export interface LocalStack {
   readonly endpoint: string;
@@ -75,7 +76,7 @@ export async function startLocalStack(): Promise<LocalStack> {
   const root = tempDir("localstack");
   const logFile = join(root, "localstack.log");
   const log = openSync(logFile, "w") as 1;
-  const python = join(prefix("localstack", versions.localstack), "bin", "python");
+  const python = join(engineFolder("localstack"), "bin", "python");
   const child = execa(python, ["-m", "localstack.runtime.main"], {
     cwd: root,
     stdio: ["ignore", log, log],
@@ -102,7 +103,7 @@ export async function startLocalStack(): Promise<LocalStack> {
   for (const deadline = Date.now() + 240_000; !(await isHealthy(endpoint)); await sleep(250)) {
     if (!ended && Date.now() < deadline) continue;
     await stop();
-    throw new Error(`LocalStack did not start. Has \`npm run setup\` installed it?\n${readFileSync(logFile, "utf8")}`);
+    throw new Error(`LocalStack did not start:\n${readFileSync(logFile, "utf8")}`);
   }
   await loadIam(endpoint);
   return { endpoint, env: awsEnv(endpoint), stop };

@@ -1,4 +1,5 @@
-import { ValueError, type Builder, type Fields, type InferFields } from "@iac-interop/core-values";
+import { ValueError } from "@iac-interop/core-values";
+import type { Builder, Fields, InferFields } from "@iac-interop/core-values/internal";
 import type { Provider } from "../provider.ts";
 import type {
   AnyDataSource,

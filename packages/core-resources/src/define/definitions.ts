@@ -1,5 +1,6 @@
 // What an author writes.
-import type { Builder, Fields, Infer, InferFields, InferInput, Path, Value } from "@iac-interop/core-values";
+import type { Value } from "@iac-interop/core-values";
+import type { Builder, Fields, Infer, InferFields, InferInput, Path } from "@iac-interop/core-values/internal";
 
 type Awaitable<T> = T | Promise<T>;
 type Name<F> = keyof F & string;

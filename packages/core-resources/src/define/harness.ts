@@ -1,12 +1,6 @@
 // A provider under Terraform's rules, with no engine, for an author's unit tests.
-import {
-  fromJs,
-  reveal,
-  type Fields,
-  type InferFields,
-  type InferInputFields,
-  type Value,
-} from "@iac-interop/core-values";
+import { fromJs, reveal, type Value } from "@iac-interop/core-values";
+import type { Fields, InferFields, InferInputFields } from "@iac-interop/core-values/internal";
 import { formatDiagnostic, hasErrors, ProviderError, type Diagnosed } from "../diagnostics.ts";
 import { applyChange, destroyObject, type Applied } from "../lifecycle/apply.ts";
 import { configureProvider } from "../lifecycle/configure.ts";

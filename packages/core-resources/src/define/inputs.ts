@@ -1,14 +1,6 @@
 // What a schema cannot say of a configuration: variants, defaults, and the author's own rules.
-import {
-  children,
-  isKnown,
-  mapChildren,
-  parsePath,
-  reveal,
-  stepKey,
-  type Path,
-  type Value,
-} from "@iac-interop/core-values";
+import { isKnown, reveal, type Value } from "@iac-interop/core-values";
+import { children, mapChildren, parsePath, stepKey, type Path } from "@iac-interop/core-values/internal";
 import type { Diagnostic } from "../diagnostics.ts";
 import { member, problem } from "../rules/shape.ts";
 import type { Report } from "./definitions.ts";

@@ -1,4 +1,5 @@
-import { ValueError, type Path } from "@iac-interop/core-values";
+import { ValueError } from "@iac-interop/core-values";
+import type { Path } from "@iac-interop/core-values/internal";
 
 /** Terraform's name for a field: `oauthToken` is `oauth_token`, and `bucketARN` is `bucket_arn`. */
 export function terraformName(name: string, path: Path): string {

@@ -1,6 +1,7 @@
 // A definition as a Provider.
 import { setMaxListeners } from "node:events";
-import { isKnown, nullValue, objectValue, ValueError, type Fields, type Value } from "@iac-interop/core-values";
+import { isKnown, ValueError, type Value } from "@iac-interop/core-values";
+import { nullValue, objectValue, type Fields } from "@iac-interop/core-values/internal";
 import type { Diagnosed } from "../diagnostics.ts";
 import type { Provider, ProviderSchemas, ValueResponse } from "../provider.ts";
 import { problem } from "../rules/shape.ts";

@@ -1,25 +1,19 @@
 // Between Terraform's Values and the plain data that handlers take and return.
+import { fromJs, hasSecret, isValue, reveal, unknown, ValueError, type Value } from "@iac-interop/core-values";
 import {
   children,
   describeType,
-  fromJs,
-  hasSecret,
-  isValue,
   listValue,
   mapValue,
   nullValue,
   objectValue,
-  reveal,
   secretSteps,
   setValue,
   stepKey,
   toJsWith,
   tupleValue,
-  unknown,
-  ValueError,
   atStep,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { member } from "../rules/shape.ts";
 import { holdsSecret } from "./schema.ts";
 import { memberShape, type Field, type Shape } from "./shape.ts";

@@ -1,18 +1,14 @@
 // A resource's handlers as the calls of a Provider.
+import { isKnown, toJs, unknown, ValueError, type Value } from "@iac-interop/core-values";
 import {
   emptyBlock,
   equals,
   impliedType,
-  isKnown,
   nullValue,
   objectValue,
   stringValue,
-  toJs,
-  unknown,
-  ValueError,
   within,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { hasErrors } from "../diagnostics.ts";
 import type {
   ApplyRequest,

@@ -1,6 +1,7 @@
 // What a handler returned, taken field by field, so that one wrong field does not lose the others.
 import { isDeepStrictEqual } from "node:util";
-import { asEntries, formatPath, isKnown, objectValue, ValueError, within, type Value } from "@iac-interop/core-values";
+import { isKnown, ValueError, type Value } from "@iac-interop/core-values";
+import { asEntries, formatPath, objectValue, within } from "@iac-interop/core-values/internal";
 import type { Diagnostic } from "../diagnostics.ts";
 import { member, problem } from "../rules/shape.ts";
 import { valueProblems } from "./inputs.ts";

@@ -1,4 +1,5 @@
 // Fields as a Terraform schema.
+import type { Type } from "@iac-interop/core-values";
 import {
   collectionType,
   isCollectionType,
@@ -8,8 +9,7 @@ import {
   type Attribute,
   type Block,
   type NestedBlock,
-  type Type,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { Field, Shape } from "./shape.ts";
 
 /** In a variant nothing is required or defaulted, as far as Terraform can tell: that depends on the sibling. */

@@ -1,5 +1,6 @@
 // What surrounds each handler: its context, its time limit, and messages that hold no secret.
-import { markPaths, markSensitive, ValueError, type Value } from "@iac-interop/core-values";
+import { ValueError, type Value } from "@iac-interop/core-values";
+import { markPaths, markSensitive } from "@iac-interop/core-values/internal";
 import type { Diagnostic } from "../diagnostics.ts";
 import { writeOnlyPaths } from "../rules/plan-validity.ts";
 import { redact, redactText, secretTexts } from "../rules/secrecy.ts";

@@ -1,4 +1,5 @@
 // Builders, checked once and given Terraform's names and types.
+import { ValueError, type Type } from "@iac-interop/core-values";
 import {
   collectionType,
   dynamicType,
@@ -7,13 +8,11 @@ import {
   objectType,
   plainType,
   tupleType,
-  ValueError,
   variantFields,
   type Builder,
   type Fields,
   type Path,
-  type Type,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { terraformName } from "./names.ts";
 
 export interface Shape {

@@ -1,22 +1,18 @@
 // State that was stored under another schema.
+import { convert, toJs, ValueError, type Type, type Value } from "@iac-interop/core-values";
 import {
   children,
-  convert,
   isCollectionType,
   nullValue,
   objectValue,
   stepKey,
-  toJs,
   tupleValue,
   typeFromJson,
-  ValueError,
   within,
   absentBlocks,
   mapChildren,
   type Block,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { isSingle, member } from "../rules/shape.ts";
 
 /** A document holds a dynamic value beside its type. */

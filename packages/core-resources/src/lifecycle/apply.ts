@@ -1,13 +1,5 @@
-import {
-  child,
-  equals,
-  impliedType,
-  isKnown,
-  nullValue,
-  objectValue,
-  reveal,
-  type Value,
-} from "@iac-interop/core-values";
+import { isKnown, reveal, type Value } from "@iac-interop/core-values";
+import { child, equals, impliedType, nullValue, objectValue } from "@iac-interop/core-values/internal";
 import { hasErrors, ProviderError, type Diagnosed, type Diagnostic } from "../diagnostics.ts";
 import type { ApplyRequest, ApplyResponse, Provider } from "../provider.ts";
 import { consistencyProblems, unknownsToNull } from "../rules/consistency.ts";

@@ -1,14 +1,5 @@
-import {
-  child,
-  equals,
-  formatPath,
-  impliedType,
-  isKnown,
-  nullValue,
-  reveal,
-  type Path,
-  type Value,
-} from "@iac-interop/core-values";
+import { isKnown, reveal, type Value } from "@iac-interop/core-values";
+import { child, equals, formatPath, impliedType, nullValue, type Path } from "@iac-interop/core-values/internal";
 import type { Diagnosed } from "../diagnostics.ts";
 import type { Attachments, ConfigRequest, PlanResponse, Provider } from "../provider.ts";
 import { consistencyProblems } from "../rules/consistency.ts";

@@ -1,14 +1,5 @@
-import {
-  children,
-  hasSecret,
-  impliedType,
-  isKnown,
-  markPaths,
-  markSensitive,
-  reveal,
-  unknown,
-  type Value,
-} from "@iac-interop/core-values";
+import { hasSecret, isKnown, reveal, unknown, type Value } from "@iac-interop/core-values";
+import { children, impliedType, markPaths, markSensitive } from "@iac-interop/core-values/internal";
 import type { Diagnosed } from "../diagnostics.ts";
 import type { ConfigRequest, ImportRequest, Provider, ReadRequest, Stored } from "../provider.ts";
 import { withEmptyBlocks } from "../rules/consistency.ts";

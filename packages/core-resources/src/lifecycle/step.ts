@@ -1,12 +1,5 @@
-import {
-  impliedType,
-  markPaths,
-  markSensitive,
-  ValueError,
-  type Block,
-  type Schema,
-  type Value,
-} from "@iac-interop/core-values";
+import { ValueError, type Value } from "@iac-interop/core-values";
+import { impliedType, markPaths, markSensitive, type Block, type Schema } from "@iac-interop/core-values/internal";
 import { hasErrors, ProviderError, type Diagnosed, type Diagnostic } from "../diagnostics.ts";
 import type { Attachments, Provider, ProviderSchemas } from "../provider.ts";
 import { conformConfig } from "../rules/config.ts";

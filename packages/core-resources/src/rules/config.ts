@@ -1,10 +1,9 @@
+import { convert, isKnown, unknown, ValueError, type Value } from "@iac-interop/core-values";
 import {
   absentBlocks,
   children,
-  convert,
   hasDynamicType,
   impliedType,
-  isKnown,
   listValue,
   mapChildren,
   mapValue,
@@ -17,14 +16,11 @@ import {
   stepKey,
   stringValue,
   tupleValue,
-  unknown,
-  ValueError,
   atStep,
   type Attribute,
   type Block,
   type NestedBlock,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { isSingle } from "./shape.ts";
 
 /** Terraform's text is always in NFC, and a provider's answer would differ from a configuration that was not. */

@@ -1,3 +1,4 @@
+import type { Value } from "@iac-interop/core-values";
 import {
   absentBlocks,
   child,
@@ -9,8 +10,7 @@ import {
   satisfies,
   type Block,
   type Path,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { Diagnostic } from "../diagnostics.ts";
 import { conforms, isSingle, problem } from "./shape.ts";
 

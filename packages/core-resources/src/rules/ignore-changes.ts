@@ -1,3 +1,4 @@
+import type { Value } from "@iac-interop/core-values";
 import {
   child,
   children,
@@ -10,8 +11,7 @@ import {
   stepKey,
   type Block,
   type Path,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { mapAttributes } from "./shape.ts";
 
 export type IgnoreChanges = readonly Path[] | "all";

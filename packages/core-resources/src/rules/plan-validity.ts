@@ -1,14 +1,13 @@
+import { isKnown, type Value } from "@iac-interop/core-values";
 import {
   child,
   children,
   equals,
-  isKnown,
   nullValue,
   type Block,
   type NestedBlock,
   type Path,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { Diagnostic } from "../diagnostics.ts";
 import { isSingle, mapAttributes, member, problem } from "./shape.ts";
 

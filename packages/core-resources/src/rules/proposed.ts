@@ -1,15 +1,14 @@
+import { unknown, type Value } from "@iac-interop/core-values";
 import {
   child,
   children,
   equals,
   mapChildren,
   nullValue,
-  unknown,
   type Attribute,
   type Block,
   type NestedBlock,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { isSingle, mapAttributes, member } from "./shape.ts";
 
 /** The configuration, with the prior value wherever it leaves a computed attribute unset. */

@@ -1,4 +1,10 @@
-import { hasDynamicType, impliedType, type Block, type NestedBlock, type Path } from "@iac-interop/core-values";
+import {
+  hasDynamicType,
+  impliedType,
+  type Block,
+  type NestedBlock,
+  type Path,
+} from "@iac-interop/core-values/internal";
 import type { Diagnostic } from "../diagnostics.ts";
 import { problem } from "./shape.ts";
 

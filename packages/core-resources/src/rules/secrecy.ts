@@ -1,9 +1,9 @@
+import { hasSecret, type Value } from "@iac-interop/core-values";
 import {
   child,
   children,
   equals,
   formatNumber,
-  hasSecret,
   isPrimitiveType,
   mapChildren,
   markPaths,
@@ -11,8 +11,7 @@ import {
   markSensitive,
   secretSteps,
   type Num,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { Diagnostic } from "../diagnostics.ts";
 import type { ProviderSchemas } from "../provider.ts";
 

@@ -1,3 +1,4 @@
+import type { Type, Value } from "@iac-interop/core-values";
 import {
   child,
   isCollectionType,
@@ -8,9 +9,7 @@ import {
   type Block,
   type NestedBlock,
   type Path,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { Diagnostic } from "../diagnostics.ts";
 
 export const isSingle = ({ nesting }: NestedBlock): boolean => nesting === "single" || nesting === "group";

@@ -1,4 +1,4 @@
-import type { Comments } from "@iac-interop/hcl";
+import type { Comments } from "@iac-interop/hcl/internal";
 
 const LINE_END = /\r\n|[\n\r\u2028\u2029]/;
 

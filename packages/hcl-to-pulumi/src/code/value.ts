@@ -1,12 +1,5 @@
-import {
-  children,
-  formatNumber,
-  isCollectionType,
-  stepKey,
-  type Num,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+import type { Type, Value } from "@iac-interop/core-values";
+import { children, formatNumber, isCollectionType, stepKey, type Num } from "@iac-interop/core-values/internal";
 import { INTEGER, NUMBER, type Shape } from "../shape/shape.ts";
 import type { Code } from "./code.ts";
 import { property, quote } from "./text.ts";

@@ -1,5 +1,6 @@
-import { isCollectionType, memberTypes, type Block, type Type } from "@iac-interop/core-values";
-import type { FieldMapping, Mapping } from "@iac-interop/pulumi-adapter/state";
+import type { Type } from "@iac-interop/core-values";
+import { isCollectionType, memberTypes, type Block } from "@iac-interop/core-values/internal";
+import type { FieldMapping, Mapping } from "@iac-interop/pulumi-adapter/internal/state";
 import { operand, type Code } from "../code/code.ts";
 import { quote } from "../code/text.ts";
 import { numberCode } from "../code/value.ts";

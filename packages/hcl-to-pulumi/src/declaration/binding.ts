@@ -1,8 +1,9 @@
 // How a block is written against its provider's package: a generated one, or an official one such as `@pulumi/aws`.
-import { ephemeralDataSource } from "@iac-interop/core-resources";
-import { type Block, isPrimitiveType } from "@iac-interop/core-values";
-import type { ConfigBody, Resource } from "@iac-interop/hcl";
-import { blockMapping, resourceMapping, type Mapping } from "@iac-interop/pulumi-adapter/state";
+import { ephemeralDataSource } from "@iac-interop/core-resources/internal";
+import { type Block, isPrimitiveType } from "@iac-interop/core-values/internal";
+import type { ConfigBody, Resource } from "@iac-interop/hcl/internal";
+import { resourceMapping } from "@iac-interop/pulumi-adapter/state";
+import { blockMapping, type Mapping } from "@iac-interop/pulumi-adapter/internal/state";
 import type { Code } from "../code/code.ts";
 import { property } from "../code/text.ts";
 import { lift } from "../expression/late.ts";

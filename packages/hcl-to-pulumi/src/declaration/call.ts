@@ -1,4 +1,4 @@
-import type { Attribute, ModuleCall } from "@iac-interop/hcl";
+import type { Attribute, ModuleCall } from "@iac-interop/hcl/internal";
 import type { Code } from "../code/code.ts";
 import { callWithOptions } from "../code/layout.ts";
 import { camel } from "../code/names.ts";

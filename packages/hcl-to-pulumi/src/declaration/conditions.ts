@@ -1,4 +1,4 @@
-import type { Condition } from "@iac-interop/hcl";
+import type { Condition } from "@iac-interop/hcl/internal";
 import { compileCondition, thunk } from "../expression/conditional.ts";
 import { need } from "../expression/conversion.ts";
 import { compileData } from "../expression/expression.ts";

@@ -1,4 +1,4 @@
-import type { Declaration } from "@iac-interop/hcl";
+import type { Declaration } from "@iac-interop/hcl/internal";
 import { operand, type Code } from "../code/code.ts";
 import type { Scope } from "../scope.ts";
 import { addressOfDeclaration } from "./references.ts";

@@ -1,6 +1,7 @@
 // Which arguments an official package can be given as they are.
-import { isCollectionType, type Type } from "@iac-interop/core-values";
-import type { FieldMapping } from "@iac-interop/pulumi-adapter/state";
+import type { Type } from "@iac-interop/core-values";
+import { isCollectionType } from "@iac-interop/core-values/internal";
+import type { FieldMapping } from "@iac-interop/pulumi-adapter/internal/state";
 import type { Code } from "../code/code.ts";
 import { members, type Shape } from "../shape/shape.ts";
 

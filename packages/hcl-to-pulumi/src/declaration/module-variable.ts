@@ -1,5 +1,6 @@
-import { dynamicType, hasDynamicType, isCollectionType, isPrimitiveType, type Type } from "@iac-interop/core-values";
-import type { Variable } from "@iac-interop/hcl";
+import type { Type } from "@iac-interop/core-values";
+import { dynamicType, hasDynamicType, isCollectionType, isPrimitiveType } from "@iac-interop/core-values/internal";
+import type { Variable } from "@iac-interop/hcl/internal";
 import { constant, either, named, operand, pinned, type Code } from "../code/code.ts";
 import { property } from "../code/text.ts";
 import { convertTo } from "../expression/conversion.ts";

@@ -1,4 +1,4 @@
-import type { Output } from "@iac-interop/hcl";
+import type { Output } from "@iac-interop/hcl/internal";
 import { pinned, type Code } from "../code/code.ts";
 import { compile, compileData } from "../expression/expression.ts";
 import { asSecret, callText } from "../expression/late.ts";

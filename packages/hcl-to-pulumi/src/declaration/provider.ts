@@ -1,4 +1,4 @@
-import type { Expression, Module, ModuleCall, ProviderConfig, ProviderRef, Range } from "@iac-interop/hcl";
+import type { Expression, Module, ModuleCall, ProviderConfig, ProviderRef, Range } from "@iac-interop/hcl/internal";
 import { named } from "../code/code.ts";
 import { callWithOptions } from "../code/layout.ts";
 import { camel } from "../code/names.ts";

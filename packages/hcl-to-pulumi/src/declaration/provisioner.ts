@@ -1,6 +1,7 @@
-import { listType, mapType, stringType, boolType, type Type } from "@iac-interop/core-values";
-import type { Provisioner, Resource } from "@iac-interop/hcl";
-import type { Mapping } from "@iac-interop/pulumi-adapter/state";
+import type { Type } from "@iac-interop/core-values";
+import { listType, mapType, stringType, boolType } from "@iac-interop/core-values/internal";
+import type { Provisioner, Resource } from "@iac-interop/hcl/internal";
+import type { Mapping } from "@iac-interop/pulumi-adapter/internal/state";
 import { named, type Code } from "../code/code.ts";
 import { camel } from "../code/names.ts";
 import { arrow, memberText, property } from "../code/text.ts";

@@ -1,13 +1,5 @@
-import {
-  bodyReferences,
-  references,
-  type Condition,
-  type Declaration,
-  type Expression,
-  type Module,
-  type Reference,
-  type Resource,
-} from "@iac-interop/hcl";
+import { bodyReferences, references } from "@iac-interop/hcl";
+import type { Condition, Declaration, Expression, Module, Reference, Resource } from "@iac-interop/hcl/internal";
 import { addressOf } from "../expression/reference.ts";
 
 /** The address by which expressions name a declaration. Providers, outputs and checks get one too. */

@@ -1,5 +1,6 @@
-import { dynamicType, stringType, type Type } from "@iac-interop/core-values";
-import type { Resource } from "@iac-interop/hcl";
+import type { Type } from "@iac-interop/core-values";
+import { dynamicType, stringType } from "@iac-interop/core-values/internal";
+import type { Resource } from "@iac-interop/hcl/internal";
 import { receiver, type Code } from "../code/code.ts";
 import { camel } from "../code/names.ts";
 import { property, quote, templateText } from "../code/text.ts";

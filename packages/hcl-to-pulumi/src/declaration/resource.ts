@@ -1,6 +1,6 @@
-import { type Block, hasSensitive } from "@iac-interop/core-values";
-import type { Declaration, Resource } from "@iac-interop/hcl";
-import { propertyPath, type Mapping } from "@iac-interop/pulumi-adapter/state";
+import { type Block, hasSensitive } from "@iac-interop/core-values/internal";
+import type { Declaration, Resource } from "@iac-interop/hcl/internal";
+import { propertyPath, type Mapping } from "@iac-interop/pulumi-adapter/internal/state";
 import { callWithOptions } from "../code/layout.ts";
 import { property, quote } from "../code/text.ts";
 import { firmDeclarations } from "../project/edges.ts";

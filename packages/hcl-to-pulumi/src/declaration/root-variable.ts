@@ -1,17 +1,13 @@
+import { parseJson, reveal, unknown, type Type, type Value } from "@iac-interop/core-values";
 import {
   asString,
   hasDynamicType,
   isPrimitiveType,
-  parseJson,
-  reveal,
   someValue,
   stringifyJson,
-  unknown,
   valueToJson,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
-import type { Variable } from "@iac-interop/hcl";
+} from "@iac-interop/core-values/internal";
+import type { Variable } from "@iac-interop/hcl/internal";
 import { named } from "../code/code.ts";
 import { quote } from "../code/text.ts";
 import { builderText, valueText } from "../code/value.ts";

@@ -1,4 +1,5 @@
-import { asReference, children, type Expression, type Resource } from "@iac-interop/hcl";
+import { asReference, children } from "@iac-interop/hcl";
+import type { Expression, Resource } from "@iac-interop/hcl/internal";
 import { named, type Code } from "../code/code.ts";
 import { arrow } from "../code/text.ts";
 import { attribute } from "../expression/access.ts";

@@ -1,5 +1,7 @@
-import { isCollectionType, isPrimitiveType, fromJs, unknown, ValueError, type Type } from "@iac-interop/core-values";
-import { asReference, callFunction, functionSignatures, type Call, type Signature } from "@iac-interop/hcl";
+import { fromJs, unknown, ValueError, type Type } from "@iac-interop/core-values";
+import { isCollectionType, isPrimitiveType } from "@iac-interop/core-values/internal";
+import { asReference, callFunction, functionSignatures } from "@iac-interop/hcl";
+import type { Call, Signature } from "@iac-interop/hcl/internal";
 import { cast, operand, opened, receiver, type Code } from "../code/code.ts";
 import { quote } from "../code/text.ts";
 import { mayBeEphemeral } from "../declaration/references.ts";

@@ -1,4 +1,5 @@
-import { formatNumber, isPrimitiveType, parseNumber, type Type } from "@iac-interop/core-values";
+import type { Type } from "@iac-interop/core-values";
+import { formatNumber, isPrimitiveType, parseNumber } from "@iac-interop/core-values/internal";
 import { operand, opened, receiver, named, type Code } from "../code/code.ts";
 import { singular } from "../code/names.ts";
 import { arrow, quote } from "../code/text.ts";

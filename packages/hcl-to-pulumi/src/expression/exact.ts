@@ -1,4 +1,5 @@
-import { dynamicType, objectType, tupleType, type Type } from "@iac-interop/core-values";
+import type { Type } from "@iac-interop/core-values";
+import { dynamicType, objectType, tupleType } from "@iac-interop/core-values/internal";
 import type { Code } from "../code/code.ts";
 import { builderText } from "../code/value.ts";
 import type { Scope } from "../scope.ts";

@@ -1,4 +1,4 @@
-import type { For, Splat } from "@iac-interop/hcl";
+import type { For, Splat } from "@iac-interop/hcl/internal";
 import { cast, named, operand, opened, pinned, receiver, type Code } from "../code/code.ts";
 import { camel, singular } from "../code/names.ts";
 import { arrow, mentions } from "../code/text.ts";

@@ -1,4 +1,5 @@
-import { asReference, type Expression } from "@iac-interop/hcl";
+import { asReference } from "@iac-interop/hcl";
+import type { Expression } from "@iac-interop/hcl/internal";
 import { declarationOf } from "../declaration/references.ts";
 import type { Scope } from "../scope.ts";
 import { addressOf } from "./reference.ts";

@@ -1,4 +1,4 @@
-import { collectionType } from "@iac-interop/core-values";
+import { collectionType } from "@iac-interop/core-values/internal";
 import { either, operand, opened, pinned, receiver, type Code } from "../code/code.ts";
 import { isExact, type Scope } from "../scope.ts";
 import {

@@ -1,4 +1,4 @@
-import { collectionType, dynamicType } from "@iac-interop/core-values";
+import { collectionType, dynamicType } from "@iac-interop/core-values/internal";
 import {
   ANY,
   arrayOf,

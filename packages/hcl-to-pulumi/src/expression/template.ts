@@ -1,4 +1,4 @@
-import type { StringLiteral, Template, TemplatePart } from "@iac-interop/hcl";
+import type { StringLiteral, Template, TemplatePart } from "@iac-interop/hcl/internal";
 import { operand, type Code } from "../code/code.ts";
 import { templateText } from "../code/text.ts";
 import type { Scope } from "../scope.ts";

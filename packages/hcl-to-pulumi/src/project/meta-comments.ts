@@ -1,4 +1,5 @@
-import { parseBody, type Block, type Body, type Declaration, type Module, type SourceFile } from "@iac-interop/hcl";
+import { parseBody } from "@iac-interop/hcl";
+import type { Block, Body, Declaration, Module, SourceFile } from "@iac-interop/hcl/internal";
 
 // `count`, `lifecycle` and their kin have no line of their own in the program. Their comments go above the declaration.
 

@@ -1,4 +1,4 @@
-import type { Output, Variable } from "@iac-interop/hcl";
+import type { Output, Variable } from "@iac-interop/hcl/internal";
 import { named, type Code } from "../code/code.ts";
 import { mentions, property } from "../code/text.ts";
 import type { Compilation } from "../compilation.ts";

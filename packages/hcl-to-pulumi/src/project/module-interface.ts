@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Module } from "@iac-interop/hcl";
+import type { Module } from "@iac-interop/hcl/internal";
 import { camel, Names, pascal } from "../code/names.ts";
 import type { Compilation } from "../compilation.ts";
 import { deployedBehind } from "../declaration/references.ts";

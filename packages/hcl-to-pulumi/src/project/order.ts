@@ -1,12 +1,5 @@
-import {
-  references,
-  type Attribute,
-  type Declaration,
-  type Module,
-  type ModuleCall,
-  type Reference,
-  type Variable,
-} from "@iac-interop/hcl";
+import { references } from "@iac-interop/hcl";
+import type { Attribute, Declaration, Module, ModuleCall, Reference, Variable } from "@iac-interop/hcl/internal";
 import { passedProviders, providerBlock, providerKey } from "../declaration/provider.ts";
 import {
   addressOfDeclaration,

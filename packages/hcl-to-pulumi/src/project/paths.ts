@@ -1,15 +1,13 @@
 import { posix } from "node:path";
-import {
-  calls,
-  children,
-  functionSignatures,
-  type Configuration,
-  type ConfigBody,
-  type Declaration,
-  type Expression,
-  type Module,
-  type TemplatePart,
-} from "@iac-interop/hcl";
+import { calls, children, functionSignatures } from "@iac-interop/hcl";
+import type {
+  Configuration,
+  ConfigBody,
+  Declaration,
+  Expression,
+  Module,
+  TemplatePart,
+} from "@iac-interop/hcl/internal";
 import { quote } from "../code/text.ts";
 import type { Program } from "../program.ts";
 

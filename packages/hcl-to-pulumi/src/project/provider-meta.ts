@@ -1,5 +1,6 @@
-import { JsonNumber, stringifyJson, valueToJson, type Json } from "@iac-interop/core-values";
-import { evaluate, type ConfigBody, type Module } from "@iac-interop/hcl";
+import { JsonNumber, stringifyJson, valueToJson, type Json } from "@iac-interop/core-values/internal";
+import { evaluate } from "@iac-interop/hcl";
+import type { ConfigBody, Module } from "@iac-interop/hcl/internal";
 import type { Compilation } from "../compilation.ts";
 import { providerType } from "../declaration/provider.ts";
 import type { Remark } from "../program.ts";

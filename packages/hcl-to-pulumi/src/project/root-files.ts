@@ -1,4 +1,4 @@
-import type { Output } from "@iac-interop/hcl";
+import type { Output } from "@iac-interop/hcl/internal";
 import { constant, type Code } from "../code/code.ts";
 import { camel } from "../code/names.ts";
 import { isIdentifier, mentions, property, propertyName } from "../code/text.ts";

@@ -1,4 +1,4 @@
-import { ephemeralDataSource } from "@iac-interop/core-resources";
+import { ephemeralDataSource } from "@iac-interop/core-resources/internal";
 import type { Compilation } from "../compilation.ts";
 import { providerType } from "../declaration/provider.ts";
 import { isRemoteState } from "../declaration/remote-state.ts";

@@ -1,4 +1,4 @@
-import type { Declaration, Module, Output, Variable } from "@iac-interop/hcl";
+import type { Declaration, Module, Output, Variable } from "@iac-interop/hcl/internal";
 import { constant, named, type Code } from "../code/code.ts";
 import { camel, Names, plural, resourceNames } from "../code/names.ts";
 import type { Compilation } from "../compilation.ts";

@@ -1,6 +1,6 @@
 // Typed classes for a provider's resources and data sources, which run on pulumi-tf-host.
-import { schemasWithEphemerals, type ProviderSchemas } from "@iac-interop/core-resources";
-import type { Block } from "@iac-interop/core-values";
+import { schemasWithEphemerals, type ProviderSchemas } from "@iac-interop/core-resources/internal";
+import type { Block } from "@iac-interop/core-values/internal";
 import { dataSourceFile, HEADER, providerFile, resourceFile } from "./files.ts";
 import { dataSourceNames, resourceNames, sdkPackage } from "./names.ts";
 

@@ -1,5 +1,6 @@
-import { type Attribute, type Block, isCollectionType, type NestedBlock, type Type } from "@iac-interop/core-values";
-import type { FieldMapping, Mapping } from "@iac-interop/pulumi-adapter/state";
+import type { Type } from "@iac-interop/core-values";
+import { type Attribute, type Block, isCollectionType, type NestedBlock } from "@iac-interop/core-values/internal";
+import type { FieldMapping, Mapping } from "@iac-interop/pulumi-adapter/internal/state";
 import { upperFirst } from "../code/names.ts";
 import { identifier } from "./names.ts";
 import { docComment, propertyKey } from "./text.ts";

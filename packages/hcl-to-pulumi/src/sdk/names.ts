@@ -1,4 +1,4 @@
-import { dataSourceToken, resourceToken } from "@iac-interop/pulumi-adapter/state";
+import { dataSourceToken, resourceToken } from "@iac-interop/pulumi-adapter/internal/state";
 import { upperFirst } from "../code/names.ts";
 
 /** Terraform's names may hold a dash or start with a digit. */

@@ -1,4 +1,4 @@
-import type { Shape } from "@iac-interop/pulumi-adapter/state";
+import type { Shape } from "@iac-interop/pulumi-adapter/internal/state";
 import { propertyKey } from "./text.ts";
 
 /** A nested shape that is longer than this gets a name, so that its repeats cost a word each. */

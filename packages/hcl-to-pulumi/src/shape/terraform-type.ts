@@ -1,3 +1,4 @@
+import type { Type, Value } from "@iac-interop/core-values";
 import {
   boolType,
   children,
@@ -12,9 +13,7 @@ import {
   stringType,
   tupleType,
   unify,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import {
   ANY,
   arrayOf,

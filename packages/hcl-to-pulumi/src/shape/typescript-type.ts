@@ -1,4 +1,5 @@
-import { isCollectionType, type Type } from "@iac-interop/core-values";
+import type { Type } from "@iac-interop/core-values";
+import { isCollectionType } from "@iac-interop/core-values/internal";
 import { propertyName } from "../code/text.ts";
 import { members, type Shape } from "./shape.ts";
 

@@ -1,4 +1,5 @@
-import { asBool, asString, boolType, stringType, ValueError, type Type, type Value } from "@iac-interop/core-values";
+import { ValueError, type Type, type Value } from "@iac-interop/core-values";
+import { asBool, asString, boolType, stringType } from "@iac-interop/core-values/internal";
 import { evaluate } from "../eval/evaluate.ts";
 import { required } from "../eval/operators.ts";
 import type { Attribute, Block, Body, Expression, Reference } from "../syntax/ast.ts";

@@ -1,4 +1,5 @@
-import { convert, dynamicType } from "@iac-interop/core-values";
+import { convert } from "@iac-interop/core-values";
+import { dynamicType } from "@iac-interop/core-values/internal";
 import type { Expression } from "../syntax/ast.ts";
 import { HclError } from "../syntax/error.ts";
 import { at, constant, staticReference, type BlockReader } from "./block-reader.ts";

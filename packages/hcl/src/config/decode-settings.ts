@@ -1,4 +1,4 @@
-import { asString, stringType } from "@iac-interop/core-values";
+import { asString, stringType } from "@iac-interop/core-values/internal";
 import type { Attribute, Block, Expression } from "../syntax/ast.ts";
 import { HclError, Problems } from "../syntax/error.ts";
 import { listItems, typedConstant, BlockReader } from "./block-reader.ts";

@@ -1,5 +1,5 @@
 import { posix, resolve } from "node:path";
-import { compareText, type Block as Schema } from "@iac-interop/core-values";
+import { compareText, type Block as Schema } from "@iac-interop/core-values/internal";
 import type { FileSystem } from "../file-system.ts";
 import { jsonBody, jsonSettings } from "../json/body.ts";
 import type { LocalSchemas } from "../json/layout.ts";

@@ -1,15 +1,13 @@
+import { convert, type Type, type Value } from "@iac-interop/core-values";
 import {
   boolType,
   collectionType,
-  convert,
   dynamicType,
   numberType,
   objectType,
   stringType,
   tupleType,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { Expression } from "../syntax/ast.ts";
 import { HclError } from "../syntax/error.ts";
 import { at, constant, listItems } from "./block-reader.ts";

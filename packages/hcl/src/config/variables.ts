@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import { asEntries, compareText, convert, isPrimitiveType, markSecret, type Value } from "@iac-interop/core-values";
+import { convert, type Value } from "@iac-interop/core-values";
+import { asEntries, compareText, isPrimitiveType, markSecret } from "@iac-interop/core-values/internal";
 import { textValue } from "../eval/access.ts";
 import type { FileSystem } from "../file-system.ts";
 import { callFunction } from "../functions/call.ts";

@@ -1,9 +1,9 @@
+import { convert, unknown, type Type, type Value } from "@iac-interop/core-values";
 import {
   absentBlocks,
   asElements,
   asString,
   collectionType,
-  convert,
   listType,
   listValue,
   mapValue,
@@ -15,13 +15,10 @@ import {
   setValue,
   stringType,
   tupleValue,
-  unknown,
   type Attribute,
   type Block,
   type NestedBlock as BlockSchema,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { at } from "../config/block-reader.ts";
 import type { ConfigBody, DynamicBlock, NestedBlock } from "../config/model.ts";
 import { iterate } from "../eval/access.ts";

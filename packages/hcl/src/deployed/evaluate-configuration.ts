@@ -1,4 +1,5 @@
-import { emptyBlock, unknown, type Value } from "@iac-interop/core-values";
+import { unknown, type Value } from "@iac-interop/core-values";
+import { emptyBlock } from "@iac-interop/core-values/internal";
 import type { ConfigBody, ProviderConfig } from "../config/model.ts";
 import { evaluate } from "../eval/evaluate.ts";
 import type { Range } from "../syntax/ast.ts";

@@ -1,9 +1,9 @@
+import { isKnown, type Value } from "@iac-interop/core-values";
 import {
   asBool,
   asNumber,
   asString,
   boolType,
-  isKnown,
   isWhole,
   markSecret,
   nullValue,
@@ -12,8 +12,7 @@ import {
   objectValue,
   toDouble,
   tupleValue,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { at } from "../config/block-reader.ts";
 import type { Resource } from "../config/model.ts";
 import { isMapping, iterate } from "../eval/access.ts";

@@ -1,4 +1,5 @@
-import type { Block, Value } from "@iac-interop/core-values";
+import type { Value } from "@iac-interop/core-values";
+import type { Block } from "@iac-interop/core-values/internal";
 import type { Configuration, Module, ProviderConfig, Resource } from "../config/model.ts";
 import type { FileSystem } from "../file-system.ts";
 

@@ -1,7 +1,7 @@
+import { hasSecret, unknown, type Value } from "@iac-interop/core-values";
 import {
   boolValue,
   dynamicType,
-  hasSecret,
   impliedType,
   markPaths,
   markSecret,
@@ -11,10 +11,8 @@ import {
   stringType,
   stringValue,
   asString,
-  unknown,
   type Block,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { at } from "../config/block-reader.ts";
 import type { Local, Module, ModuleCall, Output, Resource, Variable } from "../config/model.ts";
 import { variableValue } from "../config/variables.ts";

@@ -1,3 +1,4 @@
+import { unknown, ValueError, type Type, type Value } from "@iac-interop/core-values";
 import {
   asElements,
   asEntries,
@@ -18,11 +19,7 @@ import {
   toDouble,
   tupleType,
   tupleValue,
-  unknown,
-  ValueError,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { isNotNull, lengthBounds } from "./bounds.ts";
 import { required } from "./operators.ts";
 

@@ -1,4 +1,5 @@
-import { asNumber, children, isKnown, memberTypes, type Bound, type Value } from "@iac-interop/core-values";
+import { isKnown, type Value } from "@iac-interop/core-values";
+import { asNumber, children, memberTypes, type Bound } from "@iac-interop/core-values/internal";
 
 // What is certain about a value, whether it is known or not.
 

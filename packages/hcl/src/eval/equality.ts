@@ -1,15 +1,13 @@
+import { isKnown, type Type, type Value } from "@iac-interop/core-values";
 import {
   children,
   equals,
   hasDynamicType,
   isCollectionType,
-  isKnown,
   memberTypes,
   satisfies,
   stepKey,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 
 /** Terraform's `==`, which never converts. Undefined when the answer depends on an unknown. */
 export function areEqual(a: Value, b: Value): boolean | undefined {

@@ -1,10 +1,10 @@
+import { isKnown, unknown, ValueError, type Type, type Value } from "@iac-interop/core-values";
 import {
   asElements,
   asString,
   boolType,
   boolValue,
   dynamicType,
-  isKnown,
   markSecret,
   nullValue,
   numberValue,
@@ -13,11 +13,7 @@ import {
   stringType,
   stringValue,
   tupleValue,
-  unknown,
-  ValueError,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { callFunction } from "../functions/call.ts";
 import type { FunctionContext } from "../functions/define.ts";
 import type * as ast from "../syntax/ast.ts";

@@ -1,3 +1,4 @@
+import { convert, hasSecret, unknown, ValueError, type Type, type Value } from "@iac-interop/core-values";
 import {
   add,
   asBool,
@@ -5,11 +6,9 @@ import {
   boolType,
   boolValue,
   compareNumbers,
-  convert,
   describeType,
   divide,
   dynamicType,
-  hasSecret,
   isCollectionType,
   markSecret,
   modulo,
@@ -22,13 +21,9 @@ import {
   subtract,
   typeEquals,
   unify,
-  unknown,
-  ValueError,
   type Bound,
   type Refinements,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { BinaryOperator, UnaryOperator } from "../syntax/ast.ts";
 import { isNotNull, lengthBounds, numberBounds } from "./bounds.ts";
 import { areEqual } from "./equality.ts";

@@ -1,4 +1,5 @@
-import { asEntries, formatNumber, objectValue, type Num, type Value } from "@iac-interop/core-values";
+import type { Value } from "@iac-interop/core-values";
+import { asEntries, formatNumber, objectValue, type Num } from "@iac-interop/core-values/internal";
 import { evaluate } from "../eval/evaluate.ts";
 import { HclError } from "../syntax/error.ts";
 import { parseBody } from "../syntax/parse.ts";

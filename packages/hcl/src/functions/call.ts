@@ -1,4 +1,5 @@
-import { convert, hasSecret, markSecret, reveal, unknown, ValueError, type Value } from "@iac-interop/core-values";
+import { convert, hasSecret, reveal, unknown, ValueError, type Value } from "@iac-interop/core-values";
+import { markSecret } from "@iac-interop/core-values/internal";
 import { fail, refuse, type Definition, type FunctionContext, type Parameter } from "./define.ts";
 import { definitions } from "./table.ts";
 

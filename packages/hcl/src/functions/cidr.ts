@@ -7,7 +7,7 @@ import {
   numberType,
   stringType,
   stringValue,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { bigInteger, fail, integer, param, refuse, textFunction, type Definitions } from "./define.ts";
 import { library } from "./lazy.ts";
 

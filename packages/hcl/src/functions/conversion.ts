@@ -1,19 +1,16 @@
+import { convert, isKnown, unknown, type Type } from "@iac-interop/core-values";
 import {
   boolType,
   boolValue,
-  convert,
   dynamicType,
-  isKnown,
   listType,
   mapType,
   markSecret,
   numberType,
   setType,
   stringType,
-  unknown,
   unmark,
-  type Type,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { maybeBool } from "../eval/operators.ts";
 import { fail, param, type Definition, type Definitions } from "./define.ts";
 

@@ -1,5 +1,5 @@
 import { constants, createHash, createPrivateKey, privateDecrypt, randomBytes } from "node:crypto";
-import { asString, numberType, stringType, stringValue } from "@iac-interop/core-values";
+import { asString, numberType, stringType, stringValue } from "@iac-interop/core-values/internal";
 import { fromBase64, fromUtf8 } from "./bytes.ts";
 import { fail, integer, param, refuse, textFunction, type Definitions } from "./define.ts";
 import { library } from "./lazy.ts";

@@ -1,13 +1,5 @@
-import {
-  asNumber,
-  asString,
-  isWhole,
-  stringType,
-  toBigInt,
-  ValueError,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+import { ValueError, type Type, type Value } from "@iac-interop/core-values";
+import { asNumber, asString, isWhole, stringType, toBigInt } from "@iac-interop/core-values/internal";
 import { textValue } from "../eval/access.ts";
 import type { FileSystem } from "../file-system.ts";
 

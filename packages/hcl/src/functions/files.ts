@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { basename, dirname, join, normalize, resolve, sep } from "node:path";
+import type { Value } from "@iac-interop/core-values";
 import {
   asString,
   boolType,
@@ -8,8 +9,7 @@ import {
   setType,
   setValue,
   stringType,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { textValue } from "../eval/access.ts";
 import type { FileSystem } from "../file-system.ts";
 import { fromUtf8 } from "./bytes.ts";

@@ -1,3 +1,4 @@
+import { isKnown, unknown, type Value } from "@iac-interop/core-values";
 import {
   asBool,
   asElements,
@@ -7,7 +8,6 @@ import {
   compareNumbers,
   dynamicType,
   isFiniteNumber,
-  isKnown,
   listType,
   listValue,
   numberDigits,
@@ -15,11 +15,9 @@ import {
   quoteJson,
   stringifyJson,
   stringType,
-  unknown,
   valueToJson,
   type Num,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { isSequence, safePrefix, textValue } from "../eval/access.ts";
 import { hasKnownLength } from "../eval/bounds.ts";
 import { required } from "../eval/operators.ts";

@@ -1,13 +1,11 @@
+import { convert, hasSecret, isKnown, unknown, type Type, type Value } from "@iac-interop/core-values";
 import {
   asElements,
   asEntries,
   asString,
   child,
-  convert,
   describeType,
   dynamicType,
-  hasSecret,
-  isKnown,
   listType,
   listValue,
   mapType,
@@ -21,10 +19,7 @@ import {
   tupleType,
   tupleValue,
   typeEquals,
-  unknown,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { isMapping, iterate } from "../eval/access.ts";
 import { fail, param, type Definitions } from "./define.ts";
 import { elementType, requireOrdered } from "./sequences.ts";

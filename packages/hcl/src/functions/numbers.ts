@@ -1,3 +1,4 @@
+import { isKnown, unknown } from "@iac-interop/core-values";
 import {
   add,
   asElements,
@@ -8,7 +9,6 @@ import {
   fromBigInt,
   fromDouble,
   isFiniteNumber,
-  isKnown,
   isWhole,
   listType,
   listValue,
@@ -18,9 +18,8 @@ import {
   numberValue,
   toBigInt,
   toDouble,
-  unknown,
   type Num,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { required } from "../eval/operators.ts";
 import { limits } from "../limits.ts";
 import { fail, integer, param, type Definition, type Definitions } from "./define.ts";

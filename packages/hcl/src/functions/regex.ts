@@ -1,3 +1,4 @@
+import type { Type, Value } from "@iac-interop/core-values";
 import {
   asString,
   dynamicType,
@@ -9,9 +10,7 @@ import {
   stringType,
   tupleType,
   tupleValue,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { RE2JS } from "re2js";
 import { textValue } from "../eval/access.ts";
 import { fail, param, refuse, textFunction, type Definitions } from "./define.ts";

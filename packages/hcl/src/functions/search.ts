@@ -1,11 +1,10 @@
+import { convert, isKnown, unknown, ValueError, type Type, type Value } from "@iac-interop/core-values";
 import {
   asElements,
   asString,
   boolType,
-  convert,
   describeType,
   dynamicType,
-  isKnown,
   isPrimitiveType,
   listType,
   listValue,
@@ -13,11 +12,7 @@ import {
   numberType,
   numberValue,
   unify,
-  unknown,
-  ValueError,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { lengthBounds } from "../eval/bounds.ts";
 import { areEqual } from "../eval/equality.ts";
 import { maybeBool } from "../eval/operators.ts";

@@ -1,11 +1,10 @@
+import { convert, isKnown, unknown, type Type, type Value } from "@iac-interop/core-values";
 import {
   asElements,
   asString,
   compareText,
-  convert,
   describeType,
   dynamicType,
-  isKnown,
   listType,
   listValue,
   markSecret,
@@ -17,10 +16,7 @@ import {
   tupleValue,
   typeEquals,
   unify,
-  unknown,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { isSequence } from "../eval/access.ts";
 import { hasKnownLength, lengthBounds } from "../eval/bounds.ts";
 import { areEqual } from "../eval/equality.ts";

@@ -1,8 +1,7 @@
+import { convert, isKnown, unknown, type Type, type Value } from "@iac-interop/core-values";
 import {
   asElements,
-  convert,
   dynamicType,
-  isKnown,
   listType,
   listValue,
   markSecret,
@@ -12,10 +11,7 @@ import {
   tupleType,
   tupleValue,
   unify,
-  unknown,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { hasKnownLength, lengthBounds } from "../eval/bounds.ts";
 import { areEqual } from "../eval/equality.ts";
 import { limits } from "../limits.ts";

@@ -1,15 +1,14 @@
+import { isKnown, unknown } from "@iac-interop/core-values";
 import {
   asElements,
   asString,
   boolType,
   boolValue,
-  isKnown,
   listType,
   listValue,
   numberType,
   stringType,
-  unknown,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { textValue } from "../eval/access.ts";
 import { maybeBool } from "../eval/operators.ts";
 import { limits } from "../limits.ts";

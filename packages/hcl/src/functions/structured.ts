@@ -1,19 +1,15 @@
+import { isKnown, parseJson, unknown, valueFromJson, type Value } from "@iac-interop/core-values";
 import {
   asString,
   dynamicType,
-  isKnown,
   listValue,
   objectType,
   objectValue,
-  parseJson,
   stringifyJson,
   stringType,
-  unknown,
-  valueFromJson,
   valueToJson,
   type Json,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { textValue } from "../eval/access.ts";
 import { fail, param, type Definition, type Definitions } from "./define.ts";
 import { decodeYaml } from "./yaml/decode.ts";

@@ -1,12 +1,5 @@
-import {
-  asEntries,
-  asString,
-  dynamicType,
-  markSecret,
-  stringType,
-  ValueError,
-  type Value,
-} from "@iac-interop/core-values";
+import { ValueError, type Value } from "@iac-interop/core-values";
+import { asEntries, asString, dynamicType, markSecret, stringType } from "@iac-interop/core-values/internal";
 import { evaluate } from "../eval/evaluate.ts";
 import { limits } from "../limits.ts";
 import { HclError } from "../syntax/error.ts";

@@ -1,4 +1,4 @@
-import { asString, numberType, numberValue, stringType } from "@iac-interop/core-values";
+import { asString, numberType, numberValue, stringType } from "@iac-interop/core-values/internal";
 import { fail, param, textFunction, type Definitions } from "./define.ts";
 
 /** A wall clock, held in the UTC fields of a Date, with its offset from UTC in minutes. */

@@ -1,4 +1,4 @@
-import type { Block as Schema } from "@iac-interop/core-values";
+import type { Block as Schema } from "@iac-interop/core-values/internal";
 import type { ResourceMode } from "../config/model.ts";
 import type { Reading } from "./expression.ts";
 

@@ -1,4 +1,5 @@
-import { printBody, type Attribute, type Block, type Body } from "@iac-interop/hcl";
+import { printBody } from "@iac-interop/hcl";
+import type { Attribute, Block, Body } from "@iac-interop/hcl/internal";
 import { body, nameOf } from "./syntax.ts";
 
 // cdktf sorts every key. People put what selects the instances first, and what steers their life cycle last.

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { parseJson, ValueError, type Json } from "@iac-interop/core-values";
+import { parseJson, ValueError } from "@iac-interop/core-values";
+import type { Json } from "@iac-interop/core-values/internal";
 
 /** `shown` names the file in an error, and `remedy` ends it. */
 export async function readJsonFile(path: string, shown: string, remedy: string): Promise<Map<string, Json>> {

@@ -1,6 +1,7 @@
-import { parseAddress, type Address } from "@iac-interop/core-resources";
-import type { Json } from "@iac-interop/core-values";
-import { references, type Module } from "@iac-interop/hcl";
+import { parseAddress, type Address } from "@iac-interop/core-resources/internal";
+import type { Json } from "@iac-interop/core-values/internal";
+import { references } from "@iac-interop/hcl";
+import type { Module } from "@iac-interop/hcl/internal";
 import { at, entriesAt, textAt } from "./json-file.ts";
 import type { LinkedStack } from "./stacks.ts";
 

@@ -1,6 +1,6 @@
 import { sep } from "node:path";
-import { walk } from "@iac-interop/core-values";
-import { formatAddress, type Instance } from "@iac-interop/core-resources";
+import { walk } from "@iac-interop/core-values/internal";
+import { formatAddress, type Instance } from "@iac-interop/core-resources/internal";
 import type { Verdict } from "../checks/all.ts";
 import { makeReport, type Report } from "../report/report.ts";
 import type { Run } from "../run.ts";

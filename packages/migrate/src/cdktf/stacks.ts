@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { cp, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { stringifyJson, type Json } from "@iac-interop/core-values";
-import { LOCK_FILE } from "@iac-interop/tf-bridge";
+import { stringifyJson, type Json } from "@iac-interop/core-values/internal";
+import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
 import { REMOTE_STATE } from "../source/providers.ts";
 import { at, entriesAt, textAt } from "./json-file.ts";
 import { STACK_FILE, type SynthesizedStack } from "./synth.ts";

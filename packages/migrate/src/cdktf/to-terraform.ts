@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { formatAddress, secretTexts, type Instance } from "@iac-interop/core-resources";
-import { asEntries, objectValue, reveal, stringifyJson, valueToJson } from "@iac-interop/core-values";
+import { formatAddress, secretTexts, type Instance } from "@iac-interop/core-resources/internal";
+import { reveal } from "@iac-interop/core-values";
+import { asEntries, objectValue, stringifyJson, valueToJson } from "@iac-interop/core-values/internal";
 import { runChecks, type Verdict } from "../checks/all.ts";
 import { some } from "../checks/check.ts";
 import { attempt, type Run } from "../run.ts";

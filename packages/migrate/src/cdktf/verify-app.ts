@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { stringifyJson } from "@iac-interop/core-values";
+import { stringifyJson } from "@iac-interop/core-values/internal";
 import { openPulumi } from "@iac-interop/pulumi-adapter/state";
 import { readManifest, sourceDirOf, type AppManifest } from "../manifest.ts";
 import { borrowedNames, recallVariables } from "../recorded-variables.ts";

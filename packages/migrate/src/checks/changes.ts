@@ -1,5 +1,6 @@
-import { child, hasSecret, type Value } from "@iac-interop/core-values";
-import type { Plan, PlannedChange } from "@iac-interop/tf-bridge";
+import { hasSecret, type Value } from "@iac-interop/core-values";
+import { child } from "@iac-interop/core-values/internal";
+import type { Plan, PlannedChange } from "@iac-interop/tf-bridge/internal";
 import type { DryRun, TargetChange } from "../target/target.ts";
 import { some, type Findings } from "./check.ts";
 import { differences, pathList } from "./compare.ts";

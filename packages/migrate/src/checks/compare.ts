@@ -1,17 +1,16 @@
+import { hasSecret, type Value } from "@iac-interop/core-values";
 import {
   child,
   children,
   equals,
   formatNumber,
   formatPath,
-  hasSecret,
   isPrimitiveType,
   stepKey,
   typeEquals,
   type Num,
   type Path,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 
 export interface Leniency {
   /** One side went through JSON, which keeps no collection types, and holds a large number as text. */

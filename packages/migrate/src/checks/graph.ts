@@ -1,4 +1,4 @@
-import { configAddress, formatAddress } from "@iac-interop/core-resources";
+import { configAddress, formatAddress } from "@iac-interop/core-resources/internal";
 import { isManaged, type Source } from "../source/source.ts";
 import type { DryRun } from "../target/target.ts";
 import { some, type Findings } from "./check.ts";

@@ -1,4 +1,4 @@
-import { formatAddress, type Instance } from "@iac-interop/core-resources";
+import { formatAddress, type Instance } from "@iac-interop/core-resources/internal";
 import { isManaged, managedInstances, type Source, type StateVersion } from "../source/source.ts";
 import type { DryRun, TargetState } from "../target/target.ts";
 import { some, type Findings } from "./check.ts";

@@ -1,6 +1,8 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError, Option } from "commander";
-import type { MigrateOptions, Report, RunOptions, VariableFlag } from "../index.ts";
+import type { MigrateOptions, Report } from "../index.ts";
+import type { RunOptions } from "../run.ts";
+import type { VariableFlag } from "../source/variables.ts";
 import { colorsFor } from "../report/colors.ts";
 import { inspectionText, summaryText } from "../report/text.ts";
 

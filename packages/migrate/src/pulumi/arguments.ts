@@ -1,6 +1,8 @@
-import { formatDiagnostic, ProviderError, validateResource, type Provider } from "@iac-interop/core-resources";
-import { child, children, mapChildren, nullValue, stepKey, type Block, type Value } from "@iac-interop/core-values";
-import { configOf, mapAttributes } from "@iac-interop/pulumi-adapter/state";
+import { ProviderError, validateResource, type Provider } from "@iac-interop/core-resources";
+import { formatDiagnostic } from "@iac-interop/core-resources/internal";
+import type { Value } from "@iac-interop/core-values";
+import { child, children, mapChildren, nullValue, stepKey, type Block } from "@iac-interop/core-values/internal";
+import { configOf, mapAttributes } from "@iac-interop/pulumi-adapter/internal/state";
 
 const without = (config: Value, name: string): Value =>
   mapChildren(config, (item, step) => (step === name ? nullValue(item.type) : item));

@@ -3,7 +3,12 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join, posix, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ValueError } from "@iac-interop/core-values";
-import { takesContents, type AssetRule, type AssetText, type StoredAsset } from "@iac-interop/pulumi-adapter/state";
+import {
+  takesContents,
+  type AssetRule,
+  type AssetText,
+  type StoredAsset,
+} from "@iac-interop/pulumi-adapter/internal/state";
 import { isInFormat, pack, type Members } from "./archive.ts";
 
 const sha256 = (bytes: Uint8Array): string => createHash("sha256").update(bytes).digest("hex");

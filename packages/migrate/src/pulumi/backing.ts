@@ -8,8 +8,8 @@ import {
   unwrapSecret,
   type CheckpointResource,
   type PluginMapping,
-} from "@iac-interop/pulumi-adapter/state";
-import { decodeParameter, PLUGIN_NAME } from "@iac-interop/pulumi-tf-host/state";
+} from "@iac-interop/pulumi-adapter/internal/state";
+import { decodeParameter, PLUGIN_NAME } from "@iac-interop/pulumi-tf-host/internal";
 import { compareVersions, NATIVE, sourceNamed } from "../pulumi-packages.ts";
 import { messageOf, type Run } from "../run.ts";
 import { providerType } from "../source/source.ts";

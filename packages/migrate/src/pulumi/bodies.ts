@@ -1,3 +1,4 @@
+import type { Value } from "@iac-interop/core-values";
 import {
   child,
   children,
@@ -7,9 +8,8 @@ import {
   type Attribute,
   type Block,
   type NestedBlock,
-  type Value,
-} from "@iac-interop/core-values";
-import type { Body } from "@iac-interop/hcl";
+} from "@iac-interop/core-values/internal";
+import type { Body } from "@iac-interop/hcl/internal";
 import { attribute, block as blockOf } from "../cdktf/syntax.ts";
 import { expressionOf, type Place } from "./expressions.ts";
 

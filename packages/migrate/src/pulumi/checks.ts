@@ -1,4 +1,4 @@
-import { formatPath, type Path } from "@iac-interop/core-values";
+import { formatPath, type Path } from "@iac-interop/core-values/internal";
 import { verdictOf, type Verdict } from "../checks/all.ts";
 import { checkNoChanges, checkSourceClean } from "../checks/changes.ts";
 import { some, type Findings } from "../checks/check.ts";

@@ -1,4 +1,4 @@
-import type { CheckpointResource, Mapping } from "@iac-interop/pulumi-adapter/state";
+import type { CheckpointResource, Mapping } from "@iac-interop/pulumi-adapter/internal/state";
 import { providerUrnOf } from "./entries.ts";
 import type { Configured } from "./moved.ts";
 

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { readStateFile } from "@iac-interop/tf-bridge";
+import { readStateFile } from "@iac-interop/tf-bridge/internal";
 import { isPulumiProject } from "./project.ts";
 
 /**

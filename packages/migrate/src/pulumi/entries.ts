@@ -1,6 +1,6 @@
 // What every step needs to know of a checkpoint's entries.
-import type { Checkpoint, CheckpointResource, Wire, WireObject } from "@iac-interop/pulumi-adapter/state";
-import { isWireObject } from "@iac-interop/pulumi-adapter/state";
+import type { Checkpoint, CheckpointResource, Wire, WireObject } from "@iac-interop/pulumi-adapter/internal/state";
+import { isWireObject } from "@iac-interop/pulumi-adapter/internal/state";
 import { z } from "zod";
 
 const PROVIDER = "pulumi:providers:";

@@ -1,3 +1,4 @@
+import type { Type, Value } from "@iac-interop/core-values";
 import {
   child,
   children,
@@ -9,16 +10,9 @@ import {
   type NestedBlock,
   type Num,
   type Path,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
-import {
-  isIdentifier,
-  noComments as comments,
-  parseExpression,
-  type Expression,
-  type TemplatePart,
-} from "@iac-interop/hcl";
+} from "@iac-interop/core-values/internal";
+import { parseExpression } from "@iac-interop/hcl";
+import { isIdentifier, noComments as comments, type Expression, type TemplatePart } from "@iac-interop/hcl/internal";
 import { call, range, text } from "../cdktf/syntax.ts";
 import { madePlain } from "../checks/compare.ts";
 import type { Referent, Referents } from "./references.ts";

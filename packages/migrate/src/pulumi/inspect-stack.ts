@@ -1,5 +1,5 @@
-import { formatPath } from "@iac-interop/core-values";
-import { isWireSecret, withoutSecrets, type WireObject } from "@iac-interop/pulumi-adapter/state";
+import { formatPath } from "@iac-interop/core-values/internal";
+import { isWireSecret, withoutSecrets, type WireObject } from "@iac-interop/pulumi-adapter/internal/state";
 import { readMappings } from "../mappings.ts";
 import type { MigrateOptions } from "../options.ts";
 import type { Report } from "../report/report.ts";

@@ -1,5 +1,10 @@
-import { child, formatPath, stepKey, type Path, type Value } from "@iac-interop/core-values";
-import { terraformPaths, type BridgedLayout, type CheckpointResource } from "@iac-interop/pulumi-adapter/state";
+import type { Value } from "@iac-interop/core-values";
+import { child, formatPath, stepKey, type Path } from "@iac-interop/core-values/internal";
+import {
+  terraformPaths,
+  type BridgedLayout,
+  type CheckpointResource,
+} from "@iac-interop/pulumi-adapter/internal/state";
 import { messageOf } from "../run.ts";
 import type { MovedResource } from "./moved.ts";
 

@@ -6,7 +6,7 @@ import {
   type Mapping,
   type Shape,
   type Wire,
-} from "@iac-interop/pulumi-adapter/state";
+} from "@iac-interop/pulumi-adapter/internal/state";
 import { some } from "../checks/check.ts";
 import { eachObject, shortUrn } from "./entries.ts";
 import type { Stack } from "./stack.ts";

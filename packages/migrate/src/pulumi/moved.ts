@@ -1,6 +1,7 @@
-import type { Instance, ProviderAddress } from "@iac-interop/core-resources";
-import type { Block, Path, Value } from "@iac-interop/core-values";
-import type { CheckpointResource } from "@iac-interop/pulumi-adapter/state";
+import type { Instance, ProviderAddress } from "@iac-interop/core-resources/internal";
+import type { Value } from "@iac-interop/core-values";
+import type { Block, Path } from "@iac-interop/core-values/internal";
+import type { CheckpointResource } from "@iac-interop/pulumi-adapter/internal/state";
 import type { KnownSecrets } from "../source/known-secrets.ts";
 import type { AssetFile } from "./assets.ts";
 

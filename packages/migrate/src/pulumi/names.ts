@@ -1,5 +1,5 @@
-import { isIdentifier } from "@iac-interop/hcl";
-import type { CheckpointResource } from "@iac-interop/pulumi-adapter/state";
+import { isIdentifier } from "@iac-interop/hcl/internal";
+import type { CheckpointResource } from "@iac-interop/pulumi-adapter/internal/state";
 import { snakeCase } from "../cdktf/names.ts";
 import { isRoot, nameIn } from "./entries.ts";
 

@@ -1,7 +1,8 @@
 // Each resource's stored object and arguments, as its Terraform provider has them.
-import { secretTexts, upgradeObject, type Provider, type ResourceObject } from "@iac-interop/core-resources";
+import { upgradeObject, type Provider } from "@iac-interop/core-resources";
+import { secretTexts, type ResourceObject } from "@iac-interop/core-resources/internal";
 import { ValueError, type Value } from "@iac-interop/core-values";
-import { DELTA, type BridgedLayout, type CheckpointResource } from "@iac-interop/pulumi-adapter/state";
+import { DELTA, type BridgedLayout, type CheckpointResource } from "@iac-interop/pulumi-adapter/internal/state";
 import { some } from "../checks/check.ts";
 import { messageOf, type Run } from "../run.ts";
 import { withProvider } from "../source/providers.ts";

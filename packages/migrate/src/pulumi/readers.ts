@@ -1,5 +1,6 @@
-import type { ProviderSchemas, ResourceObject } from "@iac-interop/core-resources";
-import { isPrimitiveType, type Value } from "@iac-interop/core-values";
+import type { ProviderSchemas, ResourceObject } from "@iac-interop/core-resources/internal";
+import type { Value } from "@iac-interop/core-values";
+import { isPrimitiveType } from "@iac-interop/core-values/internal";
 import {
   argumentsFromBridged,
   ENGINE_KEYS,
@@ -19,7 +20,7 @@ import {
   type Mapping,
   type Wire,
   type WireObject,
-} from "@iac-interop/pulumi-adapter/state";
+} from "@iac-interop/pulumi-adapter/internal/state";
 import { typeOf, type Backing } from "./backing.ts";
 
 /** How the entries of one Pulumi package are read. The host and the bridge store the same things in other ways. */

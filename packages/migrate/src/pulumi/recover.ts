@@ -1,6 +1,7 @@
-import type { Instance } from "@iac-interop/core-resources";
-import { objectValue, ValueError, type Value } from "@iac-interop/core-values";
-import { fromWire, objectFromOutputs, type CheckpointResource } from "@iac-interop/pulumi-adapter/state";
+import type { Instance } from "@iac-interop/core-resources/internal";
+import { ValueError, type Value } from "@iac-interop/core-values";
+import { objectValue } from "@iac-interop/core-values/internal";
+import { fromWire, objectFromOutputs, type CheckpointResource } from "@iac-interop/pulumi-adapter/internal/state";
 import { compareVersions } from "../pulumi-packages.ts";
 import { toolTitle } from "../report/words.ts";
 import type { Run } from "../run.ts";

@@ -1,16 +1,15 @@
 // State records which resources a value came from, and not how. So a reference is inferred from equal values.
+import { hasSecret, type Value } from "@iac-interop/core-values";
 import {
   child,
   children,
   equals,
   formatNumber,
-  hasSecret,
   isPrimitiveType,
   stepKey,
   type Num,
   type Path,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { DISTINCT_LENGTH } from "../source/secret-finder.ts";
 import type { MovedResource } from "./moved.ts";
 

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { cp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { makePrivateDir, TERRAFORM_PROVIDER_SOURCE } from "@iac-interop/core-resources";
-import { noComments, type Expression } from "@iac-interop/hcl";
-import { LOCK_FILE, openProject, readLockFile, type Engine } from "@iac-interop/tf-bridge";
+import { makePrivateDir } from "@iac-interop/core-resources";
+import { TERRAFORM_PROVIDER_SOURCE } from "@iac-interop/core-resources/internal";
+import { noComments, type Expression } from "@iac-interop/hcl/internal";
+import { openProject, readLockFile } from "@iac-interop/tf-bridge";
+import { LOCK_FILE, type Engine } from "@iac-interop/tf-bridge/internal";
 import { compareVersions } from "../pulumi-packages.ts";
 import { fileText } from "../cdktf/arrange.ts";
 import { attribute, block, range, text } from "../cdktf/syntax.ts";

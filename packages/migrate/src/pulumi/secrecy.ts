@@ -1,20 +1,18 @@
-import { secretTexts } from "@iac-interop/core-resources";
+import { secretTexts } from "@iac-interop/core-resources/internal";
+import { hasSecret, reveal, type Value } from "@iac-interop/core-values";
 import {
   child,
   children,
-  hasSecret,
   isPrimitiveType,
   mapChildren,
   markPaths,
   markSecret,
   markSensitive,
-  reveal,
   secretSteps,
   stringValue,
   type Path,
-  type Value,
-} from "@iac-interop/core-values";
-import { isCredential } from "@iac-interop/hcl-to-pulumi";
+} from "@iac-interop/core-values/internal";
+import { isCredential } from "@iac-interop/hcl-to-pulumi/internal";
 import { some } from "../checks/check.ts";
 import { gatherSecrets, markKnown, type Holder } from "../source/known-secrets.ts";
 import { markAttributes, namesIn } from "../source/mark-secrets.ts";

@@ -1,7 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import { child, children, nullValue, objectValue, unknown, type Value } from "@iac-interop/core-values";
-import { withoutSecrets, type CheckpointResource, type PlannedResource } from "@iac-interop/pulumi-adapter/state";
-import type { Plan, PlannedChange } from "@iac-interop/tf-bridge";
+import { unknown, type Value } from "@iac-interop/core-values";
+import { child, children, nullValue, objectValue } from "@iac-interop/core-values/internal";
+import {
+  withoutSecrets,
+  type CheckpointResource,
+  type PlannedResource,
+} from "@iac-interop/pulumi-adapter/internal/state";
+import type { Plan, PlannedChange } from "@iac-interop/tf-bridge/internal";
 import { some } from "../checks/check.ts";
 import { actionOf } from "../target/pulumi/observe.ts";
 import { isProvider, shortUrn } from "./entries.ts";

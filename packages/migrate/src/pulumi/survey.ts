@@ -1,5 +1,5 @@
-import { formatPath } from "@iac-interop/core-values";
-import { isWireSecret, storedAsset, withoutSecrets } from "@iac-interop/pulumi-adapter/state";
+import { formatPath } from "@iac-interop/core-values/internal";
+import { isWireSecret, storedAsset, withoutSecrets } from "@iac-interop/pulumi-adapter/internal/state";
 import { some } from "../checks/check.ts";
 import { messageOf, type Run } from "../run.ts";
 import { assetFaults } from "./assets.ts";

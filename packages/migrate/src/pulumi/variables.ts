@@ -1,15 +1,14 @@
+import { reveal, type Type, type Value } from "@iac-interop/core-values";
 import {
   formatType,
   isCollectionType,
   isPrimitiveType,
   markSecret,
-  reveal,
   stringifyJson,
   valueToJson,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
-import { parseExpression, type Block, type Expression } from "@iac-interop/hcl";
+} from "@iac-interop/core-values/internal";
+import { parseExpression } from "@iac-interop/hcl";
+import type { Block, Expression } from "@iac-interop/hcl/internal";
 import { snakeCase } from "../cdktf/names.ts";
 import { attribute, block, yes } from "../cdktf/syntax.ts";
 import { DISTINCT_LENGTH } from "../source/secret-finder.ts";

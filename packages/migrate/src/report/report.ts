@@ -1,5 +1,7 @@
-import { formatAddress, type Instance, type Snapshot } from "@iac-interop/core-resources";
-import { child, formatPath, secretSteps, type Value } from "@iac-interop/core-values";
+import type { Snapshot } from "@iac-interop/core-resources";
+import { formatAddress, type Instance } from "@iac-interop/core-resources/internal";
+import type { Value } from "@iac-interop/core-values";
+import { child, formatPath, secretSteps } from "@iac-interop/core-values/internal";
 import type { Check } from "../checks/check.ts";
 import type { Run, Seconds } from "../run.ts";
 import { managedInstances } from "../source/source.ts";

@@ -2,10 +2,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { isAbsolute, join, resolve, sep } from "node:path";
-import { formatAddress } from "@iac-interop/core-resources";
-import { child } from "@iac-interop/core-values";
-import { calls, nodeFileSystem, parseBody, rewriteBody, type Configuration } from "@iac-interop/hcl";
-import { readModuleManifest, type Plan, type PlanOptions, type TerraformProject } from "@iac-interop/tf-bridge";
+import { formatAddress } from "@iac-interop/core-resources/internal";
+import { child } from "@iac-interop/core-values/internal";
+import { calls, nodeFileSystem, parseBody, rewriteBody } from "@iac-interop/hcl";
+import type { Configuration } from "@iac-interop/hcl/internal";
+import { readModuleManifest } from "@iac-interop/tf-bridge";
+import type { Plan, PlanOptions, TerraformProject } from "@iac-interop/tf-bridge/internal";
 import { messageOf, type Run } from "../run.ts";
 import type { Source } from "./source.ts";
 import { isWithin, makeWorkingCopy, type Treatment, type WorkingCopy } from "./working-copy.ts";

@@ -1,4 +1,5 @@
-import { secretTexts } from "@iac-interop/core-resources";
+import { secretTexts } from "@iac-interop/core-resources/internal";
+import type { Value } from "@iac-interop/core-values";
 import {
   child,
   children,
@@ -7,8 +8,7 @@ import {
   markSecret,
   stepKey,
   type Num,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { DISTINCT_LENGTH, secretFinder } from "./secret-finder.ts";
 
 /** The texts that must be in clear nowhere. */

@@ -1,4 +1,6 @@
-import { formatAddress, formatProviderAddress, type Instance, type Snapshot } from "@iac-interop/core-resources";
+import type { Snapshot } from "@iac-interop/core-resources";
+import { formatAddress, formatProviderAddress, type Instance } from "@iac-interop/core-resources/internal";
+import type { Value } from "@iac-interop/core-values";
 import {
   mapChildren,
   markPaths,
@@ -7,10 +9,9 @@ import {
   secretSteps,
   type Attribute,
   type Block,
-  type Value,
-} from "@iac-interop/core-values";
-import type { EvaluatedConfiguration, EvaluatedInstance } from "@iac-interop/hcl";
-import { isCredential } from "@iac-interop/hcl-to-pulumi";
+} from "@iac-interop/core-values/internal";
+import type { EvaluatedConfiguration, EvaluatedInstance } from "@iac-interop/hcl/internal";
+import { isCredential } from "@iac-interop/hcl-to-pulumi/internal";
 import { gatherSecrets, markKnown, type Holder, type KnownSecrets } from "./known-secrets.ts";
 import { schemaOf } from "./providers.ts";
 import { isManaged, providerType, type Source } from "./source.ts";

@@ -1,21 +1,11 @@
 import { relative, resolve, sep } from "node:path";
-import { formatAddress, secretTexts, type Snapshot } from "@iac-interop/core-resources";
-import {
-  dependencyGraph,
-  evaluateConfiguration,
-  loadConfiguration,
-  nodeFileSystem,
-  type Configuration,
-  type FileSystem,
-} from "@iac-interop/hcl";
-import { callProviderFunction } from "@iac-interop/pulumi-tf-host/state";
-import {
-  openProject,
-  readModuleManifest,
-  readState,
-  readStateFile,
-  type TerraformProject,
-} from "@iac-interop/tf-bridge";
+import type { Snapshot } from "@iac-interop/core-resources";
+import { formatAddress, secretTexts } from "@iac-interop/core-resources/internal";
+import { dependencyGraph, evaluateConfiguration, loadConfiguration, nodeFileSystem } from "@iac-interop/hcl";
+import type { Configuration, FileSystem } from "@iac-interop/hcl/internal";
+import { callProviderFunction } from "@iac-interop/pulumi-tf-host/internal";
+import { openProject, readModuleManifest, readState } from "@iac-interop/tf-bridge";
+import { readStateFile, type TerraformProject } from "@iac-interop/tf-bridge/internal";
 import type { Run } from "../run.ts";
 import { absoluteWriteNotes, dryRun } from "./dry-run.ts";
 import { markSecrets } from "./mark-secrets.ts";

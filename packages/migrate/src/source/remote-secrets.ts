@@ -1,6 +1,7 @@
-import type { Instance, Snapshot } from "@iac-interop/core-resources";
-import { markPaths, secretSteps } from "@iac-interop/core-values";
-import { readRemoteOutputs } from "@iac-interop/tf-bridge";
+import type { Snapshot } from "@iac-interop/core-resources";
+import type { Instance } from "@iac-interop/core-resources/internal";
+import { markPaths, secretSteps } from "@iac-interop/core-values/internal";
+import { readRemoteOutputs } from "@iac-interop/tf-bridge/internal";
 import type { Run } from "../run.ts";
 import { REMOTE_STATE } from "./providers.ts";
 

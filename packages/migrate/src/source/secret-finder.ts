@@ -1,4 +1,4 @@
-import { quoteJson } from "@iac-interop/core-values";
+import { quoteJson } from "@iac-interop/core-values/internal";
 
 /** Shorter text turns up inside other text by chance. */
 export const DISTINCT_LENGTH = 8;

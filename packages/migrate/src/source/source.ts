@@ -1,7 +1,8 @@
-import type { Address, Instance, ProviderSchemas, Snapshot } from "@iac-interop/core-resources";
+import type { Snapshot } from "@iac-interop/core-resources";
+import type { Address, Instance, ProviderSchemas } from "@iac-interop/core-resources/internal";
 import type { Value } from "@iac-interop/core-values";
-import type { Configuration, EvaluatedConfiguration, ResourceDependencies } from "@iac-interop/hcl";
-import type { Engine, FoundProvider, Plan } from "@iac-interop/tf-bridge";
+import type { Configuration, EvaluatedConfiguration, ResourceDependencies } from "@iac-interop/hcl/internal";
+import type { Engine, FoundProvider, Plan } from "@iac-interop/tf-bridge/internal";
 import type { KnownSecrets } from "./known-secrets.ts";
 
 export interface SourceProvider {

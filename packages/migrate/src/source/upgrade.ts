@@ -1,14 +1,7 @@
-import { formatAddress, upgradeObject, type Instance, type Snapshot } from "@iac-interop/core-resources";
-import {
-  asEntries,
-  hasSecret,
-  impliedType,
-  markPaths,
-  objectValue,
-  reveal,
-  ValueError,
-  type Schema,
-} from "@iac-interop/core-values";
+import { upgradeObject, type Snapshot } from "@iac-interop/core-resources";
+import { formatAddress, type Instance } from "@iac-interop/core-resources/internal";
+import { hasSecret, reveal, ValueError } from "@iac-interop/core-values";
+import { asEntries, impliedType, markPaths, objectValue, type Schema } from "@iac-interop/core-values/internal";
 import { decodeJson, encodeJson } from "@iac-interop/tf-bridge";
 import { messageOf, type Run } from "../run.ts";
 import { schemaOf, withProvider } from "./providers.ts";

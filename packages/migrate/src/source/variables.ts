@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
-import { parseJson, stringifyJson } from "@iac-interop/core-values";
-import { nodeFileSystem, resolveVariables, type FileSystem, type Module } from "@iac-interop/hcl";
+import { parseJson } from "@iac-interop/core-values";
+import { stringifyJson } from "@iac-interop/core-values/internal";
+import { nodeFileSystem, resolveVariables } from "@iac-interop/hcl";
+import type { FileSystem, Module } from "@iac-interop/hcl/internal";
 import type { Source } from "./source.ts";
 
 /** `--var NAME=VALUE`, or `--var-file FILE`. A later one wins. */

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, posix, resolve } from "node:path";
-import { formatAddress } from "@iac-interop/core-resources";
-import { child, walk } from "@iac-interop/core-values";
+import { formatAddress } from "@iac-interop/core-resources/internal";
+import { child, walk } from "@iac-interop/core-values/internal";
 import { isManaged, type Source } from "../source/source.ts";
 
 export interface Copy {

@@ -1,6 +1,7 @@
-import type { Instance } from "@iac-interop/core-resources";
-import type { Path, Value } from "@iac-interop/core-values";
-import type { PlannedAction } from "@iac-interop/tf-bridge";
+import type { Instance } from "@iac-interop/core-resources/internal";
+import type { Value } from "@iac-interop/core-values";
+import type { Path } from "@iac-interop/core-values/internal";
+import type { PlannedAction } from "@iac-interop/tf-bridge/internal";
 
 // What the checks need to know of a target, in the source's terms. A resource goes by its source address, or by the
 // target's own name for it where it has none.

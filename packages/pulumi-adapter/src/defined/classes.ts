@@ -1,6 +1,12 @@
 // A program's side of a provider from `defineProvider`, whose plugin `servePulumi` serves.
-import { definitionNamed, type DefinedProvider, type InputsOf, type OutputsOf } from "@iac-interop/core-resources";
-import type { Fields, InferFields, InferInputFields, Value } from "@iac-interop/core-values";
+import {
+  definitionNamed,
+  type DefinedProvider,
+  type InputsOf,
+  type OutputsOf,
+} from "@iac-interop/core-resources/internal";
+import type { Value } from "@iac-interop/core-values";
+import type { Fields, InferFields, InferInputFields } from "@iac-interop/core-values/internal";
 import type * as pulumi from "@pulumi/pulumi";
 import { readDataOutput } from "../program/data-source.ts";
 import { MappedProvider, MappedResource } from "../program/resource.ts";

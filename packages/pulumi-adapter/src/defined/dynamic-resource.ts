@@ -1,4 +1,4 @@
-import { parsePath, stepKey } from "@iac-interop/core-values";
+import { parsePath, stepKey } from "@iac-interop/core-values/internal";
 import * as pulumi from "@pulumi/pulumi";
 import { guarded, SECRET_PATHS, type Steps } from "./dynamic-provider.ts";
 import { keepOutputs } from "./keep-outputs.ts";

@@ -2,8 +2,9 @@
 // property that came from that resource were unknown, and deletes those that would. Terraform knows more: that a name
 // stays the same, or that only one field of a block is affected. So only what is seen to change counts as unknown.
 // A dependent that is spared wrongly is still replaced, later, by its own diff.
-import type { Change } from "@iac-interop/core-resources";
-import { child, children, equals, type Value } from "@iac-interop/core-values";
+import type { Change } from "@iac-interop/core-resources/internal";
+import type { Value } from "@iac-interop/core-values";
+import { child, children, equals } from "@iac-interop/core-values/internal";
 import { holdsText } from "../state/secrets.ts";
 import { isWireObject, isWireSecret, isWireUnknown, mapEntries, TYPE_KEY, UNKNOWN } from "../wire/wire.ts";
 import { type Wire, type WireObject, wireSecret } from "../wire/wire.ts";

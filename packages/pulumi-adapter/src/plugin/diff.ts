@@ -1,5 +1,6 @@
-import type { Change } from "@iac-interop/core-resources";
-import { child, children, equals, formatPath, isKnown, type Path, stepKey, type Value } from "@iac-interop/core-values";
+import type { Change } from "@iac-interop/core-resources/internal";
+import { isKnown, type Value } from "@iac-interop/core-values";
+import { child, children, equals, formatPath, type Path, stepKey } from "@iac-interop/core-values/internal";
 import { isZero, MIGRATED } from "../state/inputs.ts";
 import type { Mapping } from "../state/mapping.ts";
 import { propertyPath } from "../state/property-path.ts";

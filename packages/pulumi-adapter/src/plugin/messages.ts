@@ -1,5 +1,5 @@
 // Between Pulumi's protobuf messages and plain data.
-import { GrpcError, STATUS } from "@iac-interop/core-resources/grpc";
+import { GrpcError, STATUS } from "@iac-interop/core-resources/internal/grpc";
 import proto from "@pulumi/pulumi/proto/provider_pb.js";
 import statusProto from "@pulumi/pulumi/proto/status_pb.js";
 import anyProto from "google-protobuf/google/protobuf/any_pb.js";

@@ -1,6 +1,7 @@
 // Pulumi's calls for a package as a whole: its configuration, its data sources and its schema.
 import { configureProvider, type Provider, readData } from "@iac-interop/core-resources";
-import { child, equals, isKnown, type Value, ValueError } from "@iac-interop/core-values";
+import { isKnown, type Value, ValueError } from "@iac-interop/core-values";
+import { child, equals } from "@iac-interop/core-values/internal";
 import { toInputs, withoutSecretNulls } from "../state/inputs.ts";
 import type { PackageLayout } from "../state/layout.ts";
 import { ENGINE_KEYS, withReserved } from "../state/reserved.ts";

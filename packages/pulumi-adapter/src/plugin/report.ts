@@ -1,4 +1,5 @@
-import { type Diagnostic, ProviderError } from "@iac-interop/core-resources";
+import { ProviderError } from "@iac-interop/core-resources";
+import type { Diagnostic } from "@iac-interop/core-resources/internal";
 import type { Mapping } from "../state/mapping.ts";
 import type { StoredObject } from "../state/object.ts";
 import { propertyPath } from "../state/property-path.ts";

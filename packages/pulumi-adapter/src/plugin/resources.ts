@@ -1,16 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import {
   applyChange,
-  type Change,
   destroyObject,
-  hasErrors,
   importObject,
   planChange,
   type Provider,
   refreshObject,
-  type ResourceObject,
   upgradeObject,
 } from "@iac-interop/core-resources";
+import { type Change, hasErrors, type ResourceObject } from "@iac-interop/core-resources/internal";
 import { configOf, toInputs } from "../state/inputs.ts";
 import type { PackageLayout, TypeLayout } from "../state/layout.ts";
 import { objectFromOutputs, objectToOutputs, type StoredObject } from "../state/object.ts";

@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { type AddressInfo, connect } from "node:net";
-import { claimStdout, type DefinedProvider, holdStdout, type Provider } from "@iac-interop/core-resources";
-import type { Fields } from "@iac-interop/core-values";
-import { grpcClient, type GrpcClient, grpcServer } from "@iac-interop/core-resources/grpc";
+import type { Provider } from "@iac-interop/core-resources";
+import { claimStdout, type DefinedProvider, holdStdout } from "@iac-interop/core-resources/internal";
+import type { Fields } from "@iac-interop/core-values/internal";
+import { grpcClient, type GrpcClient, grpcServer } from "@iac-interop/core-resources/internal/grpc";
 import engineProto from "@pulumi/pulumi/proto/engine_pb.js";
 import { definedLayout } from "../state/defined.ts";
 import { packageLayout } from "../state/layout.ts";

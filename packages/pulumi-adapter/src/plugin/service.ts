@@ -1,5 +1,5 @@
 import type { Provider } from "@iac-interop/core-resources";
-import type { Method } from "@iac-interop/core-resources/grpc";
+import type { Method } from "@iac-interop/core-resources/internal/grpc";
 import pluginProto from "@pulumi/pulumi/proto/plugin_pb.js";
 import proto from "@pulumi/pulumi/proto/provider_pb.js";
 import emptyProto from "google-protobuf/google/protobuf/empty_pb.js";

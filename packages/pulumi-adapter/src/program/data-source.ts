@@ -1,5 +1,6 @@
-import { redactText, secretTexts } from "@iac-interop/core-resources";
-import { hasSecret, isKnown, objectValue, toJs, type Value } from "@iac-interop/core-values";
+import { redactText, secretTexts } from "@iac-interop/core-resources/internal";
+import { hasSecret, isKnown, toJs, type Value } from "@iac-interop/core-values";
+import { objectValue } from "@iac-interop/core-values/internal";
 import * as pulumi from "@pulumi/pulumi";
 import type { FieldMapping, Mapping } from "../state/mapping.ts";
 import { readReserved, RESERVED } from "../state/reserved.ts";

@@ -1,21 +1,14 @@
+import { isKnown, isValue, reveal, toJs, type Type, unknown, type Value, ValueError } from "@iac-interop/core-values";
 import {
   dynamicType,
   formatPath,
   fromJsWith,
-  isKnown,
-  isValue,
   markSecret,
   nullValue,
   type Path,
-  reveal,
   tagWithType,
-  toJs,
-  type Type,
   typeTag,
-  unknown,
-  type Value,
-  ValueError,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { containsUnknowns, isUnknown, Output, type Resource, RunError, type Unwrap } from "@pulumi/pulumi";
 import { readOutput } from "./outputs.ts";
 

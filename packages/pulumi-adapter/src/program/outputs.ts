@@ -1,4 +1,5 @@
-import { hasSecret, reveal, toJsWith, type Value } from "@iac-interop/core-values";
+import { hasSecret, reveal, type Value } from "@iac-interop/core-values";
+import { toJsWith } from "@iac-interop/core-values/internal";
 import * as pulumi from "@pulumi/pulumi";
 
 // The SDK's public types leave these out, though copies of it of different versions rely on them to work together.

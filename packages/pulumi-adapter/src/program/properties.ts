@@ -1,9 +1,9 @@
 // A program's side of the wire: arguments going out, and attributes coming back.
+import { fromJs, type Type, unknown, type Value, ValueError } from "@iac-interop/core-values";
 import {
   asElements,
   child,
   children,
-  fromJs,
   isCollectionType,
   mapChildren,
   markSecret,
@@ -12,13 +12,9 @@ import {
   objectValue,
   collectionType,
   makeValue,
-  type Type,
-  unknown,
   unmark,
-  type Value,
-  ValueError,
   within,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { containsUnknowns, isUnknown, type Output, RunError } from "@pulumi/pulumi";
 import type { FieldMapping, Mapping } from "../state/mapping.ts";
 import type { Reserved } from "../state/reserved.ts";

@@ -1,5 +1,6 @@
 // A resource's outputs as Terraform's attributes, from each kind of plugin.
-import { markSecret, nullValue, stringType, unknown, type Value } from "@iac-interop/core-values";
+import { unknown, type Value } from "@iac-interop/core-values";
+import { markSecret, nullValue, stringType } from "@iac-interop/core-values/internal";
 import * as pulumi from "@pulumi/pulumi";
 import type { FieldMapping, Mapping } from "../state/mapping.ts";
 import { readReserved, RESERVED, type Reserved } from "../state/reserved.ts";

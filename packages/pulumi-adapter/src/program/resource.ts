@@ -1,4 +1,5 @@
-import { tagWithType, type Value } from "@iac-interop/core-values";
+import type { Value } from "@iac-interop/core-values";
+import { tagWithType } from "@iac-interop/core-values/internal";
 import * as pulumi from "@pulumi/pulumi";
 import type { FieldMapping, Mapping } from "../state/mapping.ts";
 import { RESERVED } from "../state/reserved.ts";

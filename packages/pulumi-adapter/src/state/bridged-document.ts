@@ -1,9 +1,9 @@
 // A document is a value as Terraform's state file holds it: plain JSON, with `{value, type}` around a dynamic value.
+import { convert, reveal, toJs, type Type, type Value, ValueError } from "@iac-interop/core-values";
 import {
   atStep,
   boolValue,
   children,
-  convert,
   describeType,
   dynamicType,
   isCollectionType,
@@ -14,17 +14,12 @@ import {
   nullValue,
   numberValue,
   objectValue,
-  reveal,
   setValue,
   stepKey,
   stringValue,
-  toJs,
   tupleValue,
-  type Type,
   typeFromJson,
-  type Value,
-  ValueError,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { ARCHIVE_SIGNATURE, ASSET_SIGNATURE } from "../wire/assets.ts";
 import { keepingMark } from "../wire/conform.ts";
 import { memberType } from "../wire/encode.ts";

@@ -1,11 +1,11 @@
-import { markBySchema, type ProviderSchemas, type ResourceObject } from "@iac-interop/core-resources";
+import { markBySchema, type ProviderSchemas, type ResourceObject } from "@iac-interop/core-resources/internal";
+import { fromJs, type Type, type Value, ValueError } from "@iac-interop/core-values";
 import {
   absentBlocks,
   asEntries,
   atStep,
   type Block,
   child,
-  fromJs,
   impliedType,
   isCollectionType,
   mapChildren,
@@ -14,10 +14,7 @@ import {
   objectValue,
   type Schema,
   stringValue,
-  type Type,
-  type Value,
-  ValueError,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { isDynamicBlocks } from "../wire/conform.ts";
 import { isWireObject, unwrapSecret, type Wire, type WireObject, withoutSecrets } from "../wire/wire.ts";
 import {

@@ -1,13 +1,12 @@
+import { parseJson, ValueError } from "@iac-interop/core-values";
 import {
   type Json,
   JsonNumber,
   numbersEqual,
-  parseJson,
   parseNumber,
   type Path,
   stringifyJson,
-  ValueError,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import {
   isWireObject,
   isWireSecret,

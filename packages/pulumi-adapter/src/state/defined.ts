@@ -1,4 +1,4 @@
-import type { DefinedProvider, Field, Lowered, Shape } from "@iac-interop/core-resources";
+import type { DefinedProvider, Field, Lowered, Shape } from "@iac-interop/core-resources/internal";
 import { packageLayout, type PackageLayout } from "./layout.ts";
 import { blockMapping, type Mapping, type Overrides } from "./mapping.ts";
 

@@ -1,3 +1,4 @@
+import { type Value, ValueError } from "@iac-interop/core-values";
 import {
   atStep,
   markSecret,
@@ -6,9 +7,7 @@ import {
   parseNumber,
   stringValue,
   tupleValue,
-  type Value,
-  ValueError,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { holdsSecret, isWireObject, type Wire, type WireObject, withoutSecrets } from "../wire/wire.ts";
 import { type AssetText, elements, literal, members, opened, storedAsset } from "./bridged-document.ts";
 

@@ -1,3 +1,4 @@
+import type { Value } from "@iac-interop/core-values";
 import {
   type Attribute,
   type Block,
@@ -8,8 +9,7 @@ import {
   nullValue,
   transform,
   unmark,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { toTerraformForm } from "../wire/conform.ts";
 import { toProperties } from "../wire/encode.ts";
 import type { WireObject } from "../wire/wire.ts";

@@ -1,5 +1,5 @@
-import type { ProviderSchemas } from "@iac-interop/core-resources";
-import type { Schema } from "@iac-interop/core-values";
+import type { ProviderSchemas } from "@iac-interop/core-resources/internal";
+import type { Schema } from "@iac-interop/core-values/internal";
 import { blockMapping, type Mapping, providerMapping, resourceMapping } from "./mapping.ts";
 import { dataSourceToken, resourceToken } from "./tokens.ts";
 

@@ -1,3 +1,4 @@
+import type { Type } from "@iac-interop/core-values";
 import {
   type Block,
   isCollectionType,
@@ -6,8 +7,7 @@ import {
   type Nesting,
   type ObjectType,
   objectType,
-  type Type,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { pluralize } from "./plural.ts";
 import { camelCase, shortName } from "./tokens.ts";
 

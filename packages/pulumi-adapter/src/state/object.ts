@@ -1,9 +1,9 @@
-import type { ResourceObject } from "@iac-interop/core-resources";
+import type { ResourceObject } from "@iac-interop/core-resources/internal";
+import { fromJs, type Type, type Value, ValueError } from "@iac-interop/core-values";
 import {
   child,
   children,
   dynamicType,
-  fromJs,
   impliedType,
   isPrimitiveType,
   nullValue,
@@ -11,10 +11,7 @@ import {
   objectValue,
   stepKey,
   tupleValue,
-  type Type,
-  type Value,
-  ValueError,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { isDynamicBlocks, keepingMark } from "../wire/conform.ts";
 import { fromProperties, fromWire } from "../wire/decode.ts";
 import { memberType, toProperties, toWire } from "../wire/encode.ts";

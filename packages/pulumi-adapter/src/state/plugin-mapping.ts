@@ -1,3 +1,4 @@
+import type { Type } from "@iac-interop/core-values";
 import {
   boolType,
   collectionType,
@@ -6,8 +7,7 @@ import {
   objectType,
   type ObjectType,
   stringType,
-  type Type,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { FieldOverride, Overrides } from "./mapping.ts";
 
 /** How a plugin names one resource type, or its own settings. */

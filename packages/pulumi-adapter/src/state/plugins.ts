@@ -1,4 +1,4 @@
-import type { ProviderSchemas } from "@iac-interop/core-resources";
+import type { ProviderSchemas } from "@iac-interop/core-resources/internal";
 import type { Type } from "@iac-interop/core-values";
 import { type BridgedLayout, mappedLayout } from "./bridged.ts";
 import { type PackageLayout, packageLayout, type TypeLayouts } from "./layout.ts";

@@ -1,13 +1,12 @@
+import type { Type, Value } from "@iac-interop/core-values";
 import {
   children,
   isCollectionType,
   type Path,
   type PathStep,
   stepKey,
-  type Type,
-  type Value,
   child,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { FieldMapping, Mapping } from "./mapping.ts";
 
 const STEP = /\.?\[(?:(\d+)|(\*)|"((?:[^"\\]|\\.)*)")\]|(?:^|\.)([^.[]+)/sy;

@@ -1,17 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
-import { markBySchema, secretTexts } from "@iac-interop/core-resources";
+import { markBySchema, secretTexts } from "@iac-interop/core-resources/internal";
+import { hasSecret, type Value } from "@iac-interop/core-values";
 import {
   children,
   equals,
   formatNumber,
-  hasSecret,
   mapChildren,
   markPaths,
   markSecret,
   type Num,
   secretSteps,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { fromWire } from "../wire/decode.ts";
 import { fieldToWire } from "../wire/encode.ts";
 import { holdsSecret, type WireObject, withoutSecrets } from "../wire/wire.ts";

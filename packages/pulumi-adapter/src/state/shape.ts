@@ -1,3 +1,4 @@
+import type { Type, Value } from "@iac-interop/core-values";
 import {
   boolType,
   children,
@@ -10,9 +11,7 @@ import {
   objectType,
   stringType,
   tupleType,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { type AssetRule, type FieldMapping, type Mapping, mappingOf } from "./mapping.ts";
 import { camelCase } from "./tokens.ts";
 

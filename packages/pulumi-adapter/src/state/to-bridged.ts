@@ -1,6 +1,7 @@
 // A Terraform object as an entry of a stack on Pulumi's own providers: the inverse of `objectFromBridged`.
 import { createHash } from "node:crypto";
-import { markBySchema, type ResourceObject } from "@iac-interop/core-resources";
+import { markBySchema, type ResourceObject } from "@iac-interop/core-resources/internal";
+import { hasSecret, reveal, type Type, type Value, ValueError } from "@iac-interop/core-values";
 import {
   asElements,
   asEntries,
@@ -9,15 +10,10 @@ import {
   child,
   children,
   hasDynamicType,
-  hasSecret,
   isPrimitiveType,
-  reveal,
   stepKey,
-  type Type,
   typeEquals,
-  type Value,
-  ValueError,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { argumentToBridge, fieldToBridge, fromBridge, toBridge, toBridgeProperties } from "../wire/bridged.ts";
 import { toTerraformForm } from "../wire/conform.ts";
 import { fromProperties } from "../wire/decode.ts";

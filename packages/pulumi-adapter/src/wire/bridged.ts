@@ -1,5 +1,6 @@
 // Values as the providers of Pulumi's own bridge take and give them. That wire has no escapes and no types, so what
 // it cannot hold is refused.
+import { type Type, type Value, ValueError } from "@iac-interop/core-values";
 import {
   asElements,
   asEntries,
@@ -11,11 +12,8 @@ import {
   type Num,
   numberToJs,
   stepKey,
-  type Type,
   unmark,
-  type Value,
-  ValueError,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { FieldMapping, Mapping } from "../state/mapping.ts";
 import { assetContent, assetOf } from "./assets.ts";
 import { insideSecret } from "./conform.ts";

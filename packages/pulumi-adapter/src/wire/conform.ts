@@ -1,7 +1,7 @@
+import { convert, type Type, unknown, type Value, ValueError } from "@iac-interop/core-values";
 import {
   asEntries,
   children,
-  convert,
   describeType,
   dynamicType,
   hasDynamicType,
@@ -14,13 +14,9 @@ import {
   setValue,
   stepKey,
   tupleValue,
-  type Type,
-  unknown,
   unmark,
-  type Value,
-  ValueError,
   atStep,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { FieldMapping, Mapping } from "../state/mapping.ts";
 
 /** Terraform keeps a list or map of blocks as a tuple or object when a dynamic attribute is inside. */

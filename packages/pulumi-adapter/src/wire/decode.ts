@@ -1,6 +1,6 @@
+import { convert, type Type, unknown, type Value, ValueError } from "@iac-interop/core-values";
 import {
   boolValue,
-  convert,
   dynamicType,
   markSecret,
   nullValue,
@@ -9,12 +9,8 @@ import {
   type PathStep,
   stringValue,
   tupleValue,
-  type Type,
-  unknown,
-  type Value,
-  ValueError,
   within,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { Mapping } from "../state/mapping.ts";
 import { typeOfShape, type TypeShape } from "../state/shape.ts";
 import { insideSecret, toTerraformForm } from "./conform.ts";

@@ -1,18 +1,16 @@
+import { hasSecret, type Type, type Value } from "@iac-interop/core-values";
 import {
   asElements,
   asEntries,
   children,
   dynamicType,
   formatNumber,
-  hasSecret,
   isCollectionType,
   type Num,
   numberToJs,
   stepKey,
-  type Type,
   unmark,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { FieldMapping, Mapping } from "../state/mapping.ts";
 import { shapeOfType } from "../state/shape.ts";
 import { isDynamicBlocks } from "./conform.ts";

@@ -1,17 +1,8 @@
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
-import { redactText } from "@iac-interop/core-resources";
-import {
-  dynamicType,
-  hasSecret,
-  isKnown,
-  markSecret,
-  reveal,
-  unknown,
-  ValueError,
-  walk,
-  type Value,
-} from "@iac-interop/core-values";
+import { redactText } from "@iac-interop/core-resources/internal";
+import { hasSecret, isKnown, reveal, unknown, ValueError, type Value } from "@iac-interop/core-values";
+import { dynamicType, markSecret, walk } from "@iac-interop/core-values/internal";
 import type * as bridge from "@iac-interop/tf-bridge";
 import type * as synckit from "synckit";
 

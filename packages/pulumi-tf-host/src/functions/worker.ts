@@ -1,5 +1,6 @@
 import type { Provider } from "@iac-interop/core-resources";
-import { convert, dynamicType, ValueError } from "@iac-interop/core-values";
+import { convert, ValueError } from "@iac-interop/core-values";
+import { dynamicType } from "@iac-interop/core-values/internal";
 import { decodeMsgpack, encodeMsgpack } from "@iac-interop/tf-bridge";
 import { runAsWorker } from "synckit";
 import { openProvider } from "../plugin/binaries.ts";

@@ -1,26 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { copyFile, link, mkdir, readdir, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import {
-  type Provider,
-  TERRAFORM_PROVIDER_SOURCE,
-  terraformProvider,
-  withEphemerals,
-} from "@iac-interop/core-resources";
+import { type Provider, terraformProvider } from "@iac-interop/core-resources";
+import { TERRAFORM_PROVIDER_SOURCE, withEphemerals } from "@iac-interop/core-resources/internal";
+import { findProvider, launchProvider, readLockFile, withLockedRelease } from "@iac-interop/tf-bridge";
 import {
   cacheDir,
   type DownloadOptions,
-  findProvider,
   type FoundProvider,
-  launchProvider,
   LOCK_FILE,
   type LockedProvider,
   packageHash,
   PLATFORM,
   ProviderNotFoundError,
-  readLockFile,
-  withLockedRelease,
-} from "@iac-interop/tf-bridge";
+} from "@iac-interop/tf-bridge/internal";
 import type { HostedProviderId } from "../identity.ts";
 
 /** The host's own folder of providers, laid out like a mirror. */

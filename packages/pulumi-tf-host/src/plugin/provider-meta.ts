@@ -2,16 +2,8 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Provider } from "@iac-interop/core-resources";
-import {
-  asEntries,
-  convert,
-  emptyBlock,
-  impliedType,
-  objectValue,
-  parseJson,
-  valueFromJson,
-  type Value,
-} from "@iac-interop/core-values";
+import { convert, parseJson, valueFromJson, type Value } from "@iac-interop/core-values";
+import { asEntries, emptyBlock, impliedType, objectValue } from "@iac-interop/core-values/internal";
 import { parseUrn } from "../state/names.ts";
 
 // Pulumi tells a provider nothing of a resource's module but its URN. So each module's `provider_meta` is in a file.

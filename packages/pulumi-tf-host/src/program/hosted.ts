@@ -6,14 +6,14 @@ import {
   type MappedType,
   readDataNow,
   readDataOutput,
-} from "@iac-interop/pulumi-adapter";
+} from "@iac-interop/pulumi-adapter/internal/program";
 import {
   dataSourceToken,
   type Mapping,
   mappingOfShape,
   resourceToken,
   type Shape,
-} from "@iac-interop/pulumi-adapter/state";
+} from "@iac-interop/pulumi-adapter/internal/state";
 import * as pulumi from "@pulumi/pulumi";
 import { basePlugin, type HostedProviderId, packageName } from "../identity.ts";
 import { withInherited } from "./module.ts";

@@ -1,6 +1,6 @@
 // What stands beside a package such as `@pulumi/aws`, for the values that it alone would not carry exactly.
-import { officialArguments, officialView } from "@iac-interop/pulumi-adapter";
-import { mappingOfShape, type Shape } from "@iac-interop/pulumi-adapter/state";
+import { officialArguments, officialView } from "@iac-interop/pulumi-adapter/internal/program";
+import { mappingOfShape, type Shape } from "@iac-interop/pulumi-adapter/internal/state";
 import type * as pulumi from "@pulumi/pulumi";
 
 /** One resource type, data source or provider of an official package, with Terraform's meaning. */

@@ -4,8 +4,9 @@ import {
   type Instance,
   type ProviderAddress,
   type ProviderSchemas,
-} from "@iac-interop/core-resources";
-import { asEntries, type Value } from "@iac-interop/core-values";
+} from "@iac-interop/core-resources/internal";
+import type { Value } from "@iac-interop/core-values";
+import { asEntries } from "@iac-interop/core-values/internal";
 import {
   BRIDGE_PLUGIN,
   type CheckpointResource,
@@ -17,7 +18,7 @@ import {
   type PulumiPlugin,
   providerToken,
   type WireObject,
-} from "@iac-interop/pulumi-adapter/state";
+} from "@iac-interop/pulumi-adapter/internal/state";
 import { decodeParameter, packageName, PLUGIN_NAME } from "../identity.ts";
 import { parseUrn } from "./names.ts";
 

@@ -6,3 +6,4 @@ export { MODULE_TYPE, moduleUrn, parseUrn, providerUrn, resourceUrn } from "./na
 export type { ParsedUrn, ProviderName, StackName } from "./names.ts";
 export { toCheckpointResources, type ProviderEntry, type ResourceEntry, type StackContents } from "./to-checkpoint.ts";
 export { callProviderFunction } from "../functions/call.ts";
+export type { Exact } from "../program/official.ts";

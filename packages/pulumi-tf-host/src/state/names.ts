@@ -1,6 +1,6 @@
 // The URN scheme. Stacks depend on it, so it never changes.
-import type { Address, InstanceKey, ModuleStep } from "@iac-interop/core-resources";
-import { providerToken, resourceToken } from "@iac-interop/pulumi-adapter/state";
+import type { Address, InstanceKey, ModuleStep } from "@iac-interop/core-resources/internal";
+import { providerToken, resourceToken } from "@iac-interop/pulumi-adapter/internal/state";
 
 export const MODULE_TYPE = "iac-interop:index:Module";
 

@@ -1,15 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { formatAddress, type Instance, type ModuleStep, type ProviderSchemas } from "@iac-interop/core-resources";
 import {
-  child,
-  children,
-  isKnown,
-  nullValue,
-  objectValue,
-  type Path,
-  type Value,
-  ValueError,
-} from "@iac-interop/core-values";
+  formatAddress,
+  type Instance,
+  type ModuleStep,
+  type ProviderSchemas,
+} from "@iac-interop/core-resources/internal";
+import { isKnown, type Value, ValueError } from "@iac-interop/core-values";
+import { child, children, nullValue, objectValue, type Path } from "@iac-interop/core-values/internal";
 import {
   bridgedInputs,
   type CheckpointResource,
@@ -25,7 +22,7 @@ import {
   providerToken,
   toWire,
   type TypeLayout,
-} from "@iac-interop/pulumi-adapter/state";
+} from "@iac-interop/pulumi-adapter/internal/state";
 import { basePlugin, type HostedProviderId, packageName } from "../identity.ts";
 import { MODULE_TYPE, moduleUrn, type ProviderName, providerUrn, resourceUrn, type StackName } from "./names.ts";
 

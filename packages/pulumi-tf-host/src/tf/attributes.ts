@@ -1,5 +1,5 @@
-import { tagWithType, typeTag } from "@iac-interop/core-values";
-import { attributes as inTerraformForm } from "@iac-interop/pulumi-adapter";
+import { tagWithType, typeTag } from "@iac-interop/core-values/internal";
+import { attributes as inTerraformForm } from "@iac-interop/pulumi-adapter/internal/program";
 import type { Dynamic } from "@iac-interop/tf-std";
 import * as pulumi from "@pulumi/pulumi";
 

@@ -1,18 +1,14 @@
+import { convert as convertValue, isValue, toJs, ValueError, type Type } from "@iac-interop/core-values";
 import {
   boolValue,
-  convert as convertValue,
   dynamicType,
   hasDynamicType,
   isCollectionType,
-  isValue,
   nullValue,
   plainType,
   tagWithType,
-  toJs,
-  ValueError,
   type ObjectType,
-  type Type,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { conditional } from "@iac-interop/hcl";
 import * as std from "@iac-interop/tf-std";
 import { attempt, deep, isLate, isRecord, latesIn, shallow } from "./late.ts";

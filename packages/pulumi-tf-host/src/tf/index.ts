@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { ValueError, type Type } from "@iac-interop/core-values";
 import { stackOutput } from "@iac-interop/pulumi-adapter";
 import * as std from "@iac-interop/tf-std";
-import { functions, operators, toPlain, toValue, type Arm } from "@iac-interop/tf-std/lifting";
+import { functions, operators, toPlain, toValue, type Arm } from "@iac-interop/tf-std/internal";
 import type * as pulumi from "@pulumi/pulumi";
 import { callProviderFunction } from "../functions/call.ts";
 import type { HostedProviderId } from "../identity.ts";

@@ -1,7 +1,8 @@
-import { typeTag, ValueError } from "@iac-interop/core-values";
+import { ValueError } from "@iac-interop/core-values";
+import { typeTag } from "@iac-interop/core-values/internal";
 import { known as knownDeeply } from "@iac-interop/pulumi-adapter";
 import * as std from "@iac-interop/tf-std";
-import type { ElementOf } from "@iac-interop/tf-std/lifting";
+import type { ElementOf } from "@iac-interop/tf-std/internal";
 import * as pulumi from "@pulumi/pulumi";
 import { instanceName } from "../state/names.ts";
 import { isLate, isRecord, shallow } from "./late.ts";

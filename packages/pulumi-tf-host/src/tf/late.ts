@@ -1,6 +1,7 @@
-import { tagWithType, typeTag, ValueError } from "@iac-interop/core-values";
+import { ValueError } from "@iac-interop/core-values";
+import { tagWithType, typeTag } from "@iac-interop/core-values/internal";
 import type { Dynamic } from "@iac-interop/tf-std";
-import { isFailure } from "@iac-interop/tf-std/lifting";
+import { isFailure } from "@iac-interop/tf-std/internal";
 import * as pulumi from "@pulumi/pulumi";
 
 // Waiting for Outputs. `pulumi.all` and `pulumi.output` are kept away from values: they copy them, which loses exact

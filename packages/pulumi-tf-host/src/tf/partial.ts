@@ -1,3 +1,4 @@
+import { unknown, ValueError, type Type, type Value } from "@iac-interop/core-values";
 import {
   child,
   collectionType,
@@ -16,15 +17,11 @@ import {
   stringType,
   tupleValue,
   typeTag,
-  unknown,
   children,
-  ValueError,
   type Path,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { get, type Dynamic } from "@iac-interop/tf-std";
-import { toPlain, toValue } from "@iac-interop/tf-std/lifting";
+import { toPlain, toValue } from "@iac-interop/tf-std/internal";
 import { deep, isLate, latesIn, shallow, type Late } from "./late.ts";
 
 type Operation = (args: Value[]) => Value;

@@ -1,7 +1,7 @@
 import { fromJs, hasSecret } from "@iac-interop/core-values";
 import { known } from "@iac-interop/pulumi-adapter";
 import type { Dynamic } from "@iac-interop/tf-std";
-import { toPlain } from "@iac-interop/tf-std/lifting";
+import { toPlain } from "@iac-interop/tf-std/internal";
 import * as pulumi from "@pulumi/pulumi";
 import { sensitive } from "./secrets.ts";
 
@@ -21,7 +21,7 @@ export async function remoteState(
   { defaults, ...settings }: RemoteStateArgs,
   dir = ".",
 ): Promise<{ outputs: Record<string, Dynamic> }> {
-  const { readRemoteOutputs } = await import("@iac-interop/tf-bridge");
+  const { readRemoteOutputs } = await import("@iac-interop/tf-bridge/internal");
   const found = await readRemoteOutputs(fromJs(await known(settings, "A setting of a remote state")), dir).catch(
     (error: Error) => {
       throw new pulumi.RunError(error.message);

@@ -1,7 +1,8 @@
-import { collectionType, dynamicType, isCollectionType, typeTag, ValueError } from "@iac-interop/core-values";
+import { ValueError } from "@iac-interop/core-values";
+import { collectionType, dynamicType, isCollectionType, typeTag } from "@iac-interop/core-values/internal";
 import * as std from "@iac-interop/tf-std";
 import type { Dynamic } from "@iac-interop/tf-std";
-import { callOnValues } from "@iac-interop/tf-std/lifting";
+import { callOnValues } from "@iac-interop/tf-std/internal";
 import { convert } from "./conversion.ts";
 import { deep, isRecord, latesIn, shallow } from "./late.ts";
 import { partially } from "./partial.ts";

@@ -1,22 +1,24 @@
 import {
-  children,
   convert,
-  isCollectionType,
   parseJson,
-  stepKey,
-  stringValue,
   t as builders,
   valueFromJson,
   ValueError,
+  type Type,
+  type Value,
+} from "@iac-interop/core-values";
+import {
+  children,
+  isCollectionType,
+  stepKey,
+  stringValue,
   markSecret,
   within,
   type Builder,
   type Infer,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { Dynamic } from "@iac-interop/tf-std";
-import { toPlain } from "@iac-interop/tf-std/lifting";
+import { toPlain } from "@iac-interop/tf-std/internal";
 import * as pulumi from "@pulumi/pulumi";
 import { sensitive } from "./secrets.ts";
 

@@ -1,14 +1,5 @@
-import {
-  parseJson,
-  valueFromJson,
-  type Json,
-  type Value,
-  mapChildren,
-  stepKey,
-  unknown,
-  objectValue,
-  markSecret,
-} from "@iac-interop/core-values";
+import { parseJson, valueFromJson, type Value, unknown } from "@iac-interop/core-values";
+import { type Json, mapChildren, stepKey, objectValue, markSecret } from "@iac-interop/core-values/internal";
 
 export type PlannedAction = "create" | "update" | "replace" | "delete" | "forget" | "no-op";
 

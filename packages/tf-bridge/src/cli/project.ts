@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, mkdtemp, readdir, rm, symlink, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { makePrivateDir, unlessStalled } from "@iac-interop/core-resources";
-import { objectValue, reveal, type Value } from "@iac-interop/core-values";
+import { makePrivateDir } from "@iac-interop/core-resources";
+import { unlessStalled } from "@iac-interop/core-resources/internal";
+import { reveal, type Value } from "@iac-interop/core-values";
+import { objectValue } from "@iac-interop/core-values/internal";
 import { encodeJson } from "../codec/json-encode.ts";
 import { readOptional } from "../install/optional-file.ts";
 import { dataDirOf } from "../install/search-path.ts";

@@ -1,19 +1,15 @@
+import { convert, parseJson, ValueError, type Type, type Value } from "@iac-interop/core-values";
 import {
   boolValue,
-  convert,
   describeType,
   JsonNumber,
   makeValue,
-  parseJson,
   parseNumber,
   stringifyJson,
   stringValue,
-  ValueError,
   within,
   type Json,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { checkSize, layoutOf, mapOf, nfc, objectOf, sequenceOf, type Layout } from "./layout.ts";
 import { typeFromJson } from "./type-json.ts";
 

@@ -1,13 +1,5 @@
-import {
-  formatNumber,
-  isFiniteNumber,
-  quoteJson,
-  ValueError,
-  within,
-  type Num,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+import { ValueError, type Type, type Value } from "@iac-interop/core-values";
+import { formatNumber, isFiniteNumber, quoteJson, within, type Num } from "@iac-interop/core-values/internal";
 import { checkDepth, dynamicLayout, fitted, layoutOf, nfc, type Layout } from "./layout.ts";
 
 /** Writes a value in the JSON form of Terraform's state, as go-cty does. It throws on a secret, an unknown and infinity. */

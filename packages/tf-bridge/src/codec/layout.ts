@@ -1,5 +1,5 @@
+import { convert, ValueError, type Type, type Value } from "@iac-interop/core-values";
 import {
-  convert,
   hasDynamicType,
   listValue,
   makeValue,
@@ -12,11 +12,8 @@ import {
   quoteJson,
   setValue,
   tupleValue,
-  ValueError,
   type ObjectType,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { MAX_SIZE, SIZE_LIMIT } from "../limits.ts";
 import { typeText } from "./type-json.ts";
 

@@ -1,13 +1,5 @@
-import {
-  boolValue,
-  makeValue,
-  parseJson,
-  ValueError,
-  within,
-  type Num,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+import { parseJson, ValueError, type Type, type Value } from "@iac-interop/core-values";
+import { boolValue, makeValue, within, type Num } from "@iac-interop/core-values/internal";
 import { checkDepth, checkSize, layoutOf, mapOf, objectOf, sequenceOf, type Layout } from "./layout.ts";
 import { readNumber } from "./msgpack-number.ts";
 import { isExtension, Reader } from "./msgpack-reader.ts";

@@ -1,4 +1,5 @@
-import { within, type Num, type Type, type Value } from "@iac-interop/core-values";
+import type { Type, Value } from "@iac-interop/core-values";
+import { within, type Num } from "@iac-interop/core-values/internal";
 import { checkDepth, dynamicLayout, fitted, layoutOf, type Layout } from "./layout.ts";
 import { writeNumber } from "./msgpack-number.ts";
 import { writeUnknown } from "./msgpack-unknown.ts";

@@ -1,12 +1,5 @@
-import {
-  exactDouble,
-  formatNumber,
-  isWhole,
-  parseNumber,
-  toBigInt,
-  ValueError,
-  type Num,
-} from "@iac-interop/core-values";
+import { ValueError } from "@iac-interop/core-values";
+import { exactDouble, formatNumber, isWhole, parseNumber, toBigInt, type Num } from "@iac-interop/core-values/internal";
 import { isString, type Reader } from "./msgpack-reader.ts";
 import type { Writer } from "./msgpack-writer.ts";
 

@@ -1,4 +1,5 @@
-import { fromBigInt, fromDouble, ValueError, type Num } from "@iac-interop/core-values";
+import { ValueError } from "@iac-interop/core-values";
+import { fromBigInt, fromDouble, type Num } from "@iac-interop/core-values/internal";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 

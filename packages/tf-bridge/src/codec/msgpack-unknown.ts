@@ -1,13 +1,5 @@
-import {
-  isCollectionType,
-  nullValue,
-  unknown,
-  ValueError,
-  type Bound,
-  type Refinements,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+import { unknown, ValueError, type Type, type Value } from "@iac-interop/core-values";
+import { isCollectionType, nullValue, type Bound, type Refinements } from "@iac-interop/core-values/internal";
 import { readNumber, writeNumber } from "./msgpack-number.ts";
 import { Reader } from "./msgpack-reader.ts";
 import { Writer } from "./msgpack-writer.ts";

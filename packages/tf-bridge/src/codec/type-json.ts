@@ -1,6 +1,7 @@
-import { quoteJson, type Type } from "@iac-interop/core-values";
+import type { Type } from "@iac-interop/core-values";
+import { quoteJson } from "@iac-interop/core-values/internal";
 
-export { typeFromJson } from "@iac-interop/core-values";
+export { typeFromJson } from "@iac-interop/core-values/internal";
 
 /** A type as Terraform writes it in JSON, such as `["list", "string"]`. */
 export type TypeJson =

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Block, Body } from "@iac-interop/hcl";
+import type { Block, Body } from "@iac-interop/hcl/internal";
 import { blocksOf, parseHcl, stringMapOf, stringOf, stringsOf } from "./literal.ts";
 import { readOptional } from "./optional-file.ts";
 

@@ -1,4 +1,4 @@
-import type { Block, Body, Expression } from "@iac-interop/hcl";
+import type { Block, Body, Expression } from "@iac-interop/hcl/internal";
 
 // The lock file and the CLI's configuration are HCL with nothing to evaluate.
 
@@ -35,5 +35,5 @@ export function stringMapOf(body: Body, name: string): Map<string, string> {
 
 /** Only the parser loads, and only here, since a served provider and a host pay for it at each start. */
 export async function parseHcl(text: string, file: string): Promise<Body> {
-  return (await import("@iac-interop/hcl/parse")).parseBody(text, file);
+  return (await import("@iac-interop/hcl/internal/parse")).parseBody(text, file);
 }

@@ -1,11 +1,12 @@
+import type { Provider } from "@iac-interop/core-resources";
 import {
   hasErrors,
   type Attachments,
   type Catalog,
   type Diagnosed,
-  type Provider,
   type Stored,
-} from "@iac-interop/core-resources";
+} from "@iac-interop/core-resources/internal";
+import type { Type, Value } from "@iac-interop/core-values";
 import {
   asEntries,
   asString,
@@ -13,9 +14,7 @@ import {
   mapChildren,
   nullValue,
   objectValue,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { encodeJson } from "../codec/json-encode.ts";
 import { encodeMsgpack } from "../codec/msgpack-encode.ts";
 import type { Connection } from "./connection.ts";

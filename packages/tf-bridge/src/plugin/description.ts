@@ -1,4 +1,5 @@
-import { hasErrors, ProviderError, type ProviderSchemas } from "@iac-interop/core-resources";
+import { ProviderError } from "@iac-interop/core-resources";
+import { hasErrors, type ProviderSchemas } from "@iac-interop/core-resources/internal";
 import type { Connection } from "./connection.ts";
 import { diagnosticsFromWire, schemasFromWire } from "./from-wire.ts";
 import type { Protocol } from "./handshake.ts";

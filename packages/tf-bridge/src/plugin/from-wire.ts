@@ -5,7 +5,8 @@ import type {
   FunctionSignature,
   IdentitySchema,
   ProviderSchemas,
-} from "@iac-interop/core-resources";
+} from "@iac-interop/core-resources/internal";
+import type { Type, Value } from "@iac-interop/core-values";
 import {
   nestedAttributeType,
   nullValue,
@@ -16,9 +17,7 @@ import {
   type Nesting,
   type Path,
   type Schema,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { decodeJson } from "../codec/json-decode.ts";
 import { decodeMsgpack } from "../codec/msgpack-decode.ts";
 import { typeFromJson } from "../codec/type-json.ts";

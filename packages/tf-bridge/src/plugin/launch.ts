@@ -1,5 +1,5 @@
 import type { Provider } from "@iac-interop/core-resources";
-import { impliedType } from "@iac-interop/core-values";
+import { impliedType } from "@iac-interop/core-values/internal";
 import { encodeMsgpack } from "../codec/msgpack-encode.ts";
 import { cacheEntry } from "../install/cache.ts";
 import { providerCalls } from "./calls.ts";

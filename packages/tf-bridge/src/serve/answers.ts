@@ -1,37 +1,33 @@
 // Messages of the plugin protocol as a provider's calls: the other end of plugin/calls.ts.
+import type { Provider } from "@iac-interop/core-resources";
 import {
   formatDiagnostic,
   hasErrors,
   type Catalog,
   type Diagnosed,
   type Diagnostic,
-  type Provider,
   type ProviderSchemas,
   type Stored,
-} from "@iac-interop/core-resources";
+} from "@iac-interop/core-resources/internal";
+import { parseJson, valueFromJson, ValueError, type Type, type Value } from "@iac-interop/core-values";
 import {
   formatPath,
   impliedType,
   mapValue,
   nullValue,
-  parseJson,
   someValue,
   transform,
   type Path,
   stringType,
   stringValue,
-  valueFromJson,
-  ValueError,
   type Schema,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { decodeExactly } from "../codec/json-decode.ts";
 import { encodeMsgpack } from "../codec/msgpack-encode.ts";
 import { lookup } from "../plugin/calls.ts";
 import { valueFromWire } from "../plugin/from-wire.ts";
 import { decodeMessage, encodeMessage, rpcs, type Message, type Outgoing, type Rpc } from "../plugin/messages.ts";
-import type { Method } from "@iac-interop/core-resources/grpc";
+import type { Method } from "@iac-interop/core-resources/internal/grpc";
 import { diagnosticsToWire, functionsToWire, pathToWire, schemasToWire } from "./to-wire.ts";
 
 /** The calls that are left out are answered with "unimplemented". */

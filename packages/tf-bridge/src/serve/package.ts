@@ -1,6 +1,6 @@
 import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { bundleProvider, type DefinedProvider } from "@iac-interop/core-resources";
+import { bundleProvider, type DefinedProvider } from "@iac-interop/core-resources/internal";
 
 export interface PackageOptions {
   /** The module whose default export is the provider. */

@@ -3,11 +3,12 @@ import { mkdtempSync, rmSync } from "node:fs";
 import type { AddressInfo, Server } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { claimStdout, holdStdout, type Provider } from "@iac-interop/core-resources";
+import type { Provider } from "@iac-interop/core-resources";
+import { claimStdout, holdStdout } from "@iac-interop/core-resources/internal";
 import { certificateBytes, makeCredentials } from "../plugin/certificate.ts";
 import { MAGIC_COOKIE } from "../plugin/handshake.ts";
 import { providerMethods } from "./answers.ts";
-import { grpcServer } from "@iac-interop/core-resources/grpc";
+import { grpcServer } from "@iac-interop/core-resources/internal/grpc";
 
 const startedByEngine = (): boolean => process.env.TF_PLUGIN_MAGIC_COOKIE === MAGIC_COOKIE;
 if (startedByEngine()) holdStdout();

@@ -4,8 +4,9 @@ import type {
   FunctionParameter,
   FunctionSignature,
   ProviderSchemas,
-} from "@iac-interop/core-resources";
-import type { Block, Path, Schema, Type } from "@iac-interop/core-values";
+} from "@iac-interop/core-resources/internal";
+import type { Type } from "@iac-interop/core-values";
+import type { Block, Path, Schema } from "@iac-interop/core-values/internal";
 import { typeText } from "../codec/type-json.ts";
 import { NESTINGS, WARNING } from "../plugin/from-wire.ts";
 import { encodeMessage, type MessageName, type Outgoing } from "../plugin/messages.ts";

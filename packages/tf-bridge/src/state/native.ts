@@ -1,4 +1,5 @@
-import { hasSecret, secretPaths, type Json, type Value } from "@iac-interop/core-values";
+import { hasSecret, secretPaths, type Value } from "@iac-interop/core-values";
+import type { Json } from "@iac-interop/core-values/internal";
 
 export type JsonObject = ReadonlyMap<string, Json>;
 

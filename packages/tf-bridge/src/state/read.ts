@@ -1,3 +1,4 @@
+import type { Snapshot } from "@iac-interop/core-resources";
 import {
   formatAddress,
   markBySchema,
@@ -6,21 +7,17 @@ import {
   type Address,
   type Instance,
   type ProviderSchemas,
-  type Snapshot,
   type Stored,
-} from "@iac-interop/core-resources";
+} from "@iac-interop/core-resources/internal";
+import { valueFromJson, ValueError, type Type, type Value } from "@iac-interop/core-values";
 import {
   impliedType,
   JsonNumber,
   markSecret,
   markSensitive,
   parseJsonInParts,
-  valueFromJson,
-  ValueError,
   type Json,
-  type Type,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import { decodeExactly } from "../codec/json-decode.ts";
 import { typeFromJson } from "../codec/type-json.ts";
 import { MAX_SIZE, SIZE_LIMIT } from "../limits.ts";

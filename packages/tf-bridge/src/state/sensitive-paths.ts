@@ -1,15 +1,14 @@
+import { hasSecret, type Value } from "@iac-interop/core-values";
 import {
   child,
-  hasSecret,
   JsonNumber,
   markPaths,
   secretSteps,
   type Json,
   type Path,
   type PathStep,
-  type Value,
   children,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 
 const field = (json: Json | undefined, name: string): Json | undefined =>
   json instanceof Map ? json.get(name) : undefined;

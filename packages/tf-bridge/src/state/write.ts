@@ -1,12 +1,13 @@
+import type { Snapshot } from "@iac-interop/core-resources";
 import {
   formatAddress,
   formatModule,
   formatProviderAddress,
   type Instance,
-  type Snapshot,
   type Stored,
-} from "@iac-interop/core-resources";
-import { hasSecret, JsonNumber, reveal, stringifyJson, within, type Json, type Value } from "@iac-interop/core-values";
+} from "@iac-interop/core-resources/internal";
+import { hasSecret, reveal, type Value } from "@iac-interop/core-values";
+import { JsonNumber, stringifyJson, within, type Json } from "@iac-interop/core-values/internal";
 import { encodeJson } from "../codec/json-encode.ts";
 import { typeText } from "../codec/type-json.ts";
 import { marksOf, STATE_VERSION, type InstanceNative, type JsonObject, type StateNative } from "./native.ts";

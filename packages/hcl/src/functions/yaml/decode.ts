@@ -1,3 +1,4 @@
+import type { Value } from "@iac-interop/core-values";
 import {
   asEntries,
   asString,
@@ -10,8 +11,7 @@ import {
   parseNumber,
   stringType,
   tupleValue,
-  type Value,
-} from "@iac-interop/core-values";
+} from "@iac-interop/core-values/internal";
 import type { Document, Scalar, YAMLError } from "yaml";
 import { textValue } from "../../eval/access.ts";
 import { required } from "../../eval/operators.ts";

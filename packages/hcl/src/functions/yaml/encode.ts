@@ -1,4 +1,5 @@
-import { asString, children, formatNumber, stepKey, type Num, type Value } from "@iac-interop/core-values";
+import type { Value } from "@iac-interop/core-values";
+import { asString, children, formatNumber, stepKey, type Num } from "@iac-interop/core-values/internal";
 
 // Written by hand because the text lands in state, so it must be Terraform's to the byte, line folding included.
 

@@ -2,26 +2,17 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { configAddress, formatAddress, markBySchema, type Instance } from "@iac-interop/core-resources";
-import {
-  child,
-  children,
-  hasSecret,
-  mapChildren,
-  nullValue,
-  objectValue,
-  reveal,
-  ValueError,
-  type Value,
-} from "@iac-interop/core-values";
-import type { CompileOptions } from "@iac-interop/hcl-to-pulumi";
+import { configAddress, formatAddress, markBySchema, type Instance } from "@iac-interop/core-resources/internal";
+import { hasSecret, reveal, ValueError, type Value } from "@iac-interop/core-values";
+import { child, children, mapChildren, nullValue, objectValue } from "@iac-interop/core-values/internal";
+import type { CompileOptions } from "@iac-interop/hcl-to-pulumi/internal";
 import {
   generatedNames,
   pluginLayout,
   type FileHash,
   type Mapping,
   type TypeLayout,
-} from "@iac-interop/pulumi-adapter/state";
+} from "@iac-interop/pulumi-adapter/internal/state";
 import { some } from "../../checks/check.ts";
 import { madePlain } from "../../checks/compare.ts";
 import { providerType, type Source } from "../../source/source.ts";

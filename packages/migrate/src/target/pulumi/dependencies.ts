@@ -1,5 +1,5 @@
 // Terraform's state has dependencies between blocks, and Pulumi's between instances.
-import { type Address, configAddress, formatModule, type Instance } from "@iac-interop/core-resources";
+import { type Address, configAddress, formatModule, type Instance } from "@iac-interop/core-resources/internal";
 import type { Source } from "../../source/source.ts";
 
 interface Entry {

@@ -1,8 +1,8 @@
 // What the commands that run in a migrated project share: finding it, and getting its providers.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { cacheProvider, obtainProvider } from "@iac-interop/pulumi-tf-host/state";
-import { withInstalledProvider, type FoundProvider, type LockedProvider } from "@iac-interop/tf-bridge";
+import { cacheProvider, obtainProvider } from "@iac-interop/pulumi-tf-host/internal";
+import { withInstalledProvider, type FoundProvider, type LockedProvider } from "@iac-interop/tf-bridge/internal";
 import { MANIFEST_FILE, readManifest } from "../../manifest.ts";
 import type { Run } from "../../run.ts";
 import { withProvider } from "../../source/providers.ts";

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import type { Address, ProviderAddress } from "@iac-interop/core-resources";
-import { resourceUrn, type StackName } from "@iac-interop/pulumi-tf-host/state";
+import type { Address, ProviderAddress } from "@iac-interop/core-resources/internal";
+import { resourceUrn, type StackName } from "@iac-interop/pulumi-tf-host/internal";
 import { providerType } from "../../source/source.ts";
 import type { Plugins } from "./plugins.ts";
 

@@ -1,5 +1,6 @@
-import { formatAddress } from "@iac-interop/core-resources";
-import { asEntries, type Value } from "@iac-interop/core-values";
+import { formatAddress } from "@iac-interop/core-resources/internal";
+import type { Value } from "@iac-interop/core-values";
+import { asEntries } from "@iac-interop/core-values/internal";
 import {
   fromWire,
   objectFromOutputs,
@@ -10,9 +11,9 @@ import {
   type PreviewStep,
   type PulumiCli,
   type TypeLayout,
-} from "@iac-interop/pulumi-adapter/state";
-import { fromCheckpointResources, moduleUrn } from "@iac-interop/pulumi-tf-host/state";
-import type { PlannedAction } from "@iac-interop/tf-bridge";
+} from "@iac-interop/pulumi-adapter/internal/state";
+import { fromCheckpointResources, moduleUrn } from "@iac-interop/pulumi-tf-host/internal";
+import type { PlannedAction } from "@iac-interop/tf-bridge/internal";
 import { isManaged, providerType, type Source } from "../../source/source.ts";
 import type { Declared, DryRun, TargetChange, TargetState } from "../target.ts";
 import { urnOf, type StackId } from "./names.ts";

@@ -4,7 +4,7 @@ import {
   type PluginMapping,
   type PulumiCli,
   type PulumiPlugin,
-} from "@iac-interop/pulumi-adapter/state";
+} from "@iac-interop/pulumi-adapter/internal/state";
 import { some } from "../../checks/check.ts";
 import { NATIVE, packageFor } from "../../pulumi-packages.ts";
 import type { Run } from "../../run.ts";

@@ -1,5 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { withoutSecrets, type CheckpointResource, type SavedPlan, type Wire } from "@iac-interop/pulumi-adapter/state";
+import {
+  withoutSecrets,
+  type CheckpointResource,
+  type SavedPlan,
+  type Wire,
+} from "@iac-interop/pulumi-adapter/internal/state";
 
 /** A setting's meaning. Some of Pulumi's packages and plugins store whatever is not a string as JSON text. */
 function meaning(wire: Wire | undefined, like: Wire): Wire {

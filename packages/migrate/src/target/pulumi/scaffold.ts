@@ -1,5 +1,5 @@
-import type { Program } from "@iac-interop/hcl-to-pulumi";
-import { PLUGIN_NAME } from "@iac-interop/pulumi-tf-host/state";
+import type { Program } from "@iac-interop/hcl-to-pulumi/internal";
+import { PLUGIN_NAME } from "@iac-interop/pulumi-tf-host/internal";
 import { Scalar, stringify } from "yaml";
 import { LOCAL_STATE, type Backend } from "./backend.ts";
 import type { StackId } from "./names.ts";

@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import { appendFile, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { generateSdk, readSdkManifest, SDK_MANIFEST } from "@iac-interop/hcl-to-pulumi";
-import { LOCK_FILE, readLockFile } from "@iac-interop/tf-bridge";
+import { generateSdk } from "@iac-interop/hcl-to-pulumi";
+import { readSdkManifest, SDK_MANIFEST } from "@iac-interop/hcl-to-pulumi/internal";
+import { readLockFile } from "@iac-interop/tf-bridge";
+import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
 import { readManifest } from "../../manifest.ts";
 import { withRun, type Run, type RunOptions } from "../../run.ts";
 import { builtInProvider } from "../../source/providers.ts";

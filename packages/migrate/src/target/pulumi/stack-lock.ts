@@ -1,4 +1,5 @@
-import { openPulumi, PulumiError, type PulumiOptions } from "@iac-interop/pulumi-adapter/state";
+import { openPulumi, PulumiError } from "@iac-interop/pulumi-adapter/state";
+import type { PulumiOptions } from "@iac-interop/pulumi-adapter/internal/state";
 import { messageOf, type Run } from "../../run.ts";
 import { recordUndo } from "../out-dir.ts";
 import { dropBrokenFiles } from "./broken-files.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join, posix, relative, resolve, sep } from "node:path";
-import type { Module } from "@iac-interop/hcl";
+import type { Module } from "@iac-interop/hcl/internal";
 import type { Source } from "../../source/source.ts";
 import { planCopies, type Copy } from "../copies.ts";
 

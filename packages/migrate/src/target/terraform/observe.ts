@@ -1,8 +1,9 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { configAddress, formatAddress } from "@iac-interop/core-resources";
-import { formatPath, markSecret, reveal, type Path, type Value } from "@iac-interop/core-values";
-import { LOCK_FILE, type Plan } from "@iac-interop/tf-bridge";
+import { configAddress, formatAddress } from "@iac-interop/core-resources/internal";
+import { reveal, type Value } from "@iac-interop/core-values";
+import { formatPath, markSecret, type Path } from "@iac-interop/core-values/internal";
+import { LOCK_FILE, type Plan } from "@iac-interop/tf-bridge/internal";
 import { isReal } from "../../checks/changes.ts";
 import { differences, pathList } from "../../checks/compare.ts";
 import { isManaged, managedInstances, type Source } from "../../source/source.ts";

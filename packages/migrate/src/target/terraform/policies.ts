@@ -1,13 +1,7 @@
-import { JsonNumber, parseJson, ValueError, type Json } from "@iac-interop/core-values";
-import {
-  asReference,
-  evaluate,
-  noComments as comments,
-  parseExpression,
-  type Block,
-  type Expression,
-  type TemplatePart,
-} from "@iac-interop/hcl";
+import { parseJson, ValueError } from "@iac-interop/core-values";
+import { JsonNumber, type Json } from "@iac-interop/core-values/internal";
+import { asReference, evaluate, parseExpression } from "@iac-interop/hcl";
+import { noComments as comments, type Block, type Expression, type TemplatePart } from "@iac-interop/hcl/internal";
 import { call, range, text } from "../../cdktf/syntax.ts";
 
 /** The aws provider compares these as policies, so their spacing and the order of their keys do not count. */

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { objectValue, reveal, stringifyJson, valueToJson, type Value } from "@iac-interop/core-values";
-import { parseExpression, type Block, type Expression } from "@iac-interop/hcl";
-import { LOCK_FILE } from "@iac-interop/tf-bridge";
+import { reveal, type Value } from "@iac-interop/core-values";
+import { objectValue, stringifyJson, valueToJson } from "@iac-interop/core-values/internal";
+import { parseExpression } from "@iac-interop/hcl";
+import type { Block, Expression } from "@iac-interop/hcl/internal";
+import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
 import type { AppStack } from "../../cdktf/read-app.ts";
 import { printFiles, rewriteStack, type Placed } from "../../cdktf/rewrite.ts";
 import { attribute, block, text, withArguments } from "../../cdktf/syntax.ts";

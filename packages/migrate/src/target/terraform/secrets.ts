@@ -1,14 +1,7 @@
-import { equals, hasSecret, markSecret, stringValue, type Value } from "@iac-interop/core-values";
-import {
-  evaluate,
-  parseExpression,
-  rewrite,
-  type Block,
-  type Body,
-  type Expression,
-  type Rewriter,
-  type TemplatePart,
-} from "@iac-interop/hcl";
+import { hasSecret, type Value } from "@iac-interop/core-values";
+import { equals, markSecret, stringValue } from "@iac-interop/core-values/internal";
+import { evaluate, parseExpression, rewrite } from "@iac-interop/hcl";
+import type { Block, Body, Expression, Rewriter, TemplatePart } from "@iac-interop/hcl/internal";
 import { snakeCase } from "../../cdktf/names.ts";
 import type { Placed } from "../../cdktf/rewrite.ts";
 import { attribute, block, nameOf, range, withArguments, yes } from "../../cdktf/syntax.ts";

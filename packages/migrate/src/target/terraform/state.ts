@@ -1,16 +1,9 @@
 import { chmod, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { formatAddress, type Instance, type Snapshot } from "@iac-interop/core-resources";
-import {
-  child,
-  mapChildren,
-  markPaths,
-  markSecret,
-  reveal,
-  secretSteps,
-  type Path,
-  type Value,
-} from "@iac-interop/core-values";
+import type { Snapshot } from "@iac-interop/core-resources";
+import { formatAddress, type Instance } from "@iac-interop/core-resources/internal";
+import { reveal, type Value } from "@iac-interop/core-values";
+import { child, mapChildren, markPaths, markSecret, secretSteps, type Path } from "@iac-interop/core-values/internal";
 import { writeState } from "@iac-interop/tf-bridge";
 import type { Run } from "../../run.ts";
 import { REMOTE_STATE } from "../../source/providers.ts";

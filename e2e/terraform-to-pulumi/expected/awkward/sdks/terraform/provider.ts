@@ -1,0 +1,18 @@
+// Generated from the provider's schema. `iac-interop sdk` writes it again, so do not edit it.
+import * as host from "@iac-interop/pulumi-tf-host";
+import type * as pulumi from "@pulumi/pulumi";
+
+/** The lock file has the hashes of its binary. */
+export const providerId: host.HostedProviderId = { source: "terraform.io/builtin/terraform", version: "1.0.0" };
+
+/** A configuration of the `terraform` provider. */
+export class Provider extends host.HostedProvider {
+  constructor(name: string, args: ProviderArgs = {}, opts?: pulumi.ResourceOptions) {
+    super(providerId, shape, name, args, opts);
+  }
+}
+
+export interface ProviderArgs {}
+
+// Terraform's name and type of each field.
+const shape: host.Shape = {};

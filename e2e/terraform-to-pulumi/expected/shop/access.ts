@@ -1,0 +1,53 @@
+import * as pulumi from "@pulumi/pulumi";
+import { tf } from "@iac-interop/pulumi-tf-host/tf";
+import * as aws from "./sdks/aws/index.ts";
+import * as tls from "./sdks/tls/index.ts";
+import { name, services } from "./variables.ts";
+import { awsProvider, tlsProvider } from "./providers.ts";
+import { assets } from "./storage.ts";
+
+const readAssetsPolicyDocument = aws.getIamPolicyDocumentOutput({
+  statements: [
+    {
+      actions: ["s3:GetObject"],
+      resources: [pulumi.interpolate`${assets.arn}/*`],
+    },
+  ],
+}, { provider: awsProvider });
+
+const readAssetsPolicy = new aws.IamPolicy("read_assets", {
+  name: `${name}-read-assets`,
+  policy: readAssetsPolicyDocument.json,
+}, { provider: awsProvider });
+
+export const serviceRoles = tf.forEach(services, (key, service) =>
+  new aws.IamRole(`service[${tf.key(key)}]`, {
+    name: `${name}-${key}`,
+    assumeRolePolicy: tf.jsonencode({
+      Version: "2012-10-17",
+      Statement: [
+        {
+          Effect: "Allow",
+          Action: "sts:AssumeRole",
+          Principal: { Service: "ecs-tasks.amazonaws.com" },
+        },
+      ],
+    }),
+  }, { provider: awsProvider }),
+);
+
+tf.forEach(serviceRoles, (key, role) =>
+  new aws.IamRolePolicyAttachment(`read_assets[${tf.key(key)}]`, {
+    role: role.name,
+    policyArn: readAssetsPolicy.arn,
+  }, { provider: awsProvider }),
+);
+
+const deployPrivateKey = new tls.PrivateKey("deploy", {
+  algorithm: "RSA",
+}, { provider: tlsProvider });
+
+new aws.KeyPair("deploy", {
+  keyName: `${name}-deploy`,
+  publicKey: deployPrivateKey.publicKeyOpenssh,
+}, { provider: awsProvider });

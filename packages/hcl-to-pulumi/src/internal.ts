@@ -1,0 +1,8 @@
+// For this project's own packages. Any release may change these names.
+
+export { isCredential } from "./credentials.ts";
+export { formatRemark } from "./program.ts";
+export type { CompileOptions, Program, ProgramProvider, Remark } from "./program.ts";
+export { readSdkManifest, SDK_MANIFEST, type SdkContents } from "./sdk/index.ts";
+export { MAPPING_FILE } from "./project/sdks.ts";
+export { firmEdges } from "./project/edges.ts";

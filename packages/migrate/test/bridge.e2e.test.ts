@@ -1,0 +1,159 @@
+// Engines: pulumi, bridge
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { withBridge } from "@iac-interop/testbed";
+import { beforeAll, describe, expect, test } from "vitest";
+import { cli, deploy, edit, env, exec, failedChecks, migrate, TOKEN } from "./harness.ts";
+
+// The bridge is given no folder of providers, and can download none: the migration hands it the source's.
+withBridge(env);
+const more = { TF_VAR_token: TOKEN };
+const onBridge = (source) => migrate(source, ["--providers", "bridge", "--json"], { more });
+
+describe("a project on Pulumi's terraform-provider plugin", () => {
+  const files = {
+    "main.tf": `
+variable "token" {
+  type      = string
+  sensitive = true
+}
+variable "label" { default = "blue" }
+variable "text" { default = "first" }
+resource "random_password" "db" {
+  length  = 20
+  special = false
+  lifecycle { prevent_destroy = true }
+}
+resource "random_pet" "name" {
+  count   = 2
+  keepers = { Label = var.label, "a.b" = "iac-interop-escaped:x" }
+  lifecycle { create_before_destroy = true }
+}
+resource "random_id" "frozen" {
+  byte_length = 4
+  keepers     = { label = var.label }
+  lifecycle { ignore_changes = all }
+}
+resource "random_shuffle" "order" {
+  input = [var.token, "plain"]
+  seed  = random_pet.name[0].prefix == null ? "no prefix" : "prefix"
+}
+resource "tls_private_key" "ca" { algorithm = "ED25519" }
+resource "tls_self_signed_cert" "ca" {
+  private_key_pem       = tls_private_key.ca.private_key_pem
+  validity_period_hours = 8760
+  allowed_uses          = ["cert_signing"]
+  subject { common_name = "example" }
+}
+data "tls_public_key" "ca" { private_key_pem = tls_private_key.ca.private_key_pem }
+resource "local_file" "note" {
+  filename = "\${var.folder}/note.txt"
+  content  = var.text
+}
+variable "folder" { default = "FOLDER" }
+output "subject" { value = tls_self_signed_cert.ca.subject }
+output "absent" { value = [random_pet.name[1].prefix] }
+output "big" { value = 9007199254740993 }
+output "public" {
+  value     = data.tls_public_key.ca.public_key_openssh
+  sensitive = true
+}
+`,
+  };
+  let source, report;
+  const pulumi = (...args) => exec(source.out, "pulumi", [...args, "--stack", "dev"]);
+  const opsOf = (name) =>
+    JSON.parse(pulumi("preview", "--json", "--show-replacement-steps", "--refresh=false"))
+      .steps.filter(({ urn }) => urn.endsWith(`::${name}`))
+      .map(({ op }) => op);
+
+  beforeAll(async () => {
+    source = deploy(files, { apply: false });
+    edit(join(source.dir, "main.tf"), "FOLDER", source.root);
+    source.run("apply", "-auto-approve");
+    ({ report } = await onBridge(source));
+  });
+
+  test("is verified, passes tsc, and names no plugin of ours", () => {
+    expect(report.checks.filter(({ ok }) => !ok)).toEqual([]);
+    expect(report.verified).toBe(true);
+    expect(exec(source.out, "npx", ["tsc"])).toBe("");
+    expect(readFileSync(join(source.out, "Pulumi.yaml"), "utf8")).not.toContain("plugins");
+    expect(pulumi("stack", "export")).not.toMatch(/iac-interop-tf-host|__iacInterop/);
+    expect(pulumi("stack", "export")).toContain('"name": "terraform-provider"');
+  });
+
+  test("a refresh changes nothing, leaves the copy of a secret encrypted, and is verified again", async () => {
+    pulumi("up", "--yes", "--skip-preview", "--refresh", "--expect-no-changes");
+    expect(pulumi("stack", "export")).not.toContain("marker-");
+    const { report } = await cli(["verify", source.out, "--json"], { more });
+    expect(report.checks.filter(({ ok }) => !ok)).toEqual([]);
+  });
+
+  test("a replacement has Terraform's order, and ignore_changes holds", () => {
+    pulumi("config", "set", "text", "second");
+    expect(opsOf("note")).toEqual(["delete-replaced", "replace", "create-replacement"]);
+    pulumi("config", "set", "label", "green");
+    expect(opsOf("name[1]")).toEqual(["create-replacement", "replace", "delete-replaced"]);
+    expect(opsOf("frozen")).toEqual([]);
+    pulumi("up", "--yes", "--skip-preview");
+    expect(readFileSync(join(source.root, "note.txt"), "utf8")).toBe("second");
+  });
+
+  test("the program refuses a number that the bridge would round", () => {
+    edit(join(source.out, "index.ts"), "length: 20", "length: 9007199254740993n");
+    expect(() => pulumi("preview", "--refresh=false")).toThrow(
+      expect.objectContaining({ stdout: expect.stringMatching(/"db": length: Pulumi's providers would round/) }),
+    );
+  });
+
+  test("sdk adds a class that runs on the bridge too", async () => {
+    expect(await cli(["sdk", "random_uuid", "time_static"], { cwd: source.out })).toMatchObject({ status: 0 });
+    for (const name of ["random", "time"])
+      expect(readFileSync(join(source.out, `sdks/${name}/provider.ts`), "utf8")).toContain('bridge: "1.1.0"');
+  });
+});
+
+test("every value that the bridge would round is refused with its path, and nothing is written", async () => {
+  const source = deploy({
+    "main.tf": `
+resource "random_integer" "a" {
+  min = 7227701560655103597
+  max = 7227701560655103599
+}
+resource "random_integer" "b" {
+  min = 1
+  max = 2961068737224365485
+}`,
+  });
+  const { status, stderr } = await onBridge(source);
+  expect(status).toBe(1);
+  expect(stderr).toMatch(/random_integer\.a: max: Pulumi's providers would round this number\. --providers hosted/);
+  expect(stderr).toMatch(/random_integer\.b: max: /);
+  expect(existsSync(source.out)).toBe(false);
+});
+
+test("terraform_data stays on the host with a note, and a change of the source's own is planned alike", async () => {
+  const source = deploy({
+    "main.tf": `
+resource "random_pet" "name" { length = 2 }
+resource "time_static" "born" {}
+resource "terraform_data" "big" { input = [9007199254740993, time_static.born.unix] }`,
+  });
+  edit(join(source.dir, "main.tf"), "length = 2", "length = 3");
+  const { report } = await onBridge(source);
+  expect(failedChecks(report)).toEqual([]);
+  expect(report.notes).toEqual([
+    expect.stringContaining("terraform_data, so that still runs on iac-interop's host"),
+    expect.stringContaining("the target plans the same: replace random_pet.name"),
+  ]);
+});
+
+test("an ephemeral resource is refused with its line", async () => {
+  const source = deploy({
+    "main.tf": 'resource "random_pet" "name" {}\nephemeral "random_password" "token" { length = 12 }\n',
+  });
+  const { status, stderr } = await onBridge(source);
+  expect(status).toBe(1);
+  expect(stderr).toMatch(/main\.tf:2: Pulumi's own providers have no ephemeral resources\. Use --providers hosted/);
+});

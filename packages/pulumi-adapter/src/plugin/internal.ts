@@ -1,0 +1,4 @@
+// For this project's own packages. Any release may change these names.
+
+export type { Parameterize, PulumiPackage } from "./serve.ts";
+export type { PluginOptions } from "./bundle.ts";
