@@ -7,7 +7,7 @@ const script = (name: string): string => fileURLToPath(new URL(`scripts/${name}`
 const WITH_ENGINES = "**/test/*.{engine,e2e}.test.ts";
 
 /** These take longest. One that started last would keep a single core busy long after the others had ended. */
-const LONG = /\/(expressions|checks|bad-input|install|round-trip|shop|faults|nested-sets|leave)\./;
+const LONG = /\/(expressions|checks|guards|changes|bad-input|install|round-trip|shop|faults|nested-sets|leave)\./;
 
 class LongFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -20,8 +20,8 @@ function project(test: object): object {
   // This condition sends imports of workspace packages to their source.
   const resolve = { conditions: ["@iac-interop/source"] };
   // Real engines on a busy two-core machine. No test measures time.
-  const timeouts = { testTimeout: 600_000, hookTimeout: 900_000 };
-  return { resolve, ssr: { resolve }, test: { ...test, ...timeouts, setupFiles: [script("before-test-file.mjs")] } };
+  const limits = { testTimeout: 600_000, hookTimeout: 900_000, maxConcurrency: 2 };
+  return { resolve, ssr: { resolve }, test: { ...test, ...limits, setupFiles: [script("before-test-file.mjs")] } };
 }
 
 export default defineConfig({

@@ -36,7 +36,7 @@ afterAll(() => bench?.stop());
 test("it migrates, verified, and runs no provisioner", async () => {
   expect(report.checks.filter(({ ok }) => !ok)).toEqual([]);
   expect(report.verified).toBe(true);
-  expect(report.notes.join("\n")).toMatch(/main\.tf:\d+: This local-exec is now an afterCreate hook/);
+  expect(report.notes).toEqual([expect.stringMatching(/^main\.tf:\d+: This ephemeral resource is now a secret/)]);
   expect(logged()).toEqual([]);
   expect(await pulumi(["stack", "output", "weekday"])).toBe("Thursday");
   expect(await bench.run(out, "npx", ["tsc"], { reject: false })).toBe("");

@@ -18,6 +18,8 @@ export interface Unit {
   readonly symbols: Map<string, Code>;
   /** The declarations that another one refers to. */
   readonly referenced: ReadonlySet<Declaration>;
+  /** By variable, the constants that hold those of its validations which its users must depend on. */
+  readonly validations: Map<Declaration, readonly string[]>;
   readonly refusals: Remark[];
   readonly notes: Remark[];
   /** Whether its code has an `await`. */

@@ -37,7 +37,7 @@ test("a false or a key's case is not lost on the way into a module", async () =>
 
 test("an Output never lands in a plain template", async () => {
   const { code } = await compiled('resource "random_pet" "a" {}\noutput "o" { value = "pet-${random_pet.a.id}" }');
-  expect(code).toContain("pulumi.interpolate`pet-${aPet.id}`");
+  expect(code).toContain("tf.interpolate`pet-${aPet.id}`");
 });
 
 test("a chain of operators over one Output needs one apply", async () => {

@@ -31,7 +31,7 @@ describe("loadConfiguration", () => {
         { root: "aws_vpc", steps: ["b"] },
       ],
       body: { items: [{ name: "ami" }, { name: "count" }] },
-      lifecycle: { preventDestroy: true, ignoreChanges: [["tags", "a.b"], ["disk", 0, "size"], ["ami"]] },
+      lifecycle: { preventDestroy: true, ignoreChanges: [["tags", { key: "a.b" }], ["disk", 0, "size"], ["ami"]] },
       provisioners: [
         { type: "local-exec", when: "destroy", onFailure: "fail", body: { items: [{ name: "command" }] } },
       ],

@@ -15,11 +15,15 @@ import { markState } from "./source/mark-secrets.ts";
 import { builtInProvider } from "./source/providers.ts";
 import { interpret, readDeployed } from "./source/read.ts";
 import { managedInstances } from "./source/source.ts";
+import type { MigrateOptions } from "./options.ts";
+import { exposureNotes } from "./target/pulumi/exposure.ts";
 import { compile } from "./target/pulumi/translate.ts";
 
 export interface InspectOptions extends RunOptions, StackInspection {
   /** A state file, a Pulumi checkpoint, or a project's folder. */
   readonly path: string;
+  /** What would run the providers under Pulumi. For any but our host, the notes name the resources that this exposes. */
+  readonly providers?: MigrateOptions["providers"];
 }
 
 type Inspected = Pick<Findings, "snapshot" | "source" | "notes" | "blocks">;
@@ -41,7 +45,11 @@ async function unlessRefused<T>(refusals: string[], work: () => T | Promise<T>):
   }
 }
 
-async function inspectProject(run: Run, path: string): Promise<Inspected> {
+async function inspectProject(
+  run: Run,
+  path: string,
+  mode: InspectOptions["providers"] = "hosted",
+): Promise<Inspected> {
   run.progress(`Reading ${path}`);
   const deployed = await readDeployed(run, path, { mayBeEmpty: true });
   const { project, configuration, providers, snapshot } = deployed;
@@ -76,6 +84,7 @@ async function inspectProject(run: Run, path: string): Promise<Inspected> {
       ...(isDeployed ? [] : [`The workspace "${workspace}" has no state. Apply it before you migrate it.`]),
       ...(source ?? deployed).notes,
       ...(program?.notes.map(formatRemark) ?? []),
+      ...(source && mode !== "hosted" ? exposureNotes(source, (type) => type !== "terraform") : []),
     ],
   };
 }
@@ -102,7 +111,7 @@ export function inspect(options: InspectOptions): Promise<Report> {
     if (await isPulumi(path, leans)) return inspectStack(run, path, options);
     if (leans)
       throw new Error("--stack, --backend, --mapping and --provider-source are for a Pulumi stack. Leave them out.");
-    const inspected = await (stats.isDirectory() ? inspectProject(run, path) : inspectFile(path));
+    const inspected = await (stats.isDirectory() ? inspectProject(run, path, options.providers) : inspectFile(path));
     return makeReport(run, {
       ...inspected,
       checks: [],

@@ -59,7 +59,7 @@ describe("a migration", () => {
     const { resources } = JSON.parse(pulumi(["stack", "export"])).deployment;
     const { propertyDependencies, dependencies } = resources.find(({ urn }) => urn.endsWith("::tag.tag"));
     expect(dependencies).toEqual([expect.stringMatching(/::name\[0\]$/)]);
-    expect(propertyDependencies).toEqual({ input: dependencies });
+    expect(propertyDependencies).toEqual({ input: dependencies, __declared: dependencies });
   });
 
   test("writes a project that type-checks, and takes our packages from vendor/ alone", () => {

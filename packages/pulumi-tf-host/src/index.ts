@@ -16,4 +16,5 @@ export {
   type Arg,
   type HostedType,
   type Numeric,
+  type WithSecrets,
 } from "./program/hosted.ts";

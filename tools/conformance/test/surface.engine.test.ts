@@ -1,8 +1,9 @@
 // The public surface, as a user's compiler sees it in the build.
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { readFiles } from "@iac-interop/testbed";
+import { readFiles, tempDir } from "@iac-interop/testbed";
+import ts from "typescript";
 import { expect, test } from "vitest";
 import { exportedApi } from "./exported-api.mjs";
 
@@ -19,13 +20,39 @@ test.each(readdirSync(releases))("each name that %s promised is there, with its 
   expect(gone).toEqual([]);
 });
 
-test("a name is public only if the docs show it, or generated code imports it", () => {
+/** The types that a user's declaration file must name if it exports what a public function returns. */
+function declarationsOfResults() {
+  const dir = tempDir("results");
+  symlinkSync(join(root, "node_modules"), join(dir, "node_modules"));
+  const imports = ["@pulumi/pulumi", "constructs", "cdktf", "cdktn"].map((name) => `import "${name}";`);
+  const files = Object.entries(now).map(([entry, lines], i) => {
+    const functions = lines.flatMap((line) => /^([a-z]\w*) needs/.exec(line)?.[1] ?? []);
+    const calls = functions.map((name) => `export const ${name}Gives = lib.${name}(...([] as never as [never, never, never]));`);
+    writeFileSync(join(dir, `${i}.mts`), [...imports, `import * as lib from "${entry}";`, ...calls].join("\n"));
+    return join(dir, `${i}.mts`);
+  });
+  const options = { module: ts.ModuleKind.NodeNext, strict: true, types: [], declaration: true };
+  const written = [];
+  const { diagnostics } = ts.createProgram(files, options).emit(undefined, (_, text) => written.push(text), null, true);
+  const problems = diagnostics.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, " "));
+  return { problems, text: written.join("\n") };
+}
+const results = declarationsOfResults();
+
+test("what a public function returns can be exported from a project that emits declarations", () => {
+  console.log(results.text.match(/.*(define|testProv).*/g), [...new Set(results.text.match(/import\("[^"]*"\)\.\w+/g))]);
+  expect(results.problems).toEqual([]);
+  expect(results.text).toContain("defineProviderGives: lib.DefinedProvider");
+  expect(results.text.match(/.*\/internal.*/g)).toBeNull();
+});
+
+test("a name is public only if the docs show it, generated code imports it, or a public function returns it", () => {
   const textsIn = (dir) => Object.values(readFiles(join(root, dir)));
   const readmes = readdirSync(join(root, "packages")).map((name) => join(root, "packages", name, "README.md"));
   const pages = [...textsIn("docs"), ...readmes.map((file) => readFileSync(file, "utf8"))];
   const shown = pages.flatMap((text) => text.match(/```[^]*?```|`[^`\n]+`/g) ?? []);
   const generated = textsIn("packages/hcl-to-pulumi/src").flatMap((text) => text.match(/\bhost\.\w+/g) ?? []);
-  const known = new Set([...shown, ...generated].flatMap((code) => code.match(/\w+/g) ?? []));
+  const known = new Set([...shown, ...generated, results.text].flatMap((code) => code.match(/\w+/g) ?? []));
 
   // These have Terraform's functions and operators, which the docs show as one family.
   const entries = Object.entries(now).filter(([entry]) => entry !== "@iac-interop/tf-std");

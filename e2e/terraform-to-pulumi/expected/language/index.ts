@@ -34,7 +34,7 @@ const tokenPassword = tf.sensitive(
 
 tf.forEach(regions, (region) => {
   const serverOnCreate = tf.localExec([`server[${tf.key(region)}]`, "random_pet", 0], (self) => ({
-    command: pulumi.interpolate`echo "made $NAME at ${tf.string(revisionData.output)} with \${#TOKEN}" >> "$LOG"`,
+    command: tf.interpolate`echo "made $NAME at ${tf.string(revisionData.output)} with \${#TOKEN}" >> "$LOG"`,
     environment: { NAME: tf.tostring(self.id ?? null), LOG: log, TOKEN: tokenPassword.result },
   }));
   const self2 = new random.Pet(`server[${tf.key(region)}]`, {
@@ -60,15 +60,15 @@ tf.forEach(regions, (region) => {
   }, {
     provider: tf.get(byRegionProviders, region),
     dependsOn: [revisionData],
-    replacementTrigger: tf.output([revisionData.id, revisionData.input]),
+    replacementTrigger: tf.changeOf(revisionData),
     hooks: { afterCreate: [serverOnCreate] },
   });
-  tf.assert(tf.startswith(self2.id, region), "The name must start with its region.");
+  tf.ensure(self2, tf.startswith(self2.id, region), "The name must start with its region.");
   return self2;
 });
 
 const leaseOnDestroy = tf.localExec(["lease", "terraform_data", 0], (self, key) => ({
-  command: pulumi.interpolate`echo 'released ${key}' >> '${tf.string(self.input ?? null)}'`,
+  command: tf.interpolate`echo 'released ${key}' >> '${tf.string(self.input ?? null)}'`,
 }));
 tf.forEach(regions, (region) =>
   new terraform.Data(`lease[${tf.key(region)}]`, {

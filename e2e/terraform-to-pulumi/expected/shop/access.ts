@@ -1,4 +1,3 @@
-import * as pulumi from "@pulumi/pulumi";
 import { tf } from "@iac-interop/pulumi-tf-host/tf";
 import * as aws from "./sdks/aws/index.ts";
 import * as tls from "./sdks/tls/index.ts";
@@ -10,7 +9,7 @@ const readAssetsPolicyDocument = aws.getIamPolicyDocumentOutput({
   statements: [
     {
       actions: ["s3:GetObject"],
-      resources: [pulumi.interpolate`${assets.arn}/*`],
+      resources: [tf.interpolate`${assets.arn}/*`],
     },
   ],
 }, { provider: awsProvider });

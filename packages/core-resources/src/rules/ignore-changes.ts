@@ -32,8 +32,11 @@ function keepKey(prior: Value, config: Value, key: string): Value {
 function keepPath(prior: Value, config: Value, path: Path, depth: number): Value {
   if (depth === path.length) return prior;
   const key = stepKey(path[depth]!);
-  if (depth === path.length - 1 && typeof key === "string" && config.type.kind === "map")
-    return keepKey(prior, config, key);
+  if (depth === path.length - 1 && typeof key === "string") {
+    if (config.type.kind === "map") return keepKey(prior, config, key);
+    // Terraform takes a last index into anything else for the whole of that value.
+    if (typeof path[depth] === "object") return prior;
+  }
   const before = child(prior, key);
   if (!before || config.type.kind === "set") return config;
   return mapChildren(config, (item, step) => (stepKey(step) === key ? keepPath(before, item, path, depth + 1) : item));

@@ -14,13 +14,16 @@ function isFragile(shape: Shape): boolean {
   return shape.kind === "any" || (shape.kind === "number" && !isInteger(shape));
 }
 
-export function compileOutput(scope: Scope, output: Output): Code {
+/** `guards` are its preconditions that wait for an Output. */
+export function compileOutput(scope: Scope, output: Output, guards: readonly string[]): Code {
   const { unit } = scope;
   // A module hands on its resources as they are, so that they keep their classes. A stack's output has to be data.
   let code = (unit.isRoot ? compileData : compile)({ ...scope, secret: output.sensitive }, output.value);
   const wrap = (text: string): Code => ({ text, shape: timed(code.shape, "output") });
   // Nothing waits for a stack's outputs, so only a module's have an order to keep.
-  const dependsOn = unit.isRoot ? undefined : dependencyList(scope, deployedBehind(unit.module, output.dependsOn));
+  const dependsOn = unit.isRoot
+    ? undefined
+    : dependencyList(scope, deployedBehind(unit.module, output.dependsOn), guards);
   if (dependsOn) code = wrap(`tf.after(${dependsOn}, ${pinned(code).text})`);
   if (output.sensitive) code = asSecret(code);
   return unit.isRoot && someShape(code.shape, isFragile) ? wrap(callText("output", [code])) : code;

@@ -1,4 +1,12 @@
-import type { Expression, Module, ModuleCall, ProviderConfig, ProviderRef, Range } from "@iac-interop/hcl/internal";
+import type {
+  Expression,
+  Module,
+  ModuleCall,
+  ProviderConfig,
+  ProviderRef,
+  Range,
+  Resource,
+} from "@iac-interop/hcl/internal";
 import { named } from "../code/code.ts";
 import { callWithOptions } from "../code/layout.ts";
 import { camel } from "../code/names.ts";
@@ -22,6 +30,10 @@ export const providerType = (module: Module, name: string): string =>
 export function providerKey(module: Module, { name, alias }: Pick<ProviderRef, "name" | "alias">): string {
   return providerType(module, name) + (alias === undefined ? "" : `.${alias}`);
 }
+
+/** Whether a resource of the module in scope runs on our host, and not on a plugin of Pulumi's own. */
+export const isHosted = ({ unit }: Scope, { provider }: Resource): boolean =>
+  !unit.compilation.options.plugins?.has(providerType(unit.module, provider.name));
 
 export const typeOfKey = (key: string): string => key.split(".")[0]!;
 

@@ -10,6 +10,7 @@ import { bind, note, refuse, type Scope } from "../scope.ts";
 import { instanceOf, INTEGER, NEVER, STRING, type Shape } from "../shape/shape.ts";
 import { resourceName } from "./expansion.ts";
 import { pairOf } from "./pair.ts";
+import { isHosted } from "./provider.ts";
 
 // `local-exec` becomes a resource hook. A migration creates and deletes nothing, so it never runs one.
 
@@ -21,6 +22,7 @@ const SETTINGS = new Map<string, Type>([
   ["quiet", boolType],
 ]);
 
+/** On Pulumi's own plugins the engine runs the hook, and our host does not. */
 const NOTES = {
   create: "This local-exec is now an afterCreate hook. If it fails, the update fails, but the resource is not tainted.",
   destroy:
@@ -74,7 +76,7 @@ export function compileHooks(
       );
       return [];
     }
-    note(scope, provisioner.range, NOTES[when]);
+    if (!isHosted(scope, resource)) note(scope, provisioner.range, NOTES[when]);
     const [self, key] = [scope.names.take("hook self", "self"), scope.names.take("hook key", "key", "instanceKey")];
     let inner = bind(scope, "self", selfOf(scope, provisioner, self, mapping));
     if (when === "destroy")

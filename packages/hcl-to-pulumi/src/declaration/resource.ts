@@ -1,20 +1,30 @@
 import { type Block, hasSensitive } from "@iac-interop/core-values/internal";
-import type { Declaration, Resource } from "@iac-interop/hcl/internal";
+import { bodyReferences } from "@iac-interop/hcl";
+import type { Condition, Declaration, Resource } from "@iac-interop/hcl/internal";
 import { propertyPath, type Mapping } from "@iac-interop/pulumi-adapter/internal/state";
+import { named, type Code } from "../code/code.ts";
 import { callWithOptions } from "../code/layout.ts";
-import { property, quote } from "../code/text.ts";
+import { arrow, property, quote } from "../code/text.ts";
 import { firmDeclarations } from "../project/edges.ts";
 import { bind, note, refuse, type Scope } from "../scope.ts";
 import { ANY, holdsOutputs, instanceOf } from "../shape/shape.ts";
 import { bindingOf, type Binding } from "./binding.ts";
-import { compileConditions } from "./conditions.ts";
+import { compiled, type Compiled, compileGuards, validationsBehind } from "./conditions.ts";
 import { dependencyList } from "./depends-on.ts";
 import { declare, expand, type Made } from "./expansion.ts";
-import { installedProvider, parentOption, providerCode, providerKey, providerType } from "./provider.ts";
+import { installedProvider, isHosted, parentOption, providerCode, providerKey, providerType } from "./provider.ts";
 import { compileHooks } from "./provisioner.ts";
 import { placeTimeouts } from "./timeouts.ts";
 import { triggerOption } from "./trigger.ts";
-import { deployedBehind, inProvisioners, isManaged, referencesOf, within } from "./references.ts";
+import {
+  declarationOf,
+  deployedBehind,
+  inConditions,
+  inProvisioners,
+  isManaged,
+  referencesOf,
+  within,
+} from "./references.ts";
 import { groupOption } from "../project/components.ts";
 import { compileRemoteState, isRemoteState } from "./remote-state.ts";
 
@@ -33,16 +43,30 @@ export function compileResource(scope: Scope, resource: Resource): string {
       names.length > 0 ? [`${event}: [${names.join(", ")}]`] : [],
     );
     const hooks = bindings.length > 0 ? [`hooks: { ${bindings.join(", ")} }`] : [];
-    return {
-      ...(resource.mode === "managed"
-        ? construct(inner, resource, block, binding, name, hooks)
-        : read(inner, resource, block, binding)),
-      before: [...compileConditions(inner, preconditions), ...onCreate.statements],
-      after:
-        postconditions.length > 0 ? (self) => compileConditions(bind(inner, "self", self), postconditions) : undefined,
-    };
+    const { statements, names } = compileGuards(inner, preconditions, "precondition");
+    const guards = [...validationsBehind(inner), ...names];
+    const instance =
+      resource.mode === "managed"
+        ? construct(inner, resource, block, binding, name, hooks, guards)
+        : read(inner, resource, block, binding, guards);
+    const checked = withPostconditions(inner, resource, instance, postconditions);
+    return { ...checked, before: [...statements, ...onCreate.statements] };
   });
   return declare(scope, resource.address, { ...made, before: [...onDelete.statements, ...(made.before ?? [])] });
+}
+
+/** Whatever depends on an instance waits for its postconditions. */
+function withPostconditions(scope: Scope, { mode }: Resource, made: Made, conditions: readonly Condition[]): Made {
+  if (conditions.length === 0) return made;
+  const about = (self: Code): Compiled[] => conditions.map((each) => compiled(bind(scope, "self", self), each));
+  if (mode !== "managed" && !made.promised) {
+    const self = named(scope.names.take("self", "self"), made.shape);
+    const list = about(self).map(({ args, commented }) => commented(`tf.guard(${args}),`));
+    return { ...made, text: `tf.ensured(${made.text}, ${arrow([self.text], `[\n${list.join("\n")}\n]`)})` };
+  }
+  const call = (self: Code, args: string): string =>
+    mode === "managed" ? `tf.ensure(${self.text}, ${args});` : `tf.assert(${args});`;
+  return { ...made, after: (self) => about(self).map(({ args, commented }) => commented(call(self, args))) };
 }
 
 /** The schema, unless something about the block is refused outright. */
@@ -52,7 +76,7 @@ function schemaOf(scope: Scope, resource: Resource): Block | undefined {
     note(
       scope,
       range,
-      "This ephemeral resource is now a secret that is read on each run, and is not renewed during one. What it feeds is stored, encrypted.",
+      "This ephemeral resource is now a secret that is read on each run. A provider's setting that it feeds is stored, encrypted.",
     );
   }
   const installed = installedProvider(scope, providerType(scope.unit.module, provider.name), range);
@@ -81,9 +105,10 @@ function construct(
   binding: Binding,
   name: string,
   hooks: readonly string[],
+  guards: readonly string[],
 ): Made {
   const { mapping } = binding;
-  for (const item of resource.body.items) {
+  for (const item of isHosted(scope, resource) ? [] : resource.body.items) {
     if (item.kind !== "attribute" || !block.attributes.get(item.name)?.writeOnly || item.value.kind === "null")
       continue;
     note(
@@ -94,7 +119,7 @@ function construct(
   }
   const timeouts = placeTimeouts(scope, resource, block, mapping);
   const args = binding.compileArguments(scope, timeouts.body);
-  const dependsOn = dependencyList(scope, dependencies(scope, resource));
+  const dependsOn = dependencyList(scope, dependencies(scope, resource), guards);
   const options = [
     ...placement(scope, resource),
     ...(dependsOn ? [`dependsOn: ${dependsOn}`] : []),
@@ -152,13 +177,17 @@ function lifecycleOptions(scope: Scope, resource: Resource, mapping: Mapping): s
 }
 
 /** A data source that waits for nothing and holds no secret is awaited, and its result is plain. */
-function read(scope: Scope, resource: Resource, block: Block, binding: Binding): Made {
+function read(scope: Scope, resource: Resource, block: Block, binding: Binding, guards: readonly string[]): Made {
   const { compilation, module } = scope.unit;
   const pkg = providerType(module, resource.provider.name);
   const isEphemeral = resource.mode === "ephemeral";
   const args = binding.compileArguments(scope, resource.body);
   const waits = compilation.interfaces.get(module)?.waits;
-  const dependsOn = dependencyList(scope, deployedBehind(module, resource.dependsOn));
+  // Terraform puts off the read while a resource that the block names itself has a change to come.
+  const direct = bodyReferences(resource.body).flatMap((reference) => declarationOf(module, reference) ?? []);
+  const checked = inConditions(resource.lifecycle.postconditions);
+  const needed = [...deployedBehind(module, [...resource.dependsOn, ...checked]), ...direct.filter(isManaged)];
+  const dependsOn = dependencyList(scope, needed, guards);
   const late =
     isEphemeral ||
     holdsOutputs(args.shape) ||

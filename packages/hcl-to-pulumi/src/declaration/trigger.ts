@@ -1,17 +1,19 @@
 import { asReference, children } from "@iac-interop/hcl";
 import type { Expression, Resource } from "@iac-interop/hcl/internal";
 import { named, type Code } from "../code/code.ts";
-import { arrow } from "../code/text.ts";
+import { arrow, quote } from "../code/text.ts";
 import { attribute } from "../expression/access.ts";
 import { compile, compileData } from "../expression/expression.ts";
 import { arrayCode } from "../expression/literal.ts";
 import { itemNames } from "../expression/loop.ts";
 import { note, type Scope } from "../scope.ts";
 import { holdsInstances, isContainer } from "../shape/shape.ts";
+import { isHosted } from "./provider.ts";
 import { declarationOf } from "./references.ts";
 
-// Terraform's `replace_triggered_by` watches what is planned for another resource, and Pulumi's `replacementTrigger`
-// watches a value. A whole resource stands as its id and its arguments: those change when it is replaced or updated.
+// Terraform's `replace_triggered_by` watches what is planned for another resource, and so does `tf.changeOf` on our
+// host. Pulumi's own plugins report no plans, so there the `replacementTrigger` watches a value. A whole resource then
+// stands as its id and its arguments: those change when it is replaced or updated.
 
 function watchedResource(scope: Scope, expression: Expression): Resource | undefined {
   const reference = asReference(expression);
@@ -39,20 +41,45 @@ function watch(scope: Scope, code: Code, resource: Resource): Code[] {
   return [...new Set([...(hasId ? ["id"] : []), ...names])].map((name) => attribute(scope, code, name));
 }
 
+/** The instances that an entry names, and then the steps to an attribute of theirs. */
+function changeOf(scope: Scope, expression: Expression): string {
+  const steps: string[] = [];
+  let node = expression;
+  while ((node.kind === "attribute" || node.kind === "index") && !namesInstances(scope, node)) {
+    steps.unshift(node.kind === "attribute" ? quote(node.name) : compileData(scope, node.key).text);
+    node = children(node)[0] as Expression;
+  }
+  return `tf.changeOf(${[compile(scope, node).text, ...steps].join(", ")})`;
+}
+
+/** Whether an expression is `type.name`, or one instance of that. */
+function namesInstances(scope: Scope, node: Expression): boolean {
+  const isBlock = (inner: Expression): boolean => asReference(inner)?.steps.length === 1;
+  const { count, forEach } = watchedResource(scope, node)!;
+  return isBlock(node) || (node.kind === "index" && isBlock(node.collection) && Boolean(count ?? forEach));
+}
+
 /** The option for a resource's triggers, if it has any. */
-export function triggerOption(scope: Scope, { lifecycle: { replaceTriggeredBy } }: Resource): string[] {
-  const values = replaceTriggeredBy.flatMap((expression) => {
-    const [code, resource] = [compile(scope, expression), watchedResource(scope, expression)];
-    // Nothing outside can change a terraform_data, so for it the two meanings are the same.
-    if (resource?.type !== "terraform_data") {
-      note(
-        scope,
-        expression.range,
-        "Pulumi replaces when this value changes, even by a change made outside Pulumi that no argument undoes. Terraform did only for a planned change.",
-      );
-    }
-    const isWhole = holdsInstances(code.shape) && code.shape.timing === "now";
-    return resource && isWhole ? watch(scope, code, resource) : [compileData(scope, expression)];
-  });
-  return values.length > 0 ? [`replacementTrigger: tf.output(${arrayCode(values).text})`] : [];
+export function triggerOption(scope: Scope, own: Resource): string[] {
+  const { replaceTriggeredBy } = own.lifecycle;
+  const isPlanned = (expression: Expression): boolean =>
+    [own, watchedResource(scope, expression)].every((resource) => resource && isHosted(scope, resource));
+  const changes = replaceTriggeredBy.filter(isPlanned).map((expression) => changeOf(scope, expression));
+  const values = replaceTriggeredBy
+    .filter((each) => !isPlanned(each))
+    .flatMap((expression) => {
+      const [code, resource] = [compile(scope, expression), watchedResource(scope, expression)];
+      // Nothing outside can change a terraform_data, so for it the two meanings are the same.
+      if (resource?.type !== "terraform_data") {
+        note(
+          scope,
+          expression.range,
+          "Pulumi replaces when this value changes, even by a change made outside Pulumi that no argument undoes. Terraform did only for a planned change.",
+        );
+      }
+      const isWhole = holdsInstances(code.shape) && code.shape.timing === "now";
+      return resource && isWhole ? watch(scope, code, resource) : [compileData(scope, expression)];
+    });
+  const all = [...changes, ...(values.length > 0 ? [`tf.output(${arrayCode(values).text})`] : [])];
+  return all.length > 0 ? [`replacementTrigger: ${all.length > 1 ? `[${all.join(", ")}]` : all[0]}`] : [];
 }

@@ -41,7 +41,7 @@ function compileParts(scope: Scope, parts: readonly TemplatePart[], lines: boole
       total: plain.every((code) => code.total),
     }));
   }
-  return { text: `pulumi.interpolate${literal(codes, lines)}`, shape: timed(STRING, "output") };
+  return { text: `tf.interpolate${literal(codes, lines)}`, shape: timed(STRING, "output") };
 }
 
 function literal(codes: readonly Code[], lines: boolean): string {

@@ -1,5 +1,6 @@
 import { references } from "@iac-interop/hcl";
 import type { Attribute, Declaration, Module, ModuleCall, Reference, Variable } from "@iac-interop/hcl/internal";
+import { inImports } from "../declaration/import.ts";
 import { passedProviders, providerBlock, providerKey } from "../declaration/provider.ts";
 import {
   addressOfDeclaration,
@@ -89,7 +90,10 @@ function stepsOf(module: Module, deferred: ReadonlySet<Attribute>): Step[] {
         : declaration.kind === "resource"
           ? [providerKey(module, declaration.provider)]
           : [];
-    for (const need of stepsFor([...providers.map((key) => providerBlock(module, key)), ...named(referencesOf(own))]))
+    for (const need of stepsFor([
+      ...providers.map((key) => providerBlock(module, key)),
+      ...named([...referencesOf(own), ...inImports(module, declaration)]),
+    ]))
       step.needs.add(need);
     if (declaration.kind !== "variable" || declaration.validations.length === 0) return [step];
     return [

@@ -3,7 +3,8 @@ import { constant, named, type Code } from "../code/code.ts";
 import { camel, Names, plural, resourceNames } from "../code/names.ts";
 import type { Compilation } from "../compilation.ts";
 import { compileModuleCall, deferredNames, resolveArgument } from "../declaration/call.ts";
-import { compileConditions } from "../declaration/conditions.ts";
+import { compileChecks, compileGuards, compileValidations } from "../declaration/conditions.ts";
+import { compileImports } from "../declaration/import.ts";
 import { compileOutput } from "../declaration/output.ts";
 import { compileProvider, nameProvider, neededProviders, providerKey } from "../declaration/provider.ts";
 import { addressOfDeclaration } from "../declaration/references.ts";
@@ -25,6 +26,7 @@ export function openUnit(compilation: Compilation, module: Module): Unit {
     referenced,
     names: new Names(compilation.names),
     symbols: new Map(),
+    validations: new Map(),
     refusals: [...refusals],
     notes: [],
     awaits: false,
@@ -77,9 +79,7 @@ function compileStep(scope: Scope, { declaration, part }: Step, edges: Edges): s
   const { unit } = scope;
   switch (declaration.kind) {
     case "variable":
-      return part === "main"
-        ? edges.variable(scope, declaration)
-        : compileConditions(scope, declaration.validations).join("\n");
+      return part === "main" ? edges.variable(scope, declaration) : compileValidations(scope, declaration);
     case "local": {
       const address = addressOfDeclaration(declaration);
       const code = compile(scope, declaration.value);
@@ -90,25 +90,27 @@ function compileStep(scope: Scope, { declaration, part }: Step, edges: Edges): s
     case "provider":
       return compileProvider(scope, declaration);
     case "resource":
-      return compileResource(scope, declaration);
+      return compileImports(scope) + compileResource(scope, declaration);
     case "call": {
       if (typeof part === "object") return resolveArgument(scope, declaration, part);
       const { deferred } = orderOf(unit.module);
-      return compileModuleCall(
-        scope,
-        declaration,
-        new Set(declaration.arguments.filter((argument) => deferred.has(argument))),
+      return (
+        compileImports(scope) +
+        compileModuleCall(
+          scope,
+          declaration,
+          new Set(declaration.arguments.filter((argument) => deferred.has(argument))),
+        )
       );
     }
     case "check":
-      return compileConditions(scope, declaration.asserts, "check").join("\n");
-    case "output":
-      return [
-        ...compileConditions(scope, declaration.preconditions),
-        edges.output(scope, declaration, compileOutput(scope, declaration)),
-      ]
+      return compileChecks(scope, declaration.asserts).join("\n");
+    case "output": {
+      const { statements, names } = compileGuards(scope, declaration.preconditions, "precondition");
+      return [...statements, edges.output(scope, declaration, compileOutput(scope, declaration, names))]
         .join("\n")
         .trim();
+    }
   }
 }
 

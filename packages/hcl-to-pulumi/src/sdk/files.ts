@@ -1,4 +1,4 @@
-import type { Block } from "@iac-interop/core-values/internal";
+import { type Block, hasSensitive } from "@iac-interop/core-values/internal";
 import { resourceMapping } from "@iac-interop/pulumi-adapter/state";
 import { blockMapping, type Mapping, providerMapping, shapeOf } from "@iac-interop/pulumi-adapter/internal/state";
 import { body, declarations, type Interfaces, type Member, members } from "./interfaces.ts";
@@ -79,6 +79,11 @@ ${outputs.join("")}${outputs.length > 0 ? "\n" : ""}  constructor(name: string, 
   return file([definition(type)], sections, interfaces, mapping);
 }
 
+function isSensitive({ attributes, blocks }: Block, name: string): boolean {
+  const nested = attributes.get(name)?.nested ?? blocks.get(name);
+  return Boolean(attributes.get(name)?.sensitive || (nested && hasSensitive(nested.block)));
+}
+
 export function dataSourceFile(pkg: string, type: string, block: Block): string {
   const names = dataSourceNames(pkg, type);
   const mapping = blockMapping(block);
@@ -86,11 +91,16 @@ export function dataSourceFile(pkg: string, type: string, block: Block): string 
   const args = members(mapping, block, "args", interfaces);
   const result = members(mapping, block, "result", interfaces);
   const parameter = argsParameter(names.args, args);
+  const secrets = [...mapping.fields.values()].filter(({ terraform }) => isSensitive(block, terraform));
+  const awaited =
+    secrets.length > 0
+      ? `host.WithSecrets<${names.result}, ${secrets.map(({ name }) => JSON.stringify(name)).join(" | ")}>`
+      : names.result;
   const sections = [
-    `${summary(block, `Reads Terraform's data source \`${type}\` now.`)}export function ${names.read}(${parameter}, opts?: pulumi.InvokeOptions): Promise<${names.result}> {
+    `${summary(block, `Reads Terraform's data source \`${type}\` now.`)}export function ${names.read}(${parameter}, opts?: pulumi.InvokeOptions): Promise<${awaited}> {
   return host.read(definition, args, opts);
 }`,
-    `${docComment([`Reads \`${type}\` once its arguments and \`opts.dependsOn\` are ready, and keeps its secrets.`])}export function ${names.readOutput}(${parameter}, opts?: pulumi.InvokeOutputOptions): pulumi.Output<${names.result}> {
+    `${docComment([`Reads \`${type}\` once its arguments and \`opts.dependsOn\` are ready.`])}export function ${names.readOutput}(${parameter}, opts?: pulumi.InvokeOutputOptions): pulumi.Output<${names.result}> {
   return host.readOutput(definition, args, opts);
 }`,
     `export interface ${names.args} ${body(args)}`,

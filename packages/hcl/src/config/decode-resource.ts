@@ -1,4 +1,5 @@
-import type { Body, Expression, Range, Step } from "../syntax/ast.ts";
+import type { Path } from "@iac-interop/core-values/internal";
+import type { Body, Expression, Range } from "../syntax/ast.ts";
 import { HclError, type Problems } from "../syntax/error.ts";
 import { asReference } from "../syntax/references.ts";
 import { isIdentifier } from "../syntax/scanner.ts";
@@ -93,9 +94,11 @@ export function repetition(reader: BlockReader, enabled: Expression | undefined)
 
 function ignoredPaths(node: Expression): Lifecycle["ignoreChanges"] {
   if (node.kind === "identifier" && node.name === "all") return "all";
-  return listItems(node, "ignore_changes").map((item): Step[] => {
+  return listItems(node, "ignore_changes").map((item): Path => {
     const { root, steps } = staticReference(item, "each entry of ignore_changes");
-    return [root, ...steps];
+    const [last] = steps.slice(-1);
+    const isIndex = unquoted(item).kind === "index" && typeof last === "string";
+    return isIndex ? [root, ...steps.slice(0, -1), { key: last }] : [root, ...steps];
   });
 }
 

@@ -1,5 +1,6 @@
 import type { Type, Value } from "@iac-interop/core-values";
-import type { Attribute, Body, Comments, Expression, Range, Reference, Step } from "../syntax/ast.ts";
+import type { Path } from "@iac-interop/core-values/internal";
+import type { Attribute, Body, Comments, Expression, Range, Reference } from "../syntax/ast.ts";
 
 export interface Configuration {
   readonly root: Module;
@@ -160,7 +161,8 @@ export interface Lifecycle {
   /** Undefined when it is not written. */
   readonly createBeforeDestroy: boolean | undefined;
   readonly preventDestroy: boolean;
-  readonly ignoreChanges: "all" | readonly (readonly Step[])[];
+  /** A last step that is written as a string index is a `{ key }`, since that means more for an object than `.name`. */
+  readonly ignoreChanges: "all" | readonly Path[];
   readonly replaceTriggeredBy: readonly Expression[];
   readonly preconditions: readonly Condition[];
   readonly postconditions: readonly Condition[];

@@ -1,5 +1,5 @@
 import { unknown, type Value } from "@iac-interop/core-values";
-import { emptyBlock } from "@iac-interop/core-values/internal";
+import { emptyBlock, objectValue } from "@iac-interop/core-values/internal";
 import type { ConfigBody, ProviderConfig } from "../config/model.ts";
 import { evaluate } from "../eval/evaluate.ts";
 import type { Range } from "../syntax/ast.ts";
@@ -45,12 +45,17 @@ export function evaluateConfiguration(options: EvaluationOptions): EvaluatedConf
     for (const resource of module.resources.values()) {
       if (resource.mode === "ephemeral") continue;
       for (const { instance, scope } of problems.attempt(() => site.instances(resource)) ?? []) {
-        instances.push(instance);
-        // A caller that watches `fs` learns of the files that these read. They are not run, so a fault does not count.
+        // They are not run, so a fault does not count. A caller that watches `fs` learns of the files that they read.
         const withSelf = withVariable(scope, "self", instance.value ?? unknown());
-        for (const item of resource.provisioners.flatMap(({ body }) => body.items)) {
-          if (item.kind === "attribute") new Problems().attempt(() => evaluate(item.value, withSelf));
-        }
+        const settings = ({ items }: ConfigBody): Value =>
+          objectValue(
+            items.flatMap((item) =>
+              item.kind === "attribute"
+                ? [[item.name, new Problems().attempt(() => evaluate(item.value, withSelf)) ?? unknown()] as const]
+                : [],
+            ),
+          );
+        instances.push({ ...instance, provisioners: resource.provisioners.map(({ body }) => settings(body)) });
       }
     }
     for (const call of module.calls.values())

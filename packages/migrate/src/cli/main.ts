@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError, Option } from "commander";
 import type { MigrateOptions, Report } from "../index.ts";
+import type { InspectOptions } from "../inspect.ts";
 import type { RunOptions } from "../run.ts";
 import type { VariableFlag } from "../source/variables.ts";
 import { colorsFor } from "../report/colors.ts";
@@ -41,6 +42,12 @@ const program = new Command("iac-interop")
   .exitOverride();
 const jsonFlag = ["--json", "print one JSON object in place of the summary"] as const;
 const mappings: string[] = [];
+const providersFlag = (): Option =>
+  new Option("--providers <mode>", "what runs the providers under Pulumi (default: hosted)").choices([
+    "hosted",
+    "bridge",
+    "official",
+  ]);
 const mappingFlag = [
   "--mapping <file>",
   "the names of a Pulumi plugin, from its get-mapping; may be repeated",
@@ -59,10 +66,11 @@ program
   .argument("<path>", "a state file, a Pulumi checkpoint, or a project's folder")
   .option("--stack <name>", "the Pulumi stack (default: dev)")
   .option("--backend <url>", "where Pulumi keeps the state (default: your login)")
+  .addOption(providersFlag())
   .option(...mappingFlag)
   .option(...sourceFlag)
   .option(...jsonFlag)
-  .action(async (path: string, flags: { json?: boolean; stack?: string; backend?: string }) => {
+  .action(async (path: string, flags: Pick<InspectOptions, "stack" | "backend" | "providers"> & { json?: boolean }) => {
     const report = await (await commands()).inspect({ ...flags, ...run, path, mappings, providerSources });
     console.log(flags.json ? json(report) : inspectionText(report));
   });
@@ -101,13 +109,7 @@ program
   .option("--var-file <file>", "set variables from a file; may be repeated", (varFile) => variables.push({ varFile }))
   .option("--backend <url>", "where Pulumi keeps the state (default: your login, else inside the new project)")
   .option("--secrets-provider <name>", "how Pulumi encrypts secrets (default: the backend's own)")
-  .addOption(
-    new Option("--providers <mode>", "what runs the providers under Pulumi (default: hosted)").choices([
-      "hosted",
-      "bridge",
-      "official",
-    ]),
-  )
+  .addOption(providersFlag())
   .option(...mappingFlag)
   .option(...sourceFlag)
   .option("--allow-plaintext-state", "to Terraform: let a local state and a variables file hold secrets")
@@ -157,6 +159,10 @@ program
     for (const { address, from, to } of result.providers)
       console.log(from === to ? `${address} stays at ${to}` : `${address} moved from ${from} to ${to}`);
     console.log(`vendor/ has iac-interop ${result.vendor.to}, and had ${result.vendor.from}`);
+    for (const advice of new Set(result.edits.map((edit) => edit.advice))) {
+      const places = result.edits.filter((edit) => edit.advice === advice).map(({ file, line }) => `  ${file}:${line}`);
+      console.log(`\nTo edit: ${advice}\n${places.join("\n")}`);
+    }
     console.log("\nNo stack has changed. Next: npm run check, then pulumi preview for each stack.");
   });
 

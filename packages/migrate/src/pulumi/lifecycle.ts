@@ -1,6 +1,9 @@
 import type { Value } from "@iac-interop/core-values";
 import { child, formatPath, stepKey, type Path } from "@iac-interop/core-values/internal";
 import {
+  readReserved,
+  RESERVED,
+  storedDeclaration,
   terraformPaths,
   type BridgedLayout,
   type CheckpointResource,
@@ -37,10 +40,16 @@ export function lifecycleOf(
   values: readonly [state: Value, config: Value],
   note: (text: string) => void,
 ): Pick<MovedResource, "preventDestroy" | "ignoreChanges"> {
+  // Our host keeps these two itself.
+  const hosted: Record<string, unknown> = {
+    replacementTrigger: storedDeclaration(entry.inputs)?.watched,
+    resourceHooks: readReserved(entry.outputs?.[RESERVED])?.onDestroy,
+  };
   for (const [option, advice] of Object.entries(UNTWINNED))
-    if (isSet(entry[option])) note(`has ${option}, which has no twin. ${advice}.`);
+    if (isSet(entry[option] ?? hosted[option])) note(`has ${option}, which has no twin. ${advice}.`);
   const preventDestroy = Boolean(entry.protect || entry.retainOnDelete);
-  const { ignoreChanges = [] } = entry;
+  const declared = storedDeclaration(entry.inputs);
+  const ignoreChanges = [...(entry.ignoreChanges ?? []), ...(declared?.ignoreChanges ?? [])];
   if (ignoreChanges.some((text) => text === "*" || text === "[*]")) return { preventDestroy, ignoreChanges: "all" };
 
   const paths = ignoreChanges.flatMap((text) => {

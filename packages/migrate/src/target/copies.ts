@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync, type Stats } from "node:fs";
 import { isAbsolute, join, posix, resolve } from "node:path";
 import { formatAddress } from "@iac-interop/core-resources/internal";
 import { child, walk } from "@iac-interop/core-values/internal";
@@ -39,6 +39,33 @@ function pathArguments({ dir, evaluated }: Source): Map<string, string> {
   return new Map([...texts].filter(([path]) => !NEVER.test(path) && existsSync(resolve(dir, path))));
 }
 
+/**
+ * The files that provisioners' commands name, such as a script, and the folder of one that is apart from the modules.
+ * What a command only writes to with `>` is left out.
+ */
+function commandFiles({ dir, evaluated, configuration }: Source): Map<string, string> {
+  const found = new Map<string, string>();
+  const isModule = (folder: string): boolean =>
+    configuration.modules.some((module) => posix.normalize(module.dir) === folder);
+  const kindOf = (path: string): Stats | undefined =>
+    existsSync(resolve(dir, path)) ? statSync(resolve(dir, path)) : undefined;
+  for (const { address, provisioners = [] } of evaluated.instances) {
+    for (const settings of provisioners) {
+      const start = child(settings, "working_dir")?.data;
+      const base = posix.normalize(typeof start === "string" ? start : ".").replace(/\/$/, "");
+      const paths = isAbsolute(base) ? [] : [base];
+      walk(settings, ({ data }) => {
+        const words = typeof data === "string" ? data.replace(/>+\s*\S+/g, "").split(/[\s"'`=;|&<()\0]+/) : [];
+        for (const path of words.filter((word) => word && !isAbsolute(word)).map((word) => posix.join(base, word)))
+          if (!isAbsolute(path) && kindOf(path)?.isFile()) paths.push(path, posix.dirname(path));
+      });
+      for (const path of paths.filter((each) => !isModule(each) && !/^[./]*$/.test(each) && !NEVER.test(each)))
+        if (kindOf(path) && !found.has(path)) found.set(path, formatAddress(address));
+    }
+  }
+  return found;
+}
+
 /** The files that are themselves deployed objects, such as those of `local_sensitive_file`. */
 export function managedFiles({ snapshot }: Source): Set<string> {
   const local = snapshot.instances.filter((each) => isManaged(each) && each.provider.source.endsWith("/local"));
@@ -61,7 +88,7 @@ export function planCopies(
     throw new Error(
       `The source reads ${clash.to}, and the new project needs that name. Move the file to another folder first.`,
     );
-  for (const [path, address] of pathArguments(source)) {
+  for (const [path, address] of [...pathArguments(source), ...commandFiles(source)]) {
     if (path.startsWith("../"))
       notes.push(`${address} names ${path}, which is outside the project. That path now starts from the new project.`);
     else files.push(...filesAt(resolve(source.dir, path), path).filter(({ to }) => !isTaken(to)));

@@ -83,10 +83,57 @@ function changedByProvider(before: Value, planned: Value, action: Change["action
   return action === "replace" ? [] : changed.map(([name]) => [name]);
 }
 
+/** The top-level attributes that a change alters, or leaves unknown. */
+export function changedAttributes({ prior, planned }: Change): string[] {
+  const isSame = (name: string, item: Value): boolean =>
+    !prior || (isKnown(item) && equals(item, child(prior.value, name)!));
+  return children(planned).flatMap(([name, item]) => (isSame(name as string, item) ? [] : [name as string]));
+}
+
+/**
+ * The engine shows only inputs that changed. These lines tell the rest: each value that the provider changes by itself,
+ * as for `default_tags`, and each cause of a replacement that is not an input. `real` is the plan with no unknown input.
+ */
+export function unshownChanges(
+  change: Change,
+  real: Change,
+  triggeredBy: readonly string[],
+  mapping: Mapping,
+): string[] {
+  const { action, prior, planned, config, replacePaths } = change;
+  const at = (value: Value, path: Path): Value | undefined =>
+    path.reduce<Value | undefined>((parent, step) => parent && child(parent, step), value);
+  const line = (path: Path): string =>
+    `${propertyPath(path, mapping)}: ${String(at(prior!.value, path) ?? null)} => ${String(at(planned, path) ?? null)}`;
+  if (action === "update") {
+    const own = children(planned).filter(
+      ([name, item]) => isKnown(item) && !item.isNull && child(config, name)?.isNull,
+    );
+    return own
+      .flatMap(([name, item]) => differences(child(prior!.value, name), item, item, [name]))
+      .map(([path]) => line(path));
+  }
+  if (action !== "replace") return [];
+  const causes = [
+    ...(prior!.status === "tainted" ? ["it is tainted"] : []),
+    ...triggeredBy.map((name) => `its replacement trigger names ${name}, which changes`),
+    ...replacePaths.flatMap((path) => {
+      if (real.action !== "replace") return [`${propertyPath(path, mapping)} was not known when the update began`];
+      return child(config, path[0]!)?.isNull ? [`the provider changes ${line(path)}`] : [];
+    }),
+  ];
+  return causes.map((cause) => `It is replaced because ${cause}.`);
+}
+
 /** An input that has become secret makes an update, as in Terraform, so that its output is encrypted at once. */
-export function secrecyDiff(oldInputs: WireObject, inputs: WireObject, outputs: WireObject): Diff {
+export function secrecyDiff(
+  oldInputs: WireObject,
+  inputs: WireObject,
+  outputs: WireObject,
+  writeOnly: WireObject,
+): Diff {
   const hidden = (name: string): boolean =>
-    holdsSecret(inputs[name]) && !holdsSecret(oldInputs[name]) && !holdsSecret(outputs[name]);
+    !(name in writeOnly) && holdsSecret(inputs[name]) && !holdsSecret(oldInputs[name]) && !holdsSecret(outputs[name]);
   const changes = (MIGRATED in oldInputs ? [] : Object.keys(inputs).filter(hidden)).map((property): PropertyChange => ({
     property,
     path: property,

@@ -2,14 +2,14 @@
 import { configureProvider, type Provider, readData } from "@iac-interop/core-resources";
 import { isKnown, type Value, ValueError } from "@iac-interop/core-values";
 import { child, equals } from "@iac-interop/core-values/internal";
-import { toInputs, withoutSecretNulls } from "../state/inputs.ts";
+import { MIGRATED, toInputs, withoutSecretNulls } from "../state/inputs.ts";
 import type { PackageLayout } from "../state/layout.ts";
 import { ENGINE_KEYS, withReserved } from "../state/reserved.ts";
 import { fromProperties } from "../wire/decode.ts";
 import { toProperties } from "../wire/encode.ts";
-import type { WireObject } from "../wire/wire.ts";
+import { holdsSecret, type WireObject } from "../wire/wire.ts";
 import { type Diff, SAME } from "./diff.ts";
-import { runner, type Warn } from "./report.ts";
+import { type Logger, runner } from "./report.ts";
 
 function settings(inputs: WireObject, layout: PackageLayout): Value {
   return fromProperties(
@@ -18,12 +18,46 @@ function settings(inputs: WireObject, layout: PackageLayout): Value {
   );
 }
 
-export function checkConfig(inputs: WireObject, layout: PackageLayout): WireObject {
-  const own = Object.entries(inputs).filter(([key]) => ENGINE_KEYS.includes(key));
-  return {
-    ...toInputs(settings(inputs, layout), layout.schemas.provider.block, layout.config),
-    ...Object.fromEntries(own),
-  };
+/** A provider's settings. As in Terraform, the provider gets them only when something uses it. */
+export class Configuration {
+  readonly #provider: Provider;
+  readonly #layout: PackageLayout;
+  readonly #logger: Logger;
+  #given = { inputs: {} as WireObject, urn: "" };
+  #isFromProgram = false;
+  #applied: Promise<unknown> | undefined;
+
+  constructor(provider: Provider, layout: PackageLayout, logger: Logger) {
+    this.#provider = provider;
+    this.#layout = layout;
+    this.#logger = logger;
+  }
+
+  /** The settings as state holds them. The engine checks only those that come from the program. */
+  check(inputs: WireObject): WireObject {
+    const layout = this.#layout;
+    this.#isFromProgram = true;
+    const own = Object.entries(inputs).filter(([key]) => ENGINE_KEYS.includes(key));
+    return {
+      ...toInputs(settings(inputs, layout), layout.schemas.provider.block, layout.config),
+      ...Object.fromEntries(own),
+    };
+  }
+
+  set(inputs: WireObject, urn: string): void {
+    this.#given = { inputs, urn };
+  }
+
+  async apply(): Promise<void> {
+    const { inputs, urn } = this.#given;
+    const run = runner(this.#logger, urn, this.#layout.config);
+    await (this.#applied ??= run(configureProvider(this.#provider, settings(inputs, this.#layout))));
+  }
+
+  /** Whether the settings are from state, and hold a credential. A migration cannot store an ephemeral one at all. */
+  mayHaveExpired(): boolean {
+    return !this.#isFromProgram && (holdsSecret(this.#given.inputs) || MIGRATED in this.#given.inputs);
+  }
 }
 
 /** As in Terraform, no change to a provider's settings replaces a resource. */
@@ -45,30 +79,21 @@ export function diffConfig(oldInputs: WireObject, inputs: WireObject, layout: Pa
   return changes.length > 0 ? { action: "update", changes } : SAME;
 }
 
-export async function configure(
-  provider: Provider,
-  layout: PackageLayout,
-  inputs: WireObject,
-  warn: Warn,
-  urn: string,
-): Promise<void> {
-  await runner(warn, urn, layout.config)(configureProvider(provider, settings(inputs, layout)));
-}
-
 export async function invoke(
   provider: Provider,
   layout: PackageLayout,
   token: string,
   args: WireObject,
-  warn: Warn,
+  logger: Logger,
 ): Promise<WireObject> {
   const { type, mapping } = layout.dataSources.byToken(token);
   const { value } = await runner(
-    warn,
+    logger,
     "",
     mapping,
   )(readData(provider, { type, config: fromProperties(args, mapping) }));
-  return withReserved(toProperties(withoutSecretNulls(value), mapping, "keep"), {});
+  const properties = toProperties(withoutSecretNulls(value), mapping, "keep");
+  return withReserved(properties, { secrets: Object.keys(properties).filter((key) => holdsSecret(properties[key])) });
 }
 
 /** As much of a package schema as `pulumi import` needs: which properties each resource has, and which are inputs. */

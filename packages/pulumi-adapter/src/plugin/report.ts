@@ -4,8 +4,11 @@ import type { Mapping } from "../state/mapping.ts";
 import type { StoredObject } from "../state/object.ts";
 import { propertyPath } from "../state/property-path.ts";
 
-/** Shows a warning beside a resource, or for the whole stack. */
-export type Warn = (message: string, urn: string) => Promise<void>;
+/** Shows a line beside a resource, or for the whole stack if the URN is empty. */
+export interface Logger {
+  info(message: string, urn: string): Promise<void>;
+  warn(message: string, urn: string): Promise<void>;
+}
 
 /** A step failed, and left an object that Pulumi must keep. */
 export class PartialFailure extends Error {
@@ -33,7 +36,7 @@ export function messages(
 /** Runs one life-cycle function, and shows its warnings whether it fails or not. */
 export type Run = <T extends { readonly diagnostics: readonly Diagnostic[] }>(step: Promise<T>) => Promise<T>;
 
-export function runner(warn: Warn, urn: string, mapping: Mapping): Run {
+export function runner({ warn }: Logger, urn: string, mapping: Mapping): Run {
   async function show(diagnostics: readonly Diagnostic[]): Promise<void> {
     for (const message of messages(diagnostics, "warning", mapping)) await warn(message, urn);
   }

@@ -1,39 +1,27 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  applyChange,
-  destroyObject,
-  importObject,
-  planChange,
-  type Provider,
-  refreshObject,
-  upgradeObject,
-} from "@iac-interop/core-resources";
-import { type Change, hasErrors, type ResourceObject } from "@iac-interop/core-resources/internal";
-import { configOf, toInputs } from "../state/inputs.ts";
-import type { PackageLayout, TypeLayout } from "../state/layout.ts";
-import { objectFromOutputs, objectToOutputs, type StoredObject } from "../state/object.ts";
-import { terraformPaths } from "../state/property-path.ts";
-import { RESERVED } from "../state/reserved.ts";
+import { importObject, type Provider } from "@iac-interop/core-resources";
+import type { Change, ResourceObject } from "@iac-interop/core-resources/internal";
+import { equals } from "@iac-interop/core-values/internal";
+import { type Declaration, DECLARED, inputsDigest, storedDeclaration } from "../state/declaration.ts";
+import { configOf, MIGRATED, toInputs, withoutWriteOnly } from "../state/inputs.ts";
+import type { PackageLayout } from "../state/layout.ts";
+import { objectToOutputs, type StoredObject } from "../state/object.ts";
+import { isMisread } from "../state/property-path.ts";
+import { readReserved, RESERVED, type Reserved } from "../state/reserved.ts";
 import { fromProperties } from "../wire/decode.ts";
-import { isWireUnknown, type WireObject } from "../wire/wire.ts";
-import { changingTexts, narrowUnknowns } from "./dependents.ts";
-import { type Diff, diffOf, SAME, secrecyDiff } from "./diff.ts";
-import { messages, PartialFailure, type Run, runner, type Warn } from "./report.ts";
-
-/** What the engine says of a resource. A call leaves empty what it does not have. */
-export interface ResourceRequest {
-  readonly urn: string;
-  readonly token: string;
-  readonly id: string;
-  readonly inputs: WireObject;
-  readonly oldInputs: WireObject;
-  readonly outputs: WireObject;
-  readonly ignoreChanges: readonly string[];
-  readonly preview: boolean;
-}
+import { isWireUnknown, unwrapSecret, type WireObject } from "../wire/wire.ts";
+import { carryOut, destroy, onDestroy, planNew } from "./apply.ts";
+import { asTerraformPlanned, type Call, isUnread, plan, priorObject, readObject } from "./call.ts";
+import { report, type ResourceRequest, storedObject } from "./call.ts";
+import { changedAttributes, type Diff, diffOf, SAME, secrecyDiff, unshownChanges } from "./diff.ts";
+import { goesFirst } from "./forecast.ts";
+import { LiveObjects } from "./live-objects.ts";
+import type { Configuration } from "./package.ts";
+import type { Program } from "./program.ts";
+import { type Logger, PartialFailure, runner } from "./report.ts";
 
 export interface Resources {
-  check(request: ResourceRequest): WireObject;
+  check(request: ResourceRequest): Promise<WireObject>;
   /** Undefined leaves it to the engine, which compares the inputs. */
   diff(request: ResourceRequest): Promise<Diff | undefined>;
   create(request: ResourceRequest): Promise<StoredObject>;
@@ -43,50 +31,39 @@ export interface Resources {
   delete(request: ResourceRequest): Promise<void>;
 }
 
-interface Call extends ResourceRequest {
-  readonly provider: Provider;
-  readonly layout: TypeLayout;
-  readonly type: string;
-  readonly run: Run;
-  /** What the provider gave for these very outputs, in this run. */
-  readonly refreshed: ResourceObject | undefined;
+/** What this run has learnt of one resource. */
+interface Progress {
+  /** The outputs of the object that it had when the update began. An early delete takes them out of the engine's calls. */
+  had?: WireObject;
+  /** Its refresh changed nothing that the engine need show. */
+  undrifted?: boolean;
+  /** As in Terraform, what a refresh gave is not upgraded again. Only with no drift has it all the marks of its outputs. */
+  lastRead?: { outputs: WireObject; object: ResourceObject };
+  /** Set once the program has registered it. `hidden` are the inputs that hold a write-only value, which state lacks. */
+  checked?: { serial: number | undefined; declaration: Declaration | undefined; hidden: WireObject };
+  /** Its object is, or will be, deleted to be replaced. */
+  replaced?: boolean;
+  /** The change that its diff found, as Terraform would have planned it. */
+  diffed?: Change;
+  /** The plan for its new object. `overall` is the change from the object that it had, as Terraform would have planned it. */
+  planned?: { inputs: WireObject; change: Change; overall: Change };
 }
 
-async function priorOf({ provider, layout, type, run, outputs, refreshed }: Call): Promise<ResourceObject> {
-  if (refreshed) return refreshed;
-  return (await run(upgradeObject(provider, { type, prior: objectFromOutputs(outputs, layout) }))).object;
+export interface Context {
+  readonly providerFor: (urn: string) => Provider;
+  readonly layout: PackageLayout;
+  readonly configuration: Configuration;
+  readonly program: Program;
+  readonly logger: Logger;
 }
 
-async function plan(call: Call, of: "new" | "stored"): Promise<Change> {
-  const { provider, layout, type, run } = call;
-  const config = fromProperties(call.inputs, layout.mapping);
-  return run(
-    planChange(provider, { type, config }, async () => {
-      const prior = of === "stored" ? await priorOf(call) : undefined;
-      const values = prior ? [prior.value, config] : [];
-      // The engine has put the old inputs at these paths. Terraform keeps what is in state, which may have drifted.
-      const ignoreChanges = call.ignoreChanges.includes("*")
-        ? "all"
-        : call.ignoreChanges.flatMap((path) => terraformPaths(path, layout.mapping, values));
-      return { prior, ignoreChanges };
-    }),
-  );
-}
+const UNREAD =
+  "The provider's stored credentials may have expired, so some resources were not refreshed. `pulumi preview` and " +
+  "`pulumi up` read those with the program's credentials. `pulumi refresh` and `pulumi destroy` need --run-program.";
 
-async function carryOut(call: Call, change: Change, id?: string): Promise<StoredObject> {
-  const { provider, layout, inputs, run } = call;
-  if (call.preview) {
-    const object = { value: change.planned, schemaVersion: layout.schema.version, status: "ready" } as const;
-    // Without an ID the SDK knows that a resource is still to be created.
-    return objectToOutputs(object, layout, inputs, { id: id ?? "", planned: change.prior ? "update" : "create" });
-  }
-  const { object, diagnostics } = await run(applyChange(provider, change));
-  const errors = messages(diagnostics, "error", layout.mapping);
-  if (!object) throw new Error(errors.join("\n"));
-  const stored = objectToOutputs(object, layout, inputs, { id });
-  if (errors.length > 0) throw new PartialFailure(stored, errors);
-  return stored;
-}
+const STILL_IN_USE =
+  "If a resource that this update also replaces or removes still uses it, delete that one first with " +
+  "`pulumi destroy --target URN`, and run the update again.";
 
 async function adopt({ provider, layout, type, run, id }: Call): Promise<StoredObject & { inputs: WireObject }> {
   const { object } = await run(importObject(provider, { type, id }));
@@ -95,95 +72,211 @@ async function adopt({ provider, layout, type, run, id }: Call): Promise<StoredO
   return { ...objectToOutputs(object, layout, inputs), inputs };
 }
 
-/** Pulumi's calls for resources, answered by Terraform's life cycle. */
-export function resources(
-  providerFor: (urn: string) => Provider,
-  { resources: layouts }: PackageLayout,
-  warn: Warn,
-): Resources {
-  /** The resources that the program has registered. A diff of any other is the engine's own question. */
-  const checked = new Set<string>();
-  const undrifted = new Set<string>();
-  /** As in Terraform, what a refresh gave is not upgraded again. Only with no drift has it all the marks of its outputs. */
-  const lastRead = new Map<string, { outputs: WireObject; object: ResourceObject }>();
-  const changing: string[] = [];
-  /** Registered last, and neither diffed nor created since: the engine may be replacing it for a taint or a trigger. */
-  let unexplained: string | undefined;
+/** Why `replace_triggered_by` replaces a resource, if it does. */
+function triggers({ declaration, oldInputs }: Call): readonly string[] {
+  const [now, before] = [declaration?.watched, storedDeclaration(oldInputs)?.watched];
+  const seen = before && before.list === now?.list ? before.changedAt : MIGRATED in oldInputs ? 0 : Infinity;
+  if (declaration?.triggeredBy.length) return declaration.triggeredBy;
+  return now && now.changedAt > seen ? ["a resource that an unfinished update changed"] : [];
+}
 
-  function begin(request: ResourceRequest): Call {
-    const layout = layouts.byToken(request.token);
-    const provider = providerFor(request.urn);
-    const last = lastRead.get(request.urn);
-    const refreshed = last && isDeepStrictEqual(last.outputs, request.outputs) ? last.object : undefined;
+/** Pulumi's calls for resources, answered by Terraform's life cycle. */
+export function resources({
+  providerFor,
+  layout: { resources: layouts },
+  configuration,
+  program,
+  logger,
+}: Context): Resources {
+  const all = new Map<string, Progress>();
+  const progressOf = (urn: string): Progress => all.get(urn) ?? all.set(urn, {}).get(urn)!;
+  const live = new LiveObjects();
+  const nameOf = (urn: string): string => urn.split("::").slice(3).join("::");
+
+  function callOf(request: ResourceRequest): Call {
+    const { urn, token, outputs } = request;
+    const layout = layouts.byToken(token);
+    const { lastRead, checked } = progressOf(urn);
     return {
       ...request,
-      provider,
+      inputs: { ...request.inputs, ...checked?.hidden },
+      provider: providerFor(urn),
       layout,
-      refreshed,
       type: layout.type,
-      run: runner(warn, request.urn, layout.mapping),
+      run: runner(logger, urn, layout.mapping),
+      log: { info: (line) => logger.info(line, urn), warn: (line) => logger.warn(line, urn) },
+      program,
+      name: { token, name: nameOf(urn), serial: checked?.serial },
+      declaration: checked?.declaration,
+      refreshed: lastRead && isDeepStrictEqual(lastRead.outputs, outputs) ? lastRead.object : undefined,
     };
   }
 
-  async function diff(call: Call): Promise<Diff> {
-    const change = await plan(call, "stored");
-    if (change.action === "replace") for (const text of changingTexts(change)) changing.push(text);
+  async function begin(request: ResourceRequest): Promise<Call> {
+    await configuration.apply();
+    return callOf(request);
+  }
+
+  /** What to store of a change for the resources that watch this one. */
+  function changeNote({ urn, declaration, outputs }: Call, change: Change): Reserved["changed"] {
+    const { diffed, planned, replaced } = progressOf(urn);
+    const overall = diffed ?? planned?.overall ?? change;
+    if (!declaration?.isWatched || (!replaced && (overall.action === "create" || overall.action === "no-op")))
+      return readReserved(outputs[RESERVED])?.changed;
+    return { at: Date.now(), attributes: changedAttributes(overall) };
+  }
+
+  async function diff(call: Call, progress: Progress): Promise<Diff> {
+    const triggeredBy = triggers(call);
+    const real = await plan(call, call.inputs, priorObject(call), triggeredBy.length > 0);
+    const change = (progress.diffed = await asTerraformPlanned(call, real));
+    const { action, prior } = change;
+    // This takes back an earlier report too, such as the forecast for an older object of the same URN.
+    if (action !== "no-op" || progress.replaced || progress.planned)
+      await report(call, action, action === "no-op" ? undefined : change);
+    progress.replaced = action === "replace";
+    live.set(call, action === "replace" ? undefined : prior);
+    if (!prior) {
+      await call.log.info("The object no longer exists, so it is created again.");
+      return { action: "replace", changes: [] };
+    }
     const found = diffOf(change, call.layout.mapping);
-    return found.action === "same" ? secrecyDiff(call.oldInputs, call.inputs, call.outputs) : found;
+    for (const line of unshownChanges(change, real, triggeredBy, call.layout.mapping)) await call.log.info(line);
+    if (found.action !== "same") return found;
+
+    // These updates call no provider. They bring the state up to date.
+    const stored = readReserved(call.outputs[RESERVED])?.onDestroy;
+    if (unwrapSecret(stored) !== unwrapSecret(await onDestroy(call, prior))) {
+      await call.log.info("Only its destroy-time provisioners change, which are kept in its state.");
+      return { action: "update", changes: [] };
+    }
+    if (isUnread(call) && !equals(prior.value, (await storedObject(call)).value))
+      return { action: "update", changes: [] };
+    return secrecyDiff(call.oldInputs, call.inputs, call.outputs, progress.checked!.hidden);
+  }
+
+  /** A name that must be unique may still be held by an instance that this update removes. */
+  async function withAdvice({ token, urn }: Call, error: unknown): Promise<never> {
+    const others = [...all].filter(([other, { had, checked }]) => had && !checked && other.includes(`${token}::`));
+    const removed: string[] = [];
+    for (const [other] of error instanceof PartialFailure ? [] : others)
+      if ((await program.forecast({ token, name: nameOf(other) })) === "removed") removed.push(other);
+    if (removed.length === 0) throw error;
+    const targets = removed.map((each) => `--target '${each.replaceAll("'", `'\\''`)}'`).join(" ");
+    const advice =
+      `Pulumi deletes last, so ${removed.map(nameOf).join(", ")} may still hold what ${nameOf(urn)} needs. To keep ` +
+      `that object, give ${nameOf(urn)} the old name in \`aliases\`. To delete it first, run: pulumi destroy ${targets}`;
+    throw new Error(`${(error as Error).message}\n${advice}`, { cause: error });
   }
 
   return {
-    check({ urn, token, inputs }) {
-      unexplained = checked.has(urn) ? undefined : urn;
-      checked.add(urn);
+    async check(request) {
+      const { urn, token, inputs, oldInputs } = request;
+      const progress = progressOf(urn);
       const { mapping, schema } = layouts.byToken(token);
       // The provider validates them in each plan.
-      return toInputs(fromProperties(inputs, mapping), schema.block, mapping);
+      const config = fromProperties(inputs, mapping);
+      const whole = toInputs(config, schema.block, mapping);
+      const kept = toInputs(withoutWriteOnly(config, schema.block), schema.block, mapping);
+      const hidden = Object.entries(whole).filter(([key, wire]) => !isDeepStrictEqual(wire, kept[key]));
+
+      const serial = program.connect(inputs[DECLARED]);
+      const declaration = await program.declaration({ token, name: nameOf(urn), serial });
+      progress.checked = { serial, declaration, hidden: Object.fromEntries(hidden) };
+      if (!declaration) return kept;
+
+      // With no old inputs, the engine is about to make a new object. It has skipped the diff if a taint, --replace
+      // or a forecast decided that. A fault in this plan comes again, and is reported, in the create.
+      if (Object.keys(oldInputs).length === 0 && !progress.diffed) {
+        progress.replaced ||= progress.had !== undefined;
+        await (async () => {
+          const call = await begin({ ...request, inputs: kept });
+          const change = await planNew(call, progress.replaced ?? false);
+          const prior = progress.had ? await storedObject(callOf({ ...request, outputs: progress.had })) : change.prior;
+          const overall = { ...(await asTerraformPlanned(call, change)), prior };
+          progress.planned = { inputs: call.inputs, change, overall };
+          await report(call, progress.replaced ? "replace" : "create", overall);
+        })().catch(() => {});
+      }
+      const misread = declaration.ignoreChanges.filter(isMisread);
+      const stored = {
+        version: 1,
+        ...(misread.length > 0 && { ignoreChanges: misread }),
+        ...(declaration.watched && { watched: { ...declaration.watched } }),
+        ...(inputsDigest(inputs, declaration.ignoreChanges) !== declaration.digest && { transformed: true }),
+      };
+      return { ...kept, [DECLARED]: stored };
     },
 
     async diff(request) {
       const { urn, inputs, oldInputs } = request;
-      if (unexplained === urn) unexplained = undefined;
-      if (checked.has(urn)) return diff(begin(request));
-      // After a refresh the engine diffs the old inputs, only to display drift.
-      if (undrifted.delete(urn) && isDeepStrictEqual(inputs, oldInputs)) return SAME;
-      const narrowed = unexplained ? inputs : narrowUnknowns(inputs, oldInputs, changing);
-      if (Object.values(inputs).some(isWireUnknown) && isDeepStrictEqual(narrowed, oldInputs)) return SAME;
-      // Stored inputs need not suit today's provider, and must not block the update that replaces them.
-      return diff(begin({ ...request, inputs: narrowed })).catch(() => undefined);
+      const progress = progressOf(urn);
+      if (progress.checked) return diff(await begin(request), progress);
+      if (Object.values(inputs).some(isWireUnknown)) {
+        // Stored settings that no longer work must not block the update that replaces them.
+        const call = await begin(request).catch(() => undefined);
+        progress.replaced = call && (await goesFirst(call));
+        progress.had ??= request.outputs;
+        return progress.replaced ? { action: "replace", changes: [] } : SAME;
+      }
+      // After a refresh the engine diffs the old inputs, only to display drift. They need not suit today's provider.
+      if (progress.undrifted && isDeepStrictEqual(inputs, oldInputs)) return SAME;
+      return begin(request)
+        .then(async (call) => diffOf(await plan(call, inputs, storedObject(call)), call.layout.mapping))
+        .catch(() => undefined);
     },
 
     async create(request) {
-      if (unexplained === request.urn) unexplained = undefined;
-      const call = begin(request);
-      return carryOut(call, await plan(call, "new"));
+      const call = await begin(request);
+      const { planned, replaced, diffed } = progressOf(request.urn);
+      const isPlanned = planned && inputsDigest(planned.inputs) === inputsDigest(call.inputs);
+      const change = isPlanned ? planned.change : await planNew(call, Boolean(replaced || diffed?.prior));
+      return carryOut(call, change, live, changeNote(call, change)).catch((error: unknown) => withAdvice(call, error));
     },
 
     async update(request) {
-      const call = begin(request);
-      const change = await plan(call, "stored");
-      if (change.action === "replace")
+      const call = await begin(request);
+      const change = await plan(call, call.inputs, progressOf(request.urn).diffed?.prior ?? priorObject(call));
+      if (change.action === "replace" || change.action === "create")
         throw new Error("The provider planned an update, and now asks for a replacement. Run the update again.");
-      return carryOut(call, change, request.id);
+      return carryOut(call, change, live, changeNote(call, change));
     },
 
     async read(request) {
-      const call = begin(request);
-      const { provider, urn, type, layout, oldInputs, outputs } = call;
-      if (!(RESERVED in outputs || "id" in outputs)) return adopt(call);
-      const { object } = await call.run(refreshObject(provider, { type, prior: await priorOf(call) }));
-      const stored = object && objectToOutputs(object, layout, oldInputs);
-      if (!object || !isDeepStrictEqual(stored?.outputs, outputs)) return stored;
-      undrifted.add(urn);
-      lastRead.set(urn, { outputs, object });
+      const { urn, id, oldInputs, outputs } = request;
+      if (!(RESERVED in outputs || "id" in outputs)) return adopt(await begin(request));
+      const progress = progressOf(urn);
+      const notes = readReserved(outputs[RESERVED]);
+      let object: ResourceObject | undefined;
+      try {
+        const call = await begin(request);
+        object = await readObject(call, await storedObject(call));
+      } catch (error) {
+        if (!notes || !configuration.mayHaveExpired()) throw error;
+        await logger.warn(UNREAD, "");
+        progress.undrifted = true;
+        return {
+          id,
+          outputs: { ...outputs, [RESERVED]: { ...(unwrapSecret(outputs[RESERVED]) as WireObject), unread: true } },
+        };
+      }
+      if (!object) return undefined;
+      const { changed, onDestroy } = notes ?? {};
+      const stored = objectToOutputs(object, layouts.byToken(request.token), oldInputs, { changed, onDestroy });
+      progress.had = stored.outputs;
+      progress.undrifted = isDeepStrictEqual(stored.outputs, outputs);
+      if (progress.undrifted) progress.lastRead = { outputs, object };
       return stored;
     },
 
     async delete(request) {
-      const call = begin(request);
-      const { provider, type } = call;
-      const { diagnostics } = await call.run(destroyObject(provider, { type, prior: await priorOf(call) }));
-      if (hasErrors(diagnostics)) throw new Error(messages(diagnostics, "error", call.layout.mapping).join("\n"));
+      const call = await begin(request);
+      const prior = await priorObject(call);
+      if (!prior) return;
+      await destroy(call, prior, live).catch((error: Error) => {
+        const isInTheWay = progressOf(request.urn).replaced && !live.has(request.urn);
+        throw isInTheWay ? new Error(`${error.message}\n${STILL_IN_USE}`, { cause: error }) : error;
+      });
     },
   };
 }

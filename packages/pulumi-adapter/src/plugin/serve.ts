@@ -7,7 +7,9 @@ import { grpcClient, type GrpcClient, grpcServer } from "@iac-interop/core-resou
 import engineProto from "@pulumi/pulumi/proto/engine_pb.js";
 import { definedLayout } from "../state/defined.ts";
 import { packageLayout } from "../state/layout.ts";
-import type { Warn } from "./report.ts";
+import { Configuration } from "./package.ts";
+import { programClient } from "./program.ts";
+import type { Logger } from "./report.ts";
 import { resources } from "./resources.ts";
 import { type Served, service } from "./service.ts";
 
@@ -27,25 +29,26 @@ export type Parameterize = (parameter: Uint8Array) => Promise<PulumiPackage>;
 
 type AnyDefined = DefinedProvider<Fields, unknown, unknown, unknown>;
 
-/** Each warning is shown once, though a resource is planned several times. */
-function warnings(engineAddress: () => string): Warn {
+function engineLogger(engineAddress: () => string): Logger {
   const shown = new Set<string>();
   let client: GrpcClient | undefined;
-  return async (message, urn) => {
-    if (shown.has(urn + message)) return;
-    shown.add(urn + message);
-    const request = new engineProto.LogRequest()
-      .setSeverity(engineProto.LogSeverity.WARNING)
-      .setMessage(message)
-      .setUrn(urn);
-    // A warning that cannot be shown must not lose the result that it came with.
+  async function log(severity: engineProto.LogSeverity, message: string, urn: string): Promise<void> {
+    const request = new engineProto.LogRequest().setSeverity(severity).setMessage(message).setUrn(urn);
+    // A line that cannot be shown must not lose the result that it came with.
     try {
       const { hostname, port } = new URL(`http://${engineAddress()}`);
       client ??= grpcClient(connect({ host: hostname, port: Number(port) }));
       await client.call("/pulumirpc.Engine/Log", request.serializeBinary());
     } catch {
-      console.error(`warning: ${message}`);
+      console.error(message);
     }
+  }
+  return {
+    info: (message, urn) => log(engineProto.LogSeverity.INFO, message, urn),
+    // Each warning is shown once, though a resource is planned several times.
+    async warn(message, urn) {
+      if (shown.size < shown.add(urn + message).size) await log(engineProto.LogSeverity.WARNING, message, urn);
+    },
   };
 }
 
@@ -70,7 +73,7 @@ export async function servePulumi(
     opened = Promise.resolve({ name: plugin.name!, version: plugin.version, provider: source });
   let served: Promise<Served> | undefined;
   let engineAddress = "";
-  const warn = warnings(() => engineAddress);
+  const logger = engineLogger(() => engineAddress);
   const running = async (): Promise<Provider | undefined> => (await opened?.catch(() => undefined))?.provider;
 
   async function serve(): Promise<Served> {
@@ -80,13 +83,14 @@ export async function servePulumi(
       "lowered" in provider
         ? await definedLayout(name, provider as DefinedProvider)
         : packageLayout(name, await provider.schemas());
-    return { provider, version, layout, resources: resources(providerFor, layout, warn) };
+    const context = { layout, configuration: new Configuration(provider, layout, logger), program: programClient() };
+    return { ...context, provider, version, resources: resources({ ...context, providerFor, logger }) };
   }
 
   const server = grpcServer(
     service({
       version: plugin.version,
-      warn,
+      logger,
       handshake: (request) => void (engineAddress = request.getEngineAddress()),
       parameterize: (parameter) => (opened ??= (source as Parameterize)(parameter)),
       served: () => (served ??= serve()),

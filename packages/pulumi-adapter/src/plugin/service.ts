@@ -3,22 +3,27 @@ import type { Method } from "@iac-interop/core-resources/internal/grpc";
 import pluginProto from "@pulumi/pulumi/proto/plugin_pb.js";
 import proto from "@pulumi/pulumi/proto/provider_pb.js";
 import emptyProto from "google-protobuf/google/protobuf/empty_pb.js";
+import { CONNECT } from "../state/declaration.ts";
 import type { PackageLayout } from "../state/layout.ts";
+import type { ResourceRequest } from "./call.ts";
 import { diffResponse, errorResponse, fromStruct, toStruct } from "./messages.ts";
-import { checkConfig, configure, diffConfig, invoke, packageSchema } from "./package.ts";
-import type { Warn } from "./report.ts";
-import type { ResourceRequest, Resources } from "./resources.ts";
+import { type Configuration, diffConfig, invoke, packageSchema } from "./package.ts";
+import type { Program } from "./program.ts";
+import type { Logger } from "./report.ts";
+import type { Resources } from "./resources.ts";
 
 export interface Served {
   readonly provider: Provider;
   readonly version: string;
   readonly layout: PackageLayout;
+  readonly configuration: Configuration;
+  readonly program: Program;
   readonly resources: Resources;
 }
 
 export interface Plugin {
   readonly version: string;
-  readonly warn: Warn;
+  readonly logger: Logger;
   handshake(request: proto.ProviderHandshakeRequest): void;
   parameterize(parameter: Uint8Array): Promise<{ name: string; version: string }>;
   served(): Promise<Served>;
@@ -64,7 +69,7 @@ function aboutChange(request: proto.DiffRequest | proto.UpdateRequest, preview =
 
 /** The calls that are left out are answered with "unimplemented", which the engine accepts. */
 export function service(plugin: Plugin): Map<string, Method> {
-  const { served, warn } = plugin;
+  const { served, logger } = plugin;
   const resources = async (): Promise<Resources> => (await served()).resources;
   return new Map([
     unary("Handshake", proto.ProviderHandshakeRequest, (request) => {
@@ -90,7 +95,7 @@ export function service(plugin: Plugin): Map<string, Method> {
     }),
 
     unary("CheckConfig", proto.CheckRequest, async (request) => {
-      const inputs = checkConfig(fromStruct(request.getNews()), (await served()).layout);
+      const inputs = (await served()).configuration.check(fromStruct(request.getNews()));
       return new proto.CheckResponse().setInputs(toStruct(inputs));
     }),
     unary("DiffConfig", proto.DiffRequest, async (request) => {
@@ -98,18 +103,24 @@ export function service(plugin: Plugin): Map<string, Method> {
       return diffResponse(diffConfig(oldInputs, inputs, (await served()).layout));
     }),
     unary("Configure", proto.ConfigureRequest, async (request) => {
-      const { provider, layout } = await served();
-      await configure(provider, layout, fromStruct(request.getArgs()), warn, request.getUrn() ?? "");
+      (await served()).configuration.set(fromStruct(request.getArgs()), request.getUrn() ?? "");
       return new proto.ConfigureResponse().setAcceptsecrets(true).setSupportspreview(true);
     }),
     unary("Invoke", proto.InvokeRequest, async (request) => {
-      const { provider, layout } = await served();
-      const result = await invoke(provider, layout, request.getTok(), fromStruct(request.getArgs()), warn);
+      const { provider, layout, configuration, program } = await served();
+      const [token, args] = [request.getTok(), fromStruct(request.getArgs())];
+      if (token.endsWith(`:${CONNECT}`)) {
+        program.connect(args);
+        return new proto.InvokeResponse().setReturn(toStruct({}));
+      }
+      await configuration.apply();
+      const result = await invoke(provider, layout, token, args, logger);
       return new proto.InvokeResponse().setReturn(toStruct(result));
     }),
 
     unary("Check", proto.CheckRequest, async (request) => {
-      const inputs = (await resources()).check(about(request, { inputs: fromStruct(request.getNews()) }));
+      const given = { inputs: fromStruct(request.getNews()), oldInputs: fromStruct(request.getOlds()) };
+      const inputs = await (await resources()).check(about(request, given));
       return new proto.CheckResponse().setInputs(toStruct(inputs));
     }),
     unary("Diff", proto.DiffRequest, async (request) =>
@@ -136,7 +147,8 @@ export function service(plugin: Plugin): Map<string, Method> {
       return found ? response.setId(found.id).setProperties(toStruct(found.outputs)) : response;
     }),
     unary("Delete", proto.DeleteRequest, async (request) => {
-      await (await resources()).delete(about(request, { outputs: fromStruct(request.getProperties()) }));
+      const stored = { outputs: fromStruct(request.getProperties()), oldInputs: fromStruct(request.getOldInputs()) };
+      await (await resources()).delete(about(request, stored));
       return new emptyProto.Empty();
     }),
   ]);

@@ -25,13 +25,13 @@ export interface ResolvedInput {
   readonly dependencies: ReadonlySet<Resource>;
 }
 
-function isRecord(js: object): boolean {
+export function isRecord(js: object): boolean {
   const prototype: unknown = Object.getPrototypeOf(js);
   return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 // The SDK knows its own objects by a property, which a user's map can have too.
-const isOutput = (js: object): js is Output<unknown> => !isRecord(js) && Output.isInstance(js);
+export const isOutput = (js: object): js is Output<unknown> => !isRecord(js) && Output.isInstance(js);
 const isUnknownLeaf = (js: object): boolean => !isRecord(js) && isUnknown(js);
 
 /** Whether an Input has an Output or a Promise in it. */

@@ -10,4 +10,10 @@ export type { ResolvedInput } from "./inputs.ts";
 // What the classes and functions of a package are made from.
 export { readDataNow, readDataOutput } from "./data-source.ts";
 export { officialArguments, officialView } from "./official.ts";
-export { attributes, MappedProvider, MappedResource, type MappedType } from "./resource.ts";
+export { makeOutput } from "./outputs.ts";
+export { MappedProvider } from "./provider.ts";
+export { attributes, MappedResource, type MappedType } from "./resource.ts";
+
+// What Terraform's life cycle needs of a program's helpers.
+export { allInstances, currentRun, type Lifecycle, type Run, type Watch } from "./declarations.ts";
+export { AFTER_APPLY, derive, holds, UNTOLD } from "./foresight.ts";

@@ -19,6 +19,7 @@ export interface Reading {
   id(): Promise<Value>;
   attribute(field: FieldMapping): Promise<Value>;
   planned(): Promise<Reserved["planned"]>;
+  notes?(): Promise<Reserved | undefined>;
 }
 
 export function once<T>(make: () => T): () => T {
@@ -42,6 +43,7 @@ export function servedReading(sent: Sent): Reading {
     attribute: async (field) =>
       decodeAttribute(await readOutput(sent[escapeKey(field.name)]!), field, (await reserved()).notes),
     planned: async () => (await reserved()).notes?.planned,
+    notes: async () => (await reserved()).notes,
   };
 }
 

@@ -1,10 +1,17 @@
-import type { Value } from "@iac-interop/core-values";
-import { tagWithType } from "@iac-interop/core-values/internal";
+import { reveal, type Value } from "@iac-interop/core-values";
+import { child, tagWithType, toJsWith } from "@iac-interop/core-values/internal";
 import * as pulumi from "@pulumi/pulumi";
+import { type Contact, DECLARED } from "../state/declaration.ts";
 import type { FieldMapping, Mapping } from "../state/mapping.ts";
+import { isMisread } from "../state/property-path.ts";
 import { RESERVED } from "../state/reserved.ts";
 import { escapeKey } from "../wire/wire.ts";
-import { toOutput } from "./outputs.ts";
+import { contactOf } from "./contact.ts";
+import { addDeclared, currentRun, type Declared, declaredOf, type Lifecycle, type Run } from "./declarations.ts";
+import { AFTER_APPLY, derive } from "./foresight.ts";
+import { resolveInput } from "./inputs.ts";
+import { declaredSoFar, joinBlocks, listed, recordedDependsOn, wholeBlocks } from "./order.ts";
+import { makeOutput, type OutputParts, readOutput, toOutput } from "./outputs.ts";
 import { encodeArguments, explain, toPulumiForm } from "./properties.ts";
 import { bridgedReading, once, type Reading, type Sent, servedReading } from "./reading.ts";
 
@@ -37,16 +44,23 @@ export function defineAttributes(
 ): void {
   const view = (field: FieldMapping, form: (value: Value) => Value): pulumi.Output<unknown> => {
     const decoded = field.name === "id" ? reading.id() : reading.attribute(field).then(form);
-    return toOutput(
+    const output = toOutput(
       decoded.catch((error: unknown) => Promise.reject(explain(error, owner, field.name))),
       [resource],
     );
+    return withPlan(output, field.terraform, form);
   };
+  const withPlan = (output: pulumi.Output<unknown>, name: string, form: (value: Value) => Value): typeof output =>
+    derive(output, () => {
+      const planned = declaredOf(resource)?.plan?.planned;
+      const item = planned && child(planned, name);
+      return item && toJsWith(reveal(form(item)), () => AFTER_APPLY);
+    });
 
   for (const field of mapping.fields.values()) {
     defineLazily(target, field.name, () => view(field, (value) => toPulumiForm(value, field)));
   }
-  defineLazily(target, "id", () => toOutput(reading.id(), [resource]));
+  defineLazily(target, "id", () => withPlan(toOutput(reading.id(), [resource]), "id", (value) => value));
   const attributes = once(() => {
     const all = tagWithType({}, mapping.type);
     for (const field of mapping.fields.values())
@@ -56,31 +70,65 @@ export function defineAttributes(
   Object.defineProperties(target, { [ATTRIBUTES]: { value: attributes }, [PLANNED]: { value: reading.planned } });
 }
 
+/** The input by which the plugin finds the program. The registration waits for it, and records its dependencies. */
+function declarationInput(run: Run, declared: Declared): pulumi.Output<Contact> {
+  const { needs, later } = recordedDependsOn(run, declared);
+  const watched = declared.watches?.flatMap(({ resources }) => resources) ?? [];
+  async function parts(): Promise<OutputParts> {
+    const sent = Object.values(declared.properties).filter(pulumi.Output.isInstance);
+    const [contact, explicit, implicit, { dependencies: forImport }] = await Promise.all([
+      contactOf(run),
+      listed(later),
+      Promise.all(sent.map(async (output) => [...(await readOutput(output)).resources])),
+      resolveInput(declared.importId),
+      declaredSoFar(run),
+    ]);
+    const resources = new Set([...needs, ...explicit, ...implicit.flat(), ...watched, ...forImport]);
+    await wholeBlocks(run, declared, resources);
+    return { js: { ...contact, serial: declared.serial }, known: true, secret: false, resources };
+  }
+  return makeOutput(parts());
+}
+
 /** A resource whose arguments and attributes cross the wire exactly. Each field of the mapping is an Output on it. */
 export class MappedResource extends pulumi.CustomResource {
-  constructor(type: MappedType, name: string, args: object, opts: pulumi.CustomResourceOptions = {}) {
+  constructor(
+    type: MappedType,
+    name: string,
+    args: object,
+    opts: pulumi.CustomResourceOptions = {},
+    lifecycle: Lifecycle = {},
+  ) {
     const { token, mapping, packageRef, bridged } = type;
     const owner = `${token} ${JSON.stringify(name)}`;
     // The SDK makes an Output only for a key that it is given.
     const keys = [RESERVED, ...Array.from(mapping.names.keys(), escapeKey)];
-    const props = {
-      ...Object.fromEntries(keys.map((key) => [key, undefined])),
-      ...encodeArguments(args, type, owner),
-    };
+    const properties = encodeArguments(args, type, owner);
+    const props = { ...Object.fromEntries(keys.map((key) => [key, undefined])), ...properties };
     // Our plugins ask for this order too, but are not asked when the cause is a taint or a `replacementTrigger`.
-    super(token, name, props, { ...opts, deleteBeforeReplace: opts.deleteBeforeReplace ?? true }, false, packageRef);
+    const options = { ...opts, deleteBeforeReplace: opts.deleteBeforeReplace ?? true };
+
+    const run = currentRun();
+    // Pulumi's own plugins ask the program nothing, and get every option as it is.
+    const declared = bridged
+      ? undefined
+      : ({ ...lifecycle, token, name, serial: run.all.length++, mapping, args, opts, properties } as Declared);
+    if (declared) {
+      props[DECLARED] = declarationInput(run, declared);
+      options.dependsOn = undefined;
+      options.ignoreChanges = opts.ignoreChanges?.filter((path) => !isMisread(path));
+    }
+    super(token, name, props, options, false, packageRef);
 
     const sent = { ...this } as unknown as Sent;
-    defineAttributes(this, this, mapping, bridged ? bridgedReading(sent, mapping) : servedReading(sent), owner);
+    const reading = bridged ? bridgedReading(sent, mapping) : servedReading(sent);
+    defineAttributes(this, this, mapping, reading, owner);
     Object.defineProperty(this, RESERVED, { enumerable: false });
-  }
-}
-
-/** A provider resource whose settings cross the wire exactly. `token` is the package's name. */
-export class MappedProvider extends pulumi.ProviderResource {
-  constructor(type: MappedType, name: string, args: object, opts: pulumi.ResourceOptions = {}) {
-    const settings = encodeArguments(args, type, `provider ${JSON.stringify(name)}`);
-    super(type.token, name, settings, opts, false, type.packageRef);
+    if (declared) {
+      Object.defineProperty(this, DECLARED, { enumerable: false });
+      addDeclared(run, Object.assign(declared, { resource: this, notes: reading.notes! }));
+      joinBlocks(run, declared);
+    }
   }
 }
 

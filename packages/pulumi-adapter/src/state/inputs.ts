@@ -35,7 +35,12 @@ export function withoutSecretNulls(value: Value): Value {
   return transform(value, (node) => (node.isNull ? unmark(node) : node));
 }
 
-/** Pulumi stores a write-only value too, so that is secret like a sensitive one. */
+/** A configuration without its write-only values, which state never holds. */
+export function withoutWriteOnly(config: Value, block: Block): Value {
+  return mapAttributes(config, block, (item, { writeOnly, type }) => (writeOnly ? nullValue(type) : item));
+}
+
+/** A write-only value is secret like a sensitive one. */
 export function withSchemaSecrets(config: Value, block: Block): Value {
   const marked = mapAttributes(config, block, (item, { sensitive, writeOnly }) =>
     markSecret(item, Boolean(sensitive || writeOnly)),
@@ -50,7 +55,7 @@ export function toInputs(config: Value, block: Block, mapping: Mapping): WireObj
 
 /** The inputs that a migration stores for a known configuration, which may leave out what is not set. */
 export function migratedInputs(config: Value, block: Block, mapping: Mapping): WireObject {
-  return { ...toInputs(toTerraformForm(config, mapping), block, mapping), [MIGRATED]: true };
+  return { ...toInputs(withoutWriteOnly(toTerraformForm(config, mapping), block), block, mapping), [MIGRATED]: true };
 }
 
 export const isZero = (value: Value): boolean =>

@@ -30,5 +30,7 @@ export { readCheckpoint, writeCheckpoint, type Checkpoint, type CheckpointResour
 export type { PulumiCli, PulumiErrorCode, PulumiOptions } from "./cli.ts";
 export { readSavedPlan } from "./preview.ts";
 export type { PlannedGoal, PlannedResource, Preview, PreviewDiagnostic, PreviewStep, SavedPlan } from "./preview.ts";
+export { DECLARED, storedDeclaration, type Provisioner } from "./declaration.ts";
+export { provision, provisionersToWire, toProvisioner } from "./local-command.ts";
 export { DELTA } from "./delta.ts";
-export { ENGINE_KEYS } from "./reserved.ts";
+export { ENGINE_KEYS, readReserved, RESERVED } from "./reserved.ts";

@@ -45,7 +45,7 @@ export function objectToOutputs(
   object: ResourceObject,
   layout: TypeLayout,
   inputs: WireObject,
-  options: { id?: string; planned?: Reserved["planned"] } = {},
+  options: { id?: string | undefined } & Pick<Reserved, "planned" | "changed" | "onDestroy"> = {},
 ): StoredObject {
   const { raw, identity, schemaVersion, status } = object;
   const mapping = raw ? objectMapping(object.value.type as ObjectType) : layout.mapping;
@@ -70,6 +70,8 @@ export function objectToOutputs(
     ...(raw && { raw }),
     ...(status === "tainted" && { tainted: true }),
     ...(own?.type.kind === "string" && (own.data !== id || own.secret) && { id: toWire(own, own.type) }),
+    ...(options.changed && { changed: options.changed }),
+    ...(options.onDestroy && { onDestroy: options.onDestroy }),
     ...(options.planned && { planned: options.planned }),
   });
   return { id, outputs };

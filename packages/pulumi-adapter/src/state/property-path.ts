@@ -11,6 +11,7 @@ import type { FieldMapping, Mapping } from "./mapping.ts";
 
 const STEP = /\.?\[(?:(\d+)|(\*)|"((?:[^"\\]|\\.)*)")\]|(?:^|\.)([^.[]+)/sy;
 const PLAIN = /^[A-Za-z_][A-Za-z0-9_]*$/;
+const IDENTIFIER = /^[A-Za-z_][\w-]*$/;
 const ANY = Symbol("any");
 
 const elementOf = (type?: Type): Type | undefined => (type && isCollectionType(type) ? type.element : undefined);
@@ -28,8 +29,13 @@ export function propertyPath(path: Path, mapping: Mapping): string {
     const key = stepKey(step);
     const field: FieldMapping | undefined = type?.kind === "object" ? names?.fields.get(String(key)) : undefined;
     const name = field?.name ?? key;
+    // To Terraform's `ignore_changes`, a last index such as `["a"]` into an object stands for the whole object.
+    const isIndex = typeof step === "object";
+    if (isIndex && type?.kind === "object") break;
+    const isDynamic = !type || type.kind === "dynamic";
     if (typeof name === "number") text += flattened ? "" : `[${name}]`;
-    else text += PLAIN.test(name) ? `${text && "."}${name}` : `["${name.replaceAll('"', '\\"')}"]`;
+    else if (isDynamic ? !isIndex && IDENTIFIER.test(name) : PLAIN.test(name)) text += `${text && "."}${name}`;
+    else text += `["${name.replaceAll('"', '\\"')}"]`;
     flattened = field?.flattened ?? false;
     type = field ? field.type : elementOf(type);
     if (field) names = field.nested;
@@ -37,13 +43,16 @@ export function propertyPath(path: Path, mapping: Mapping): string {
   return text;
 }
 
-function parse(text: string): (string | number | typeof ANY)[] {
-  const steps: (string | number | typeof ANY)[] = [];
+/** The engine takes a key that is a star for a wildcard, even in quotes. */
+export const isMisread = (path: string): boolean => path.includes('["*"]');
+
+function parse(text: string): (PathStep | typeof ANY)[] {
+  const steps: (PathStep | typeof ANY)[] = [];
   for (STEP.lastIndex = 0; STEP.lastIndex < text.length;) {
     const [matched, index, star, quoted, name] = STEP.exec(text) ?? [];
     if (!matched) throw new Error(`${JSON.stringify(text)} is not a property path such as rules[0].tags["a.b"]`);
     if (star || name === "*") steps.push(ANY);
-    else steps.push(index ? Number(index) : (name ?? quoted!.replaceAll('\\"', '"')));
+    else steps.push(index ? Number(index) : (name ?? { key: quoted!.replaceAll('\\"', '"') }));
   }
   return steps;
 }
@@ -56,9 +65,12 @@ export function terraformPaths(text: string, mapping: Mapping, values: readonly 
     if (step === undefined || (step === ANY && depth === steps.length - 1 && depth > 0)) return [path];
     const down = (next: PathStep, from = here): Value[] => from.flatMap((value) => child(value, next) ?? []);
     if (type?.kind === "object" && names) {
-      const fields = step === ANY ? [...names.fields.values()] : [names.names.get(String(step))];
+      const fields = step === ANY ? [...names.fields.values()] : [names.names.get(String(stepKey(step)))];
       return fields.flatMap((field) => {
-        if (!field) throw new Error(`the property path ${text} names ${String(step)}, and there is no such property`);
+        if (!field)
+          throw new Error(
+            `the property path ${text} names ${String(stepKey(step as PathStep))}, and there is no such property`,
+          );
         const [into, below] = [[...path, field.terraform], down(field.terraform)];
         if (!field.flattened || depth === steps.length - 1 || !isCollectionType(field.type)) {
           return expand(depth + 1, into, below, field.type, field.nested);
@@ -66,9 +78,10 @@ export function terraformPaths(text: string, mapping: Mapping, values: readonly 
         return expand(depth + 1, [...into, 0], down(0, below), field.type.element, field.nested);
       });
     }
-    const keys = step === ANY ? new Set(here.flatMap(children).map(([key]) => stepKey(key))) : [step];
+    const keys = step === ANY ? new Set(here.flatMap(children).map(([key]) => stepKey(key))) : [stepKey(step)];
     return [...keys].flatMap((key) => {
-      const next = typeof key === "string" && type?.kind === "map" ? { key } : key;
+      const isIndex = type?.kind === "map" || (typeof step === "object" && (!type || type.kind === "dynamic"));
+      const next = typeof key === "string" && isIndex ? { key } : key;
       return expand(depth + 1, [...path, next], down(next), elementOf(type), names);
     });
   }

@@ -16,6 +16,14 @@ export interface Reserved {
   readonly tainted?: true;
   /** Terraform's `id`, where Pulumi's ID is not the same. */
   readonly id?: Wire;
+  /** Its last update or replacement, if a `replace_triggered_by` names it: when, and which attributes. */
+  readonly changed?: { readonly at: number; readonly attributes: readonly string[] } | undefined;
+  /** The JSON text of its destroy-time provisioners. */
+  readonly onDestroy?: Wire | undefined;
+  /** The last refresh could not read it with the provider's stored settings. */
+  readonly unread?: true;
+  /** Only in a data source's result: the fields that hold a secret, which the SDK does not tell apart. */
+  readonly secrets?: readonly string[];
   /** Only in a preview: the change that is still to be made. */
   readonly planned?: "create" | "update";
 }

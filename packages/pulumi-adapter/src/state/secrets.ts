@@ -20,7 +20,7 @@ import type { TypeLayout } from "./layout.ts";
 const DISTINCT = { text: 8, number: 4 };
 
 /** Whether `text` is `part`, or holds it and not by chance. */
-export function holdsText(text: string, part: string): boolean {
+function holdsText(text: string, part: string): boolean {
   return part.length < DISTINCT.text ? text === part : text.includes(part);
 }
 

@@ -52,7 +52,7 @@ export async function openProvider(source: string, projectDir: string): Promise<
     );
   }
   const { binary, hash } = await obtainProvider(locked, projectDir);
-  return withEphemerals(await launchProvider(binary, { cwd: projectDir, hash }));
+  return withEphemerals(await launchProvider(binary, { cwd: projectDir, hash, log: true }));
 }
 
 /**

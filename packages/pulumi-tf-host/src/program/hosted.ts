@@ -1,11 +1,13 @@
 // What generated packages are made from.
 import type { ExactNumber } from "@iac-interop/core-values";
 import {
+  currentRun,
   MappedProvider,
   MappedResource,
   type MappedType,
   readDataNow,
   readDataOutput,
+  type Run,
 } from "@iac-interop/pulumi-adapter/internal/program";
 import {
   dataSourceToken,
@@ -16,6 +18,7 @@ import {
 } from "@iac-interop/pulumi-adapter/internal/state";
 import * as pulumi from "@pulumi/pulumi";
 import { basePlugin, type HostedProviderId, packageName } from "../identity.ts";
+import { takeLifecycle } from "./lifecycle.ts";
 import { withInherited } from "./module.ts";
 
 /** An argument. Null leaves it unset, as in Terraform. */
@@ -47,15 +50,40 @@ function mapped(token: string, provider: HostedProviderId, shape: Shape): Mapped
   return { token, mapping: mappings.get(shape)!, packageRef, bridged: provider.bridge !== undefined };
 }
 
+/** By package, the provider that stands for a `provider` block with no alias in the root module. */
+const defaults = new WeakMap<Run, Map<string, pulumi.ProviderResource>>();
+
 export class HostedProvider extends MappedProvider {
   constructor(provider: HostedProviderId, shape: Shape, name: string, args: object, opts?: pulumi.ResourceOptions) {
     super(mapped(packageName(provider.source), provider, shape), name, args, opts);
+    const run = currentRun();
+    if (name === packageName(provider.source) && !opts?.parent)
+      defaults.set(run, (defaults.get(run) ?? new Map<string, pulumi.ProviderResource>()).set(name, this));
   }
 }
 
+/** Left to itself, the engine would make a provider with no settings, which may reach another account or region. */
+function withProvider<Options extends pulumi.InvokeOptions>({ token }: MappedType, opts: Options): Options {
+  if (opts.provider ?? opts.parent?.getProvider(token)) return opts;
+  const [pkg] = token.split(":");
+  const provider = defaults.get(currentRun())?.get(pkg!);
+  if (provider) return { ...opts, provider };
+  throw new pulumi.RunError(
+    `${token} has no provider. Pass { provider }, or first declare the default one: new ${pkg}.Provider("${pkg}", { ... }).`,
+  );
+}
+
 export class HostedResource extends MappedResource {
-  constructor({ provider, type, shape }: HostedType, name: string, args: object, opts?: pulumi.CustomResourceOptions) {
-    super(mapped(resourceToken(packageName(provider.source), type), provider, shape), name, args, opts);
+  constructor(
+    { provider, type, shape }: HostedType,
+    name: string,
+    args: object,
+    opts: pulumi.CustomResourceOptions = {},
+  ) {
+    const own = mapped(resourceToken(packageName(provider.source), type), provider, shape);
+    const placed = withProvider(own, opts);
+    const [options, lifecycle] = own.bridged ? [placed] : takeLifecycle(type, name, withInherited(placed));
+    super(own, name, args, options, lifecycle);
   }
 }
 
@@ -63,12 +91,19 @@ function dataSource({ provider, type, shape }: HostedType): MappedType {
   return mapped(dataSourceToken(packageName(provider.source), type), provider, shape);
 }
 
-/** Reads a data source now. The result is plain, its secrets too. */
-export function read<T>(type: HostedType, args: object, opts?: pulumi.InvokeOptions): Promise<T> {
-  return readDataNow(dataSource(type), args, opts);
+/** A data source's result in which these attributes, which hold secrets, are Outputs. */
+export type WithSecrets<Result, Secret extends keyof Result> = {
+  readonly [Name in keyof Result]: Name extends Secret ? pulumi.Input<Result[Name]> : Result[Name];
+};
+
+/** Reads a data source now. The result is plain, but for an attribute that holds a secret, which is an Output. */
+export function read<T>(type: HostedType, args: object, opts: pulumi.InvokeOptions = {}): Promise<T> {
+  const own = dataSource(type);
+  return readDataNow(own, args, withProvider(own, opts));
 }
 
 /** Reads a data source once all that it depends on is ready. */
 export function readOutput<T>(type: HostedType, args: object, opts: pulumi.InvokeOutputOptions = {}): pulumi.Output<T> {
-  return readDataOutput(dataSource(type), args, withInherited(opts));
+  const own = dataSource(type);
+  return readDataOutput(own, args, withInherited(withProvider(own, opts)));
 }

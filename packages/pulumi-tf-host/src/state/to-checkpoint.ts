@@ -10,6 +10,7 @@ import { child, children, nullValue, objectValue, type Path } from "@iac-interop
 import {
   bridgedInputs,
   type CheckpointResource,
+  DECLARED,
   type FileHash,
   generatedNames,
   migratedInputs,
@@ -20,6 +21,8 @@ import {
   type PulumiPlugin,
   propertyPath,
   providerToken,
+  type Provisioner,
+  provisionersToWire,
   toWire,
   type TypeLayout,
 } from "@iac-interop/pulumi-adapter/internal/state";
@@ -48,6 +51,8 @@ export interface ResourceEntry {
   readonly argumentDependencies?: ReadonlyMap<string, readonly ResourceEntry[]>;
   readonly protect?: boolean;
   readonly ignoreChanges?: readonly Path[] | "all";
+  /** Its destroy-time provisioners, which our host runs from state. */
+  readonly onDestroy?: readonly Provisioner[] | undefined;
   /** What the program passes to `stackOutput` for the option of this name. */
   readonly replacementTrigger?: Value;
 }
@@ -112,7 +117,7 @@ const noFiles: FileHash = () => {
 };
 
 function storedFields(
-  { instance, provider: { plugin }, config: given }: ResourceEntry,
+  { instance, provider: { plugin }, config: given, onDestroy = [] }: ResourceEntry,
   layout: TypeLayout,
   hashOf: FileHash,
 ): Pick<CheckpointResource, "id" | "inputs" | "outputs"> {
@@ -121,9 +126,10 @@ function storedFields(
     const kept = generatedNames(instance.value, config, layout, plugin.kind === "official");
     return objectToBridged(instance, config, layout, { kept, hashOf });
   }
-  const inputs = migratedInputs(config, layout.schema.block, layout.mapping);
+  const inputs = { ...migratedInputs(config, layout.schema.block, layout.mapping), [DECLARED]: { version: 1 } };
+  const notes = { onDestroy: instance.status === "tainted" ? undefined : provisionersToWire(onDestroy) };
   // A taint is the engine's own, which `pulumi state untaint` can lift.
-  return { inputs, ...objectToOutputs({ ...instance, status: "ready" }, layout, inputs) };
+  return { inputs, ...objectToOutputs({ ...instance, status: "ready" }, layout, inputs, notes) };
 }
 
 function resourceFields(
@@ -145,6 +151,8 @@ function resourceFields(
     propertyPath([name], mapping),
     from.map((each) => urnOfResource(stack, each)),
   ]);
+  if (!entry.provider.plugin && entry.dependencies?.length)
+    byProperty.push([DECLARED, [...new Set(entry.dependencies.map((each) => urnOfResource(stack, each)))]]);
   const ignored = ignoreChanges === "all" ? ["*"] : ignoreChanges.map((path) => propertyPath(path, mapping));
   return {
     type: layout.token,

@@ -2,6 +2,7 @@ import { tagWithType, typeTag } from "@iac-interop/core-values/internal";
 import { attributes as inTerraformForm } from "@iac-interop/pulumi-adapter/internal/program";
 import type { Dynamic } from "@iac-interop/tf-std";
 import * as pulumi from "@pulumi/pulumi";
+import { standingFor } from "./late.ts";
 
 // In a preview, a nested block is often known but for a few leaves. Pulumi runs no `apply` on such a value, and
 // Terraform works with what is known: that is how a certificate's domains can key its validation records.
@@ -19,7 +20,7 @@ export function partly<T>(output: pulumi.OutputInstance<T>): pulumi.Output<T> {
     const tag = typeTag(js as object);
     return tag ? tagWithType(copy, tag) : copy;
   }
-  return (output.apply as unknown as Lifting)(opened, true) as pulumi.Output<T>;
+  return standingFor((output.apply as unknown as Lifting)(opened, true), output) as pulumi.Output<T>;
 }
 
 /** A resource, or the result of a data source, under Terraform's names and with every block in its list. */

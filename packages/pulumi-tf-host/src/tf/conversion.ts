@@ -11,13 +11,13 @@ import {
 } from "@iac-interop/core-values/internal";
 import { conditional } from "@iac-interop/hcl";
 import * as std from "@iac-interop/tf-std";
-import { attempt, deep, isLate, isRecord, latesIn, shallow } from "./late.ts";
+import { attempt, deep, isLate, isRecord, latesIn, selecting, shallow } from "./late.ts";
 import { partially } from "./partial.ts";
 
 /** Terraform's conversion, member by member, so that each Output waits only for itself. */
 export function convert(js: unknown, type: Type): unknown {
   if (type.kind === "dynamic") return js;
-  if (isLate(js)) return shallow([js], (value) => convert(value, type));
+  if (isLate(js)) return selecting([js], (value) => convert(value, type));
   const isList = Array.isArray(js);
   const layoutFits = {
     list: isList,
@@ -57,7 +57,7 @@ function attributes(given: Record<string, unknown>, type: ObjectType): object {
 /** For a dynamic attribute, whose type goes into state: the value, with each null in it of the type given there. */
 export function typed(js: unknown, type: Type): unknown {
   if (type.kind === "dynamic") return js;
-  return shallow([js], (value: unknown) => {
+  return selecting([js], (value: unknown) => {
     if (value === null) return nullValue(type);
     if (type.kind === "tuple" && Array.isArray(value)) return value.map((item, i) => typed(item, type.elements[i]!));
     if (type.kind !== "object" || !isRecord(value)) return value;

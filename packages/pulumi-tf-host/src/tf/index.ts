@@ -7,17 +7,32 @@ import { functions, operators, toPlain, toValue, type Arm } from "@iac-interop/t
 import type * as pulumi from "@pulumi/pulumi";
 import { callProviderFunction } from "../functions/call.ts";
 import type { HostedProviderId } from "../identity.ts";
+import { adopt } from "../program/lifecycle.ts";
 import { Module, withInherited } from "../program/module.ts";
 import { timeouts } from "../program/official.ts";
-import { assert, check } from "./assertions.ts";
+import { assert, check, ensure, guard } from "./assertions.ts";
 import { attributes, partly } from "./attributes.ts";
 import { cond, convert, force, typed } from "./conversion.ts";
-import { after, count, deferred, forEach, key, known, knownKeys, settled, when } from "./instances.ts";
+import {
+  after,
+  count,
+  deferred,
+  ensured,
+  forEach,
+  key,
+  known,
+  knownKeys,
+  settled,
+  validated,
+  when,
+} from "./instances.ts";
+import { interpolate } from "./interpolate.ts";
 import { attempt, deep, reported, shallow } from "./late.ts";
 import { localExec } from "./local-exec.ts";
 import { remoteState } from "./remote-state.ts";
 import { issensitive, nonsensitive, sensitive } from "./secrets.ts";
 import * as structure from "./structure.ts";
+import { changeOf } from "./triggers.ts";
 import type { Generic, Lifted, Open, Resolved, Shallow } from "./types.ts";
 import { secretVariable, variable } from "./variables.ts";
 
@@ -60,11 +75,17 @@ const STRUCTURAL = [
   "values",
 ];
 
+/** Terraform can answer a few functions from what it knows of an unknown, or of the rest of a collection. */
+function needsOf(name: string): "arguments" | "members" | undefined {
+  if (/^(equals|startswith|endswith|strcontains|contains|compare)$/.test(name)) return undefined;
+  return /^(jsonencode|yamlencode|join)$/.test(name) ? "members" : "arguments";
+}
+
 const lifted = {
   ...Object.fromEntries(
     Object.entries({ ...functions, ...operators }).map(([name, plain]) => [
       name,
-      (...args: unknown[]) => deep(args, plain as Untyped),
+      (...args: unknown[]) => deep(args, plain as Untyped, needsOf(name)),
     ]),
   ),
   ...Object.fromEntries(STRUCTURAL.map((name) => [name, structure.structural(name)])),
@@ -149,14 +170,20 @@ const language = {
 };
 
 const program = {
+  adopt,
   after,
   assert,
   attributes,
+  changeOf,
   check,
   count,
   deferred,
+  ensure,
+  ensured,
   forEach,
+  guard,
   inModule: withInherited,
+  interpolate,
   issensitive,
   key,
   known,
@@ -170,6 +197,7 @@ const program = {
   sensitive,
   settled,
   timeouts,
+  validated,
   variable,
   when,
 };

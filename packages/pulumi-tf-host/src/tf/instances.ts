@@ -1,11 +1,13 @@
 import { ValueError } from "@iac-interop/core-values";
 import { typeTag } from "@iac-interop/core-values/internal";
 import { known as knownDeeply } from "@iac-interop/pulumi-adapter";
+import { allInstances } from "@iac-interop/pulumi-adapter/internal/program";
 import * as std from "@iac-interop/tf-std";
 import type { ElementOf } from "@iac-interop/tf-std/internal";
 import * as pulumi from "@pulumi/pulumi";
 import { instanceName } from "../state/names.ts";
-import { isLate, isRecord, shallow } from "./late.ts";
+import type { Condition } from "./assertions.ts";
+import { isLate, isRecord, latesIn, replaced, shallow, standingFor } from "./late.ts";
 import type { Resolved } from "./types.ts";
 
 // `count`, `for_each`, and the order between modules.
@@ -15,7 +17,7 @@ export function count<R>(times: std.Primitive, make: (index: number) => R): R[] 
   const length = std.number(times);
   if (!Number.isSafeInteger(length) || length < 0)
     throw new ValueError("type", "count must be a whole number, zero or more");
-  return Array.from({ length }, (_, index) => make(index));
+  return allInstances(Array.from({ length }, (_, index) => make(index)));
 }
 
 /** One result or none, as `count = condition ? 1 : 0` makes them. */
@@ -34,11 +36,11 @@ export function forEach(collection: unknown, make: (key: string, value: never) =
   const pairs: [string, unknown][] = isStrings
     ? collection.map((key) => [key, key])
     : std.entries(collection as Record<string, unknown>);
-  return std.object(pairs.map(([key, value]) => [key, make(key, value as never)]));
+  return allInstances(std.object(pairs.map(([key, value]) => [key, make(key, value as never)])));
 }
 
 /** A `for_each` key as it stands between the brackets of a resource's name. */
-export const key = (text: string): string => instanceName("", text).slice(1, -1);
+export const key = (text: string | number): string => instanceName("", text).slice(1, -1);
 
 /** Waits for a value that decides which resources exist. In a preview it fails where Terraform's plan would. */
 export async function known<T>(input: T): Promise<Resolved<T>> {
@@ -78,10 +80,32 @@ export async function settled(instances: object): Promise<object> {
 /** An Output to pass now and a function that gives it its value later, for modules that feed each other. */
 export function deferred<T>(): [output: pulumi.Output<T>, resolve: (value: unknown) => void] {
   const [output, resolve] = pulumi.deferredOutput<T>();
-  return [output, (value) => resolve(pulumi.output(null).apply(() => value) as pulumi.Output<T>)];
+  return [
+    output,
+    (value) => {
+      standingFor(output, value);
+      resolve(pulumi.output(null).apply(() => value) as pulumi.Output<T>);
+    },
+  ];
 }
 
-/** The value, as an Output that whatever uses it must wait for these resources through. */
-export function after<T>(resources: readonly pulumi.Resource[], value: T): pulumi.Output<Resolved<T>> {
-  return pulumi.all(resources.map(({ urn }) => urn)).apply(() => value) as pulumi.Output<Resolved<T>>;
+/** The value, as an Output whose users wait for these resources and conditions. */
+export function after<T>(dependsOn: readonly pulumi.Resource[], value: T): pulumi.Output<Resolved<T>>;
+export function after<T>(dependsOn: readonly (pulumi.Resource | Condition)[], value: T): pulumi.Output<Resolved<T>>;
+export function after<T>(dependsOn: readonly (pulumi.Resource | Condition)[], value: T): pulumi.Output<Resolved<T>> {
+  const waits: pulumi.Output<unknown>[] = dependsOn.map((each) => (pulumi.Resource.isInstance(each) ? each.urn : each));
+  return standingFor(
+    pulumi.all(waits).apply(() => value),
+    value,
+  ) as pulumi.Output<Resolved<T>>;
+}
+
+/** The result of a data source, which is there once the postconditions on it have passed. */
+export function ensured<T extends pulumi.OutputInstance<unknown>>(result: T, conditions: (self: T) => Condition[]): T {
+  return after(conditions(result), result) as unknown as T;
+}
+
+/** A module's variable, in which each Output waits for the variable's validations. */
+export function validated<T>(value: T, ...validations: Condition[]): T {
+  return replaced(value, new Map(Array.from(latesIn(value), (late) => [late, after(validations, late)]))) as T;
 }

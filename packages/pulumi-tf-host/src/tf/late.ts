@@ -1,5 +1,6 @@
 import { ValueError } from "@iac-interop/core-values";
 import { tagWithType, typeTag } from "@iac-interop/core-values/internal";
+import { AFTER_APPLY, derive, holds, UNTOLD } from "@iac-interop/pulumi-adapter/internal/program";
 import type { Dynamic } from "@iac-interop/tf-std";
 import { isFailure } from "@iac-interop/tf-std/internal";
 import * as pulumi from "@pulumi/pulumi";
@@ -63,6 +64,13 @@ export function reported<T>(run: () => T): T {
 }
 
 function join(lates: readonly Late[], next: (values: unknown[]) => unknown): pulumi.Output<unknown> {
+  let result: unknown;
+  const output = joined(lates, (values) => (result = next(values)));
+  // What `next` gives may be another Output, of which the plan knew less than there is now.
+  return derive(output, (foresee) => foresee(result));
+}
+
+function joined(lates: readonly Late[], next: (values: unknown[]) => unknown): pulumi.Output<unknown> {
   const [only, ...more] = lates.map(toOutput);
   if (more.length === 0) return only!.apply((value) => next([value]));
   // A function is the one wrapper that `pulumi.all` leaves alone.
@@ -115,16 +123,56 @@ export function shallow(args: readonly unknown[], next: (...args: Dynamic[]) => 
   return when(lates, (values) => next(...args.map((arg) => (isLate(arg) ? values[lates.indexOf(arg)] : arg))));
 }
 
-/** Calls `next` with every Output in the arguments known. */
-export function deep(args: readonly unknown[], next: (...args: Dynamic[]) => unknown): Dynamic {
-  const lates = [...latesIn(args)];
-  if (lates.length === 0) return next(...args);
-  return when(lates, (values) =>
-    deep(replaced(args, new Map(lates.map((late, i) => [late, values[i]]))) as unknown[], next),
-  );
+/** `shallow`, for a `next` that has no effects, and whose result Terraform knows only if it knows the arguments. */
+export function selecting(args: readonly unknown[], next: (...args: Dynamic[]) => unknown): Dynamic {
+  let result: unknown;
+  const output: unknown = shallow(args, (...given) => (result = next(...given)));
+  if (!args.some(isLate)) return output;
+  return derive(output as object, async (foresee) => {
+    const planned = (await foresee(args)) as unknown[];
+    if (planned.includes(AFTER_APPLY)) return AFTER_APPLY;
+    return (planned.includes(UNTOLD) ? undefined : ahead(() => next(...planned))) ?? foresee(result);
+  });
 }
 
-function replaced(js: unknown, values: ReadonlyMap<unknown, unknown>): unknown {
+/**
+ * Calls `next`, which has no effects, with every Output in the arguments known. `needs` says which unknowns surely make
+ * Terraform's result unknown: one that is a whole argument, or one at any depth. Without it, none does for sure.
+ */
+export function deep(
+  args: readonly unknown[],
+  next: (...args: Dynamic[]) => unknown,
+  needs?: "arguments" | "members",
+): Dynamic {
+  const lates = [...latesIn(args)];
+  if (lates.length === 0) return next(...args);
+  const output = when(lates, (values) =>
+    deep(replaced(args, new Map(lates.map((late, i) => [late, values[i]]))) as unknown[], next),
+  );
+  return derive(output, async (foresee, isSettled) => {
+    const planned = (await foresee(args)) as unknown[];
+    if (needs && (needs === "members" ? holds(planned, AFTER_APPLY) : planned.includes(AFTER_APPLY)))
+      return AFTER_APPLY;
+    return isSettled || holds(planned, AFTER_APPLY) || holds(planned, UNTOLD)
+      ? undefined
+      : ahead(() => next(...planned));
+  });
+}
+
+/** Works out a result from planned values. A failure only means that the result cannot be told yet. */
+function ahead(run: () => unknown): unknown {
+  try {
+    return tracking([], run);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Says that an Output has this value, and only more secrecy or more to wait for. */
+export const standingFor = <T extends object>(output: T, value: unknown): T =>
+  derive(output, (foresee) => foresee(value));
+
+export function replaced(js: unknown, values: ReadonlyMap<unknown, unknown>): unknown {
   if (isLate(js)) return values.get(js);
   if (!Array.isArray(js) && !isRecord(js)) return js;
   const copy = Array.isArray(js)

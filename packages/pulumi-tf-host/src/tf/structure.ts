@@ -4,7 +4,7 @@ import * as std from "@iac-interop/tf-std";
 import type { Dynamic } from "@iac-interop/tf-std";
 import { callOnValues } from "@iac-interop/tf-std/internal";
 import { convert } from "./conversion.ts";
-import { deep, isRecord, latesIn, shallow } from "./late.ts";
+import { deep, isRecord, latesIn, selecting, shallow } from "./late.ts";
 import { partially } from "./partial.ts";
 
 // The functions that move members about without looking at them. They take collections that hold Outputs, and keep
@@ -23,7 +23,8 @@ export const toCollection =
 
 export const zipmap: Untyped = (keys, values) => deep([keys], (known) => structural("zipmap")(known, values));
 
-export const get: Untyped = (collection, ...keys) => keys.reduce((at, key) => shallow([at, key], std.get), collection);
+export const get: Untyped = (collection, ...keys) =>
+  keys.reduce((at, key) => selecting([at, key], std.get), collection);
 
 export const element: Untyped = (...args) =>
   shallow(args, (list: unknown, index) => {

@@ -20,6 +20,7 @@ import { encodeMsgpack } from "../codec/msgpack-encode.ts";
 import type { Connection } from "./connection.ts";
 import type { Description } from "./description.ts";
 import { diagnosticsFromWire, pathFromWire, valueFromWire } from "./from-wire.ts";
+import type { Leases } from "./leases.ts";
 import type { Message, Outgoing } from "./messages.ts";
 
 /** Providers ask only to learn which features the host has. Write-only attributes came with this version. */
@@ -53,11 +54,11 @@ function rawState({ value, raw, schemaVersion }: Stored, type: Type, presentVers
   return { json: Buffer.from(encodeJson(document, raw ? document.type : type)) };
 }
 
-/** A provider's calls as messages of the plugin protocol. `opened` collects the ephemeral resources to close. */
+/** A provider's calls as messages of the plugin protocol. `leases` keeps the ephemeral resources that it opens. */
 export function providerCalls(
   { schemas, plansDestroy }: Description,
   call: Connection["call"],
-  opened: Outgoing<"CloseRequest">[],
+  leases: Leases,
   meta?: Outgoing<"DynamicValue">,
 ): Omit<Provider, "stop" | "close"> {
   const configType = impliedType(schemas.provider.block);
@@ -181,7 +182,7 @@ export function providerCalls(
       if (hasErrors(validated.diagnostics)) return { ...validated, value: nullValue(valueType) };
       const answer = await call("openEphemeral", request);
       const { diagnostics } = diagnosed(answer);
-      if (!hasErrors(diagnostics)) opened.push({ type, private: answer.private });
+      if (!hasErrors(diagnostics)) leases.hold(type, answer);
       return { diagnostics, value: valueFromWire(answer.result, valueType) };
     },
 

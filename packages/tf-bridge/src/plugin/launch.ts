@@ -5,6 +5,7 @@ import { cacheEntry } from "../install/cache.ts";
 import { providerCalls } from "./calls.ts";
 import { connect, type Connection } from "./connection.ts";
 import { DESCRIPTION_FORMAT, fetchDescription, readDescription, type Description } from "./description.ts";
+import { leasesOn } from "./leases.ts";
 import type { Outgoing } from "./messages.ts";
 import type { ProcessOptions } from "./process.ts";
 
@@ -20,12 +21,12 @@ export interface LaunchOptions extends ProcessOptions {
 export async function launchProvider(binary: string, options: LaunchOptions = {}): Promise<Provider> {
   let started: Promise<Connection> | undefined;
   let closed: Promise<void> | undefined;
-  const opened: Outgoing<"CloseRequest">[] = [];
+  const leases = leasesOn(async (rpc, request) => (await started!).call(rpc, request));
   const start = (): Promise<Connection> => (started ??= connect(binary, options));
   const close = (): Promise<void> =>
     (closed ??= Promise.resolve(started).then(
       async (running) => {
-        await Promise.allSettled(opened.map((request) => running?.call("closeEphemeral", request)));
+        await leases.close();
         await running?.close();
       },
       () => {},
@@ -57,7 +58,7 @@ export async function launchProvider(binary: string, options: LaunchOptions = {}
         if (closed) throw new Error("The provider has been closed");
         return (await (ready ??= prepare())).call(rpc, request);
       },
-      opened,
+      leases,
       meta,
     ),
     withMeta: (value) => provider({ msgpack: encodeMsgpack(value, impliedType(description.schemas.meta!.block)) }),

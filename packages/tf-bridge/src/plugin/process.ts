@@ -1,8 +1,10 @@
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { basename } from "node:path";
+import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { guardProcess, makeSocketDir } from "@iac-interop/core-resources";
 import { MAGIC_COOKIE, parseHandshake, type Handshake } from "./handshake.ts";
+import { providerLog } from "./log.ts";
 
 export interface ProcessOptions {
   /** The whole environment. The default is this process's. */
@@ -12,6 +14,8 @@ export interface ProcessOptions {
   readonly startTimeoutMs?: number | undefined;
   /** Kills the provider, so that each call in flight fails. */
   readonly signal?: AbortSignal | undefined;
+  /** Shows the provider's log if `TF_LOG` asks for it, as Terraform does. That log can hold secrets. */
+  readonly log?: boolean | undefined;
 }
 
 export interface PluginProcess {
@@ -43,6 +47,9 @@ function crashSite(stderr: string): string {
 
 type Child = ChildProcessByStdio<null, Readable, Readable>;
 
+const logOf = (binary: string, { log, env = process.env }: ProcessOptions): ReturnType<typeof providerLog> =>
+  log ? providerLog(basename(binary), env) : undefined;
+
 function spawnProvider(binary: string, certificate: string, socketDir: string, options: ProcessOptions): Child {
   options.signal?.throwIfAborted();
   return spawn(binary, [], {
@@ -51,7 +58,7 @@ function spawnProvider(binary: string, certificate: string, socketDir: string, o
     windowsHide: true,
     env: {
       ...(options.env ?? process.env),
-      ...logsOff,
+      ...(!logOf(binary, options) && logsOff),
       TF_PLUGIN_MAGIC_COOKIE: MAGIC_COOKIE,
       PLUGIN_PROTOCOL_VERSIONS: "5,6",
       PLUGIN_CLIENT_CERT: certificate,
@@ -84,6 +91,8 @@ export async function startProcess(
   // A provider blocks if either stream is left unread.
   let stderr = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => (stderr = (stderr + text).slice(-STDERR_KEPT)));
+  const log = logOf(binary, options);
+  if (log) createInterface(child.stderr).on("line", log);
 
   const ended = new Promise<string>((resolve) => {
     child.once("error", (error: NodeJS.ErrnoException) => resolve(`it cannot be run (${error.code})`));

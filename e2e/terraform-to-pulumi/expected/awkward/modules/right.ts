@@ -21,7 +21,7 @@ export function rightModule(name: string, args: RightArgs, opts?: pulumi.Compone
   }, { parent });
 
   const greetingData = new terraform.Data(`${name}.greeting`, {
-    input: pulumi.interpolate`${namePet.id} greets ${partner}`,
+    input: tf.interpolate`${namePet.id} greets ${partner}`,
   }, { parent });
 
   return {

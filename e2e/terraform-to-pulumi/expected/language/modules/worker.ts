@@ -26,7 +26,7 @@ export function workerModule(name: string, args: WorkerArgs, opts?: pulumi.Compo
 
   const spareId = new random.Id(`${name}.spare`, {
     byteLength: 2,
-  }, { parent, provider: spareProvider, dependsOn: [mainId], replacementTrigger: tf.output([mainId.hex]) });
+  }, { parent, provider: spareProvider, dependsOn: [mainId], replacementTrigger: tf.changeOf(mainId, "hex") });
 
   const pinIntegers = tf.forEach(tf.toset(["front", "back"]), (key) =>
     new random.Integer(`${name}.pin[${tf.key(key)}]`, {

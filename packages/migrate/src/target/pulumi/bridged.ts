@@ -18,6 +18,7 @@ import { madePlain } from "../../checks/compare.ts";
 import { providerType, type Source } from "../../source/source.ts";
 import type { WrittenFile } from "../target.ts";
 import { LOCAL_STATE } from "./backend.ts";
+import { exposureNotes } from "./exposure.ts";
 import type { Plugins } from "./plugins.ts";
 
 /** An instance on one of Pulumi's own providers. */
@@ -136,7 +137,12 @@ export function bridgedOptions(
     if (secrets.length > 0) secretAttributes.set(key, [...new Set([...(secretAttributes.get(key) ?? []), ...secrets])]);
     if (own.length > 0) defaults.set(type, { ...defaults.get(type), ...Object.fromEntries(own) });
   }
-  return { plugins, secretAttributes, defaults, notes: notesOn(all, source) };
+  return {
+    plugins,
+    secretAttributes,
+    defaults,
+    notes: [...notesOn(all, source), ...exposureNotes(source, (type) => plugins.has(type))],
+  };
 }
 
 export const fileHash =

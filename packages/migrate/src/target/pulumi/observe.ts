@@ -1,18 +1,20 @@
 import { formatAddress } from "@iac-interop/core-resources/internal";
-import type { Value } from "@iac-interop/core-values";
-import { asEntries } from "@iac-interop/core-values/internal";
+import { hasSecret, type Value } from "@iac-interop/core-values";
+import { asEntries, child } from "@iac-interop/core-values/internal";
 import {
   fromWire,
   objectFromOutputs,
   plannedFromBridged,
   pluginLayout,
   propertyPath,
+  providerMapping,
+  storedDeclaration,
   type Checkpoint,
   type PreviewStep,
   type PulumiCli,
   type TypeLayout,
 } from "@iac-interop/pulumi-adapter/internal/state";
-import { fromCheckpointResources, moduleUrn } from "@iac-interop/pulumi-tf-host/internal";
+import { fromCheckpointResources, moduleUrn, providerUrn as urnOfProvider } from "@iac-interop/pulumi-tf-host/internal";
 import type { PlannedAction } from "@iac-interop/tf-bridge/internal";
 import { isManaged, providerType, type Source } from "../../source/source.ts";
 import type { Declared, DryRun, TargetChange, TargetState } from "../target.ts";
@@ -47,6 +49,24 @@ export function actionOf(ops: readonly string[]): PlannedAction {
   return real.some((op) => op.startsWith("delete")) ? "delete" : "update";
 }
 
+/**
+ * Whether a provider's update only gives it secrets that its block takes from elsewhere, such as a token from a data
+ * source. Terraform stores no settings, and reads them anew too. The dry run has read every resource with the new ones.
+ */
+function renewsCredentials(source: Source, stack: StackId, urn: string, reasons: readonly string[]): boolean {
+  return source.evaluated.providers.some(({ address, config, literals }) => {
+    const type = providerType(address.source);
+    const module = address.module.map((name) => ({ name }));
+    if (stack.plugins.has(type) || urn !== urnOfProvider(stack, { ...address, module, package: type })) return false;
+    const { names } = providerMapping(type, source.providers.get(type)!.schemas.provider.block);
+    const isRenewed = (name = ""): boolean => {
+      const value = child(config, name);
+      return value !== undefined && hasSecret(value) && !literals.includes(name);
+    };
+    return reasons.length > 0 && reasons.every((reason) => isRenewed(names.get(reason)?.terraform));
+  });
+}
+
 /** A preview in the source's terms. `checkpoint` is the state that it started from. */
 export function dryRunOf({ preview, plan }: Previewed, checkpoint: Checkpoint, source: Source, stack: StackId): DryRun {
   const packages = new Map(
@@ -78,7 +98,7 @@ export function dryRunOf({ preview, plan }: Previewed, checkpoint: Checkpoint, s
         .map(nameOf),
       preventDestroy: goal.protect,
       createBeforeDestroy: goal.deleteBeforeReplace === false,
-      ignoreChanges: goal.ignoreChanges ?? [],
+      ignoreChanges: [...(goal.ignoreChanges ?? []), ...(storedDeclaration(state?.inputs)?.ignoreChanges ?? [])],
       otherOptions: ["retainOnDelete", "deletedWith", "replaceOnChanges", "replaceWith"].filter(
         (option) => state?.[option],
       ),
@@ -104,6 +124,7 @@ export function dryRunOf({ preview, plan }: Previewed, checkpoint: Checkpoint, s
     const action = actionOf([...own.map(({ op }) => op), ...(plan.get(urn)?.steps ?? [])]);
     if (action === "no-op" || readsStack(urn)) return [];
     const reasons = [...new Set(own.flatMap(({ op, diffReasons = [] }) => (op === "refresh" ? [] : diffReasons)))];
+    if (action === "update" && renewsCredentials(source, stack, urn, reasons)) return [];
     const planned = action === "delete" ? undefined : plannedValue(urn);
     return [{ name: nameOf(urn), action, reasons, planned, ...(!addresses.has(urn) && { serves: serves(urn) }) }];
   });

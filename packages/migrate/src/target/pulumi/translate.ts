@@ -9,6 +9,7 @@ import { dependenciesOf } from "./dependencies.ts";
 import { bridgedOptions, fileHash, heldBy } from "./bridged.ts";
 import type { StackId } from "./names.ts";
 import type { Plugins } from "./plugins.ts";
+import { destroyProvisioners } from "./provisioners.ts";
 
 export interface Translation {
   readonly program: Program;
@@ -91,6 +92,7 @@ export function translateState(
       provider: providers.entryOf(written?.provider ?? instance.provider),
       config: written?.config ?? objectValue([]),
       dependencies: [] as ResourceEntry[],
+      onDestroy: written?.value && destroyProvisioners(source, written),
       protect: written?.resource.lifecycle.preventDestroy,
       ignoreChanges: written?.resource.lifecycle.ignoreChanges,
     };

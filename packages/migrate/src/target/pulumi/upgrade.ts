@@ -12,6 +12,7 @@ import { messageOf, withRun, type Run, type RunOptions } from "../../run.ts";
 import { builtInProvider } from "../../source/providers.ts";
 import { providerType, type SourceProvider } from "../../source/source.ts";
 import { installProvider, lockedProvider, projectAround } from "./migrated-project.ts";
+import { editsFor, type Edit } from "./upgrade-edits.ts";
 import { planVendor, VENDOR_PATHS } from "./upgrade-vendor.ts";
 import { install, writeFiles } from "./write.ts";
 
@@ -32,6 +33,8 @@ export interface UpgradeResult {
   readonly providers: readonly (Move & { readonly address: string })[];
   /** The release of iac-interop in `vendor/`. */
   readonly vendor: Move;
+  /** The places in the program that must be edited before an update does there what Terraform would. */
+  readonly edits: readonly Edit[];
 }
 
 /** By provider, the version or constraint that was given for it. */
@@ -173,6 +176,7 @@ export function upgrade(options: UpgradeOptions): Promise<UpgradeResult> {
         to: fresh.get(source)?.version ?? version,
       })),
       vendor: { from: vendor.from, to: vendor.to },
+      edits: editsFor(dir),
     };
   });
 }

@@ -4,11 +4,11 @@ import type * as pulumi from "@pulumi/pulumi";
 import { providerId } from "../provider.ts";
 
 /** Reads Terraform's data source `random_ephemeral_password` now. */
-export function getEphemeralPassword(args: GetEphemeralPasswordArgs, opts?: pulumi.InvokeOptions): Promise<GetEphemeralPasswordResult> {
+export function getEphemeralPassword(args: GetEphemeralPasswordArgs, opts?: pulumi.InvokeOptions): Promise<host.WithSecrets<GetEphemeralPasswordResult, "bcryptHash" | "result">> {
   return host.read(definition, args, opts);
 }
 
-/** Reads `random_ephemeral_password` once its arguments and `opts.dependsOn` are ready, and keeps its secrets. */
+/** Reads `random_ephemeral_password` once its arguments and `opts.dependsOn` are ready. */
 export function getEphemeralPasswordOutput(args: GetEphemeralPasswordArgs, opts?: pulumi.InvokeOutputOptions): pulumi.Output<GetEphemeralPasswordResult> {
   return host.readOutput(definition, args, opts);
 }
