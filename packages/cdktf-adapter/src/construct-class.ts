@@ -1,10 +1,5 @@
-import {
-  definitionNamed,
-  type DefinedProvider,
-  type Field,
-  type Lowered,
-  type Shape,
-} from "@iac-interop/core-resources/internal";
+import type { DefinedProvider } from "@iac-interop/core-resources";
+import { definitionNamed, type Field, type Lowered, type Shape } from "@iac-interop/core-resources/internal";
 import { isValue, ValueError } from "@iac-interop/core-values";
 import { children, markSecret, stepKey, atStep } from "@iac-interop/core-values/internal";
 import type { TerraformMetaArguments } from "cdktf";

@@ -1,5 +1,6 @@
 /* eslint-disable @typescript-eslint/no-explicit-any -- a dynamic field takes any path */
-import type { DefinedProvider, InputsOf, OutputsOf } from "@iac-interop/core-resources/internal";
+import type { DefinedProvider } from "@iac-interop/core-resources";
+import type { InputsOf, OutputsOf } from "@iac-interop/core-resources/internal";
 import type { Value } from "@iac-interop/core-values";
 import type { Fields, InferFields, InferInputFields } from "@iac-interop/core-values/internal";
 import type { Construct } from "constructs";

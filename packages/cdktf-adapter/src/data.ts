@@ -17,7 +17,7 @@ import {
   walk,
   type Num,
 } from "@iac-interop/core-values/internal";
-import type { Expression } from "@iac-interop/hcl/internal";
+import type { Expression } from "@iac-interop/hcl";
 import { corruptNumber, corruptText } from "./corruption.ts";
 import { renderForeign } from "./foreign.ts";
 import type { Context, Library } from "./library.ts";

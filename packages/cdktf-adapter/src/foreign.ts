@@ -1,5 +1,4 @@
-import { HclError, parseExpression, parseTemplate, rewrite } from "@iac-interop/hcl";
-import type { Expression } from "@iac-interop/hcl/internal";
+import { type Expression, HclError, parseExpression, parseTemplate, rewrite } from "@iac-interop/hcl";
 import { capture, renderValue } from "./data.ts";
 import type { Context, Library } from "./library.ts";
 import { reroute } from "./stacks.ts";

@@ -23,3 +23,6 @@ export const dependsOn: Adapter["dependsOn"] = adapter.dependsOn;
 export const fromToken: Adapter["fromToken"] = adapter.fromToken;
 export const constructClass: Adapter["constructClass"] = adapter.constructClass;
 export const TokenCheck: Adapter["TokenCheck"] = adapter.TokenCheck;
+
+// What the functions above return.
+export type { ProviderSettings } from "./construct-types.ts";

@@ -1,4 +1,5 @@
-import type { Expression, Step } from "@iac-interop/hcl/internal";
+import type { Expression } from "@iac-interop/hcl";
+import type { Step } from "@iac-interop/hcl/internal";
 import { capture, holdsToken, renderText, renderValue } from "./data.ts";
 import type { Context, Element, Library } from "./library.ts";
 import { resolveIn, share } from "./stacks.ts";

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import { asReference } from "@iac-interop/hcl";
-import type { Expression } from "@iac-interop/hcl/internal";
+import { asReference, type Expression } from "@iac-interop/hcl";
 import { renderForeign } from "./foreign.ts";
 import type { Context, Library, Stack } from "./library.ts";
 import * as hcl from "./syntax.ts";

@@ -1,5 +1,5 @@
-import { printExpression } from "@iac-interop/hcl";
-import { isIdentifier, noComments as comments, type Expression, type Step } from "@iac-interop/hcl/internal";
+import { type Expression, printExpression } from "@iac-interop/hcl";
+import { isIdentifier, noComments as comments, type Step } from "@iac-interop/hcl/internal";
 
 const range = { file: "<cdktf>", line: 1, column: 1, start: 0, end: 0 };
 

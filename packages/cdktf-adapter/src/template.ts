@@ -1,6 +1,6 @@
 import { within } from "@iac-interop/core-values/internal";
-import { parseExpression, rewrite } from "@iac-interop/hcl";
-import type { Expression, Rewriter } from "@iac-interop/hcl/internal";
+import { type Expression, parseExpression, rewrite } from "@iac-interop/hcl";
+import type { Rewriter } from "@iac-interop/hcl/internal";
 import { capture, renderValue } from "./data.ts";
 import type { Library } from "./library.ts";
 import * as hcl from "./syntax.ts";

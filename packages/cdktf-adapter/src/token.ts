@@ -1,4 +1,4 @@
-import type { Expression } from "@iac-interop/hcl/internal";
+import type { Expression } from "@iac-interop/hcl";
 import type { Context, Library } from "./library.ts";
 import { code, json } from "./syntax.ts";
 import type { Expr } from "./types.ts";

@@ -16,3 +16,13 @@ export { testProvider } from "./define/harness.ts";
 
 // For adapters that run other programs.
 export { guardProcess, makePrivateDir, makeSocketDir } from "./guard.ts";
+
+// What the functions above return.
+export type { DefinedProvider } from "./define/define.ts";
+export type { ResourceDefinition, DataSourceDefinition, FunctionDefinition } from "./define/definitions.ts";
+export type { Applied } from "./lifecycle/apply.ts";
+export type { Diagnosed } from "./diagnostics.ts";
+export type { Change } from "./lifecycle/plan.ts";
+export type { Found } from "./lifecycle/read.ts";
+export type { PrivateDir } from "./guard.ts";
+export type { TestProvider } from "./define/harness.ts";

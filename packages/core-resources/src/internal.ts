@@ -4,7 +4,7 @@ export { configAddress, formatAddress, formatKey, formatModule, formatProviderAd
 export { parseAddress, parseModule, parseProviderAddress } from "./address.ts";
 export type { Address, InstanceKey, ModuleStep, ProviderAddress } from "./address.ts";
 export type { Instance, Native, ResourceObject } from "./snapshot.ts";
-export { formatDiagnostic, hasErrors, type Diagnosed, type Diagnostic } from "./diagnostics.ts";
+export { formatDiagnostic, hasErrors, type Diagnostic } from "./diagnostics.ts";
 export type {
   Catalog,
   IdentitySchema,
@@ -28,26 +28,14 @@ export type {
 export { TERRAFORM_PROVIDER_SOURCE } from "./terraform-data.ts";
 
 // The life cycle of a resource, by Terraform's rules.
-export type { Applied, ObjectRequest } from "./lifecycle/apply.ts";
-export type { Change, ChangeRequest } from "./lifecycle/plan.ts";
-export type { Found } from "./lifecycle/read.ts";
+export type { ObjectRequest } from "./lifecycle/apply.ts";
+export type { ChangeRequest } from "./lifecycle/plan.ts";
 export type { IgnoreChanges } from "./rules/ignore-changes.ts";
 export { markBySchema, redactText, secretTexts } from "./rules/secrecy.ts";
 
 // Writing a provider.
-export type { DefinedProvider } from "./define/define.ts";
-export type {
-  DataSourceDefinition,
-  FunctionDefinition,
-  InputsOf,
-  OutputsOf,
-  Planned,
-  Report,
-  ResourceDefinition,
-  State,
-  WriteContext,
-} from "./define/definitions.ts";
-export type { TestProvider, TestResource } from "./define/harness.ts";
+export type { InputsOf, OutputsOf, Planned, Report, State, WriteContext } from "./define/definitions.ts";
+export type { TestResource } from "./define/harness.ts";
 
 // For adapters that make typed classes from a definition.
 export { definitionNamed, type Lowered } from "./define/lower.ts";
@@ -59,5 +47,4 @@ export { claimStdout, holdStdout } from "./handshake-output.ts";
 export { ephemeralDataSource, schemasWithEphemerals, withEphemerals } from "./ephemeral.ts";
 
 // For adapters that run other programs.
-export type { PrivateDir } from "./guard.ts";
 export { patienceOf, unlessStalled, type Patience, type StallOptions } from "./patience.ts";

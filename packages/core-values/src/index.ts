@@ -11,3 +11,9 @@ export { hasSecret, isKnown, isSecret, isValue, type Value } from "./value.ts";
 export { get, secretPaths } from "./walk.ts";
 export { parseJson } from "./json.ts";
 export { valueFromJson } from "./json-value.ts";
+
+// What the functions above return.
+export type { Json } from "./json.ts";
+export type { Presence } from "./builders.ts";
+export type { Builder } from "./builders.ts";
+export type { Modifiers } from "./builders.ts";

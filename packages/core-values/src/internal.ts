@@ -1,6 +1,6 @@
 // For this project's own packages. Any release may change these names.
 
-export type { Builder, Fields, Infer, InferFields, InferInput, InferInputFields, Modifiers } from "./builders.ts";
+export type { Fields, Infer, InferFields, InferInput, InferInputFields } from "./builders.ts";
 export { equals } from "./equals.ts";
 export type { ValueErrorCode } from "./error.ts";
 export { formatType } from "./type.ts";
@@ -79,7 +79,7 @@ export {
 } from "./number/number.ts";
 
 // JSON and schemas.
-export { JsonNumber, parseJsonInParts, quoteJson, stringifyJson, type Json } from "./json.ts";
+export { JsonNumber, parseJsonInParts, quoteJson, stringifyJson } from "./json.ts";
 export { valueToJson } from "./json-value.ts";
 export { variantFields } from "./builders.ts";
 export {

@@ -1,4 +1,4 @@
-import type { Configuration } from "@iac-interop/hcl/internal";
+import type { Configuration } from "@iac-interop/hcl";
 import { layOut } from "./code/layout.ts";
 import { quote } from "./code/text.ts";
 import { Compilation } from "./compilation.ts";

@@ -2,7 +2,7 @@
 
 export { isCredential } from "./credentials.ts";
 export { formatRemark } from "./program.ts";
-export type { CompileOptions, Program, ProgramProvider, Remark } from "./program.ts";
+export type { CompileOptions, ProgramProvider, Remark } from "./program.ts";
 export { readSdkManifest, SDK_MANIFEST, type SdkContents } from "./sdk/index.ts";
 export { MAPPING_FILE } from "./project/sdks.ts";
 export { firmEdges } from "./project/edges.ts";

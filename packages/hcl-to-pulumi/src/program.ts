@@ -1,6 +1,7 @@
 import type { ProviderSchemas } from "@iac-interop/core-resources/internal";
 import type { Value } from "@iac-interop/core-values";
-import type { Configuration, Range } from "@iac-interop/hcl/internal";
+import type { Configuration } from "@iac-interop/hcl";
+import type { Range } from "@iac-interop/hcl/internal";
 import type { PulumiPlugin } from "@iac-interop/pulumi-adapter/internal/state";
 import type { ReferencedStack } from "./declaration/remote-state.ts";
 import type { Grouping } from "./project/components.ts";

@@ -15,3 +15,10 @@ export { bodyReferences, dependencyGraph } from "./deployed/graph.ts";
 export { parseJsonBody } from "./config/source-files.ts";
 export { printBody, printExpression } from "./print/print.ts";
 export { rewrite, rewriteBody } from "./syntax/rewrite.ts";
+
+// What the functions above return.
+export type { Reference, Call, Expression, TemplatePart, Body } from "./syntax/ast.ts";
+export type { ResourceDependencies } from "./deployed/graph.ts";
+export type { EvaluatedConfiguration } from "./deployed/model.ts";
+export type { Signature } from "./functions/define.ts";
+export type { Configuration } from "./config/model.ts";

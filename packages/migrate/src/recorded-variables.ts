@@ -1,7 +1,7 @@
 import { reveal } from "@iac-interop/core-values";
 import { stringifyJson, valueToJson } from "@iac-interop/core-values/internal";
-import type { Program } from "@iac-interop/hcl-to-pulumi/internal";
-import type { PulumiCli } from "@iac-interop/pulumi-adapter/internal/state";
+import type { Program } from "@iac-interop/hcl-to-pulumi";
+import type { PulumiCli } from "@iac-interop/pulumi-adapter/state";
 import type { Manifest } from "./manifest.ts";
 import type { Source } from "./source/source.ts";
 

@@ -18,3 +18,6 @@ export {
   type Numeric,
   type WithSecrets,
 } from "./program/hosted.ts";
+
+// What the functions above return.
+export type { Exact } from "./program/official.ts";

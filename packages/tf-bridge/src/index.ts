@@ -23,3 +23,11 @@ export { serveProvider } from "./serve/serve.ts";
 export { readModuleManifest } from "./install/module-manifest.ts";
 export { readPlan } from "./cli/plan.ts";
 export { openProject } from "./cli/project.ts";
+
+// What the functions above return.
+export type { FoundProvider } from "./install/find-provider.ts";
+export type { TerraformProject } from "./cli/project.ts";
+export type { LockedProvider } from "./install/lock-file.ts";
+export type { InstalledModule } from "./install/module-manifest.ts";
+export type { Plan } from "./cli/plan.ts";
+export type { TypeJson } from "./codec/type-json.ts";

@@ -1,17 +1,16 @@
 // For this project's own packages. Any release may change these names.
 
 // Values on Terraform's wire and in its files.
-export type { TypeJson } from "./codec/type-json.ts";
 
 // State.
 export { StateError, type SchemaLookup } from "./state/read.ts";
 
 // Provider binaries.
 export { cacheDir } from "./install/cache.ts";
-export { PLATFORM, ProviderNotFoundError, type FindOptions, type FoundProvider } from "./install/find-provider.ts";
+export { PLATFORM, ProviderNotFoundError, type FindOptions } from "./install/find-provider.ts";
 export { allowsVersion } from "./install/constraints.ts";
 export type { DownloadOptions } from "./install/download.ts";
-export { LOCK_FILE, parseLockFile, relocked, type LockedProvider } from "./install/lock-file.ts";
+export { LOCK_FILE, parseLockFile, relocked } from "./install/lock-file.ts";
 export { packageHash } from "./install/package-hash.ts";
 export type { LaunchOptions } from "./plugin/launch.ts";
 
@@ -19,10 +18,9 @@ export type { LaunchOptions } from "./plugin/launch.ts";
 export type { PackageOptions } from "./serve/package.ts";
 
 // A project, through its own CLI.
-export type { InstalledModule } from "./install/module-manifest.ts";
 export type { Engine, EngineName } from "./cli/engine.ts";
-export type { Plan, PlannedAction, PlannedChange } from "./cli/plan.ts";
-export type { PlanOptions, ProjectOptions, TerraformProject } from "./cli/project.ts";
+export type { PlannedAction, PlannedChange } from "./cli/plan.ts";
+export type { PlanOptions, ProjectOptions } from "./cli/project.ts";
 export { readRemoteOutputs } from "./cli/remote-state.ts";
 export { withInstalledProvider, type InstalledProvider } from "./cli/install-provider.ts";
 export { readStateFile } from "./state/file.ts";

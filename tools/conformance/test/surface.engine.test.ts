@@ -26,8 +26,13 @@ function declarationsOfResults() {
   symlinkSync(join(root, "node_modules"), join(dir, "node_modules"));
   const imports = ["@pulumi/pulumi", "constructs", "cdktf", "cdktn"].map((name) => `import "${name}";`);
   const files = Object.entries(now).map(([entry, lines], i) => {
-    const functions = lines.flatMap((line) => /^([a-z]\w*) needs/.exec(line)?.[1] ?? []);
-    const calls = functions.map((name) => `export const ${name}Gives = lib.${name}(...([] as never as [never, never, never]));`);
+    const functions = lines.flatMap((line) => /^((?:tf?\.)?[a-z]\w*) needs/.exec(line)?.[1] ?? []);
+    // With and without arguments, a call picks different overloads.
+    const calls = functions.flatMap((name) =>
+      ["", "...([] as never as [never, never, never])"].map(
+        (args, n) => `export const ${name.replace(".", "_")}Gives${n} = lib.${name}(${args});`,
+      ),
+    );
     writeFileSync(join(dir, `${i}.mts`), [...imports, `import * as lib from "${entry}";`, ...calls].join("\n"));
     return join(dir, `${i}.mts`);
   });
@@ -40,9 +45,8 @@ function declarationsOfResults() {
 const results = declarationsOfResults();
 
 test("what a public function returns can be exported from a project that emits declarations", () => {
-  console.log(results.text.match(/.*(define|testProv).*/g), [...new Set(results.text.match(/import\("[^"]*"\)\.\w+/g))]);
   expect(results.problems).toEqual([]);
-  expect(results.text).toContain("defineProviderGives: lib.DefinedProvider");
+  expect(results.text).toContain("defineProviderGives1: lib.DefinedProvider");
   expect(results.text.match(/.*\/internal.*/g)).toBeNull();
 });
 

@@ -1,5 +1,5 @@
-import { ValueError } from "@iac-interop/core-values";
-import type { Builder, Fields, InferFields } from "@iac-interop/core-values/internal";
+import { type Builder, ValueError } from "@iac-interop/core-values";
+import type { Fields, InferFields } from "@iac-interop/core-values/internal";
 import type { Provider } from "../provider.ts";
 import type {
   AnyDataSource,

@@ -1,6 +1,6 @@
 // What an author writes.
-import type { Value } from "@iac-interop/core-values";
-import type { Builder, Fields, Infer, InferFields, InferInput, Path } from "@iac-interop/core-values/internal";
+import type { Builder, Value } from "@iac-interop/core-values";
+import type { Fields, Infer, InferFields, InferInput, Path } from "@iac-interop/core-values/internal";
 
 type Awaitable<T> = T | Promise<T>;
 type Name<F> = keyof F & string;

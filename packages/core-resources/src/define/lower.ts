@@ -1,6 +1,6 @@
 // Definitions, checked and given their schemas.
-import { t, ValueError } from "@iac-interop/core-values";
-import type { Builder, Fields, Schema } from "@iac-interop/core-values/internal";
+import { type Builder, t, ValueError } from "@iac-interop/core-values";
+import type { Fields, Schema } from "@iac-interop/core-values/internal";
 import type { FunctionSignature } from "../provider.ts";
 import type { DataSourceDefinition, FunctionDefinition, ResourceDefinition } from "./definitions.ts";
 import { RESERVED_NAMES } from "./names.ts";

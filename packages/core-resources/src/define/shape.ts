@@ -1,5 +1,5 @@
 // Builders, checked once and given Terraform's names and types.
-import { ValueError, type Type } from "@iac-interop/core-values";
+import { type Builder, type Type, ValueError } from "@iac-interop/core-values";
 import {
   collectionType,
   dynamicType,
@@ -9,7 +9,6 @@ import {
   plainType,
   tupleType,
   variantFields,
-  type Builder,
   type Fields,
   type Path,
 } from "@iac-interop/core-values/internal";

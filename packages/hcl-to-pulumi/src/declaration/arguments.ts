@@ -1,7 +1,9 @@
 import type { Type } from "@iac-interop/core-values";
 import { hasDynamicType, isCollectionType, type Attribute, type Block } from "@iac-interop/core-values/internal";
-import type { ConfigBody, DynamicBlock, Expression, NestedBlock } from "@iac-interop/hcl/internal";
-import type { FieldMapping, Mapping } from "@iac-interop/pulumi-adapter/internal/state";
+import type { Expression } from "@iac-interop/hcl";
+import type { ConfigBody, DynamicBlock, NestedBlock } from "@iac-interop/hcl/internal";
+import type { Mapping } from "@iac-interop/pulumi-adapter/state";
+import type { FieldMapping } from "@iac-interop/pulumi-adapter/internal/state";
 import { cast, operand, type Code } from "../code/code.ts";
 import { camel } from "../code/names.ts";
 import { property } from "../code/text.ts";

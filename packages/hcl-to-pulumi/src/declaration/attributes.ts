@@ -1,6 +1,7 @@
 import type { Type } from "@iac-interop/core-values";
 import { isCollectionType, memberTypes, type Block } from "@iac-interop/core-values/internal";
-import type { FieldMapping, Mapping } from "@iac-interop/pulumi-adapter/internal/state";
+import type { Mapping } from "@iac-interop/pulumi-adapter/state";
+import type { FieldMapping } from "@iac-interop/pulumi-adapter/internal/state";
 import { operand, type Code } from "../code/code.ts";
 import { quote } from "../code/text.ts";
 import { numberCode } from "../code/value.ts";

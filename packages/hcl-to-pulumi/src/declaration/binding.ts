@@ -2,8 +2,8 @@
 import { ephemeralDataSource } from "@iac-interop/core-resources/internal";
 import { type Block, isPrimitiveType } from "@iac-interop/core-values/internal";
 import type { ConfigBody, Resource } from "@iac-interop/hcl/internal";
-import { resourceMapping } from "@iac-interop/pulumi-adapter/state";
-import { blockMapping, type Mapping } from "@iac-interop/pulumi-adapter/internal/state";
+import { type Mapping, resourceMapping } from "@iac-interop/pulumi-adapter/state";
+import { blockMapping } from "@iac-interop/pulumi-adapter/internal/state";
 import type { Code } from "../code/code.ts";
 import { property } from "../code/text.ts";
 import { lift } from "../expression/late.ts";

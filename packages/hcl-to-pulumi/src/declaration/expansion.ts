@@ -1,4 +1,5 @@
-import type { Expression, Resource } from "@iac-interop/hcl/internal";
+import type { Expression } from "@iac-interop/hcl";
+import type { Resource } from "@iac-interop/hcl/internal";
 import { cast, named, operand, opened, receiver, type Code } from "../code/code.ts";
 import { arrow, templateText, quote, withStatements } from "../code/text.ts";
 import { numberCode } from "../code/value.ts";

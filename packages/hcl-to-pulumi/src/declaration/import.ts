@@ -1,5 +1,5 @@
-import { children } from "@iac-interop/hcl";
-import type { Declaration, Expression, Import, Module, Reference } from "@iac-interop/hcl/internal";
+import { children, type Expression, type Reference } from "@iac-interop/hcl";
+import type { Declaration, Import, Module } from "@iac-interop/hcl/internal";
 import { cast, named } from "../code/code.ts";
 import { quote, templateText } from "../code/text.ts";
 import { need } from "../expression/conversion.ts";

@@ -1,12 +1,5 @@
-import type {
-  Expression,
-  Module,
-  ModuleCall,
-  ProviderConfig,
-  ProviderRef,
-  Range,
-  Resource,
-} from "@iac-interop/hcl/internal";
+import type { Expression } from "@iac-interop/hcl";
+import type { Module, ModuleCall, ProviderConfig, ProviderRef, Range, Resource } from "@iac-interop/hcl/internal";
 import { named } from "../code/code.ts";
 import { callWithOptions } from "../code/layout.ts";
 import { camel } from "../code/names.ts";

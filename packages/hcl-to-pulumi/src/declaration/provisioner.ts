@@ -1,7 +1,7 @@
 import type { Type } from "@iac-interop/core-values";
 import { listType, mapType, stringType, boolType } from "@iac-interop/core-values/internal";
 import type { Provisioner, Resource } from "@iac-interop/hcl/internal";
-import type { Mapping } from "@iac-interop/pulumi-adapter/internal/state";
+import type { Mapping } from "@iac-interop/pulumi-adapter/state";
 import { named, type Code } from "../code/code.ts";
 import { camel } from "../code/names.ts";
 import { arrow, memberText, property } from "../code/text.ts";

@@ -1,5 +1,5 @@
-import { bodyReferences, references } from "@iac-interop/hcl";
-import type { Condition, Declaration, Expression, Module, Reference, Resource } from "@iac-interop/hcl/internal";
+import { bodyReferences, type Expression, type Reference, references } from "@iac-interop/hcl";
+import type { Condition, Declaration, Module, Resource } from "@iac-interop/hcl/internal";
 import { addressOf } from "../expression/reference.ts";
 
 /** The address by which expressions name a declaration. Providers, outputs and checks get one too. */

@@ -1,7 +1,8 @@
 import { type Block, hasSensitive } from "@iac-interop/core-values/internal";
 import { bodyReferences } from "@iac-interop/hcl";
 import type { Condition, Declaration, Resource } from "@iac-interop/hcl/internal";
-import { propertyPath, type Mapping } from "@iac-interop/pulumi-adapter/internal/state";
+import type { Mapping } from "@iac-interop/pulumi-adapter/state";
+import { propertyPath } from "@iac-interop/pulumi-adapter/internal/state";
 import { named, type Code } from "../code/code.ts";
 import { callWithOptions } from "../code/layout.ts";
 import { arrow, property, quote } from "../code/text.ts";

@@ -1,6 +1,6 @@
 import type { Block } from "@iac-interop/core-values/internal";
 import type { ConfigBody, Resource } from "@iac-interop/hcl/internal";
-import type { Mapping } from "@iac-interop/pulumi-adapter/internal/state";
+import type { Mapping } from "@iac-interop/pulumi-adapter/state";
 import { compile } from "../expression/expression.ts";
 import { note, refuse, type Scope } from "../scope.ts";
 import { holdsOutputs } from "../shape/shape.ts";

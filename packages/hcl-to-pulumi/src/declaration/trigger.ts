@@ -1,5 +1,5 @@
-import { asReference, children } from "@iac-interop/hcl";
-import type { Expression, Resource } from "@iac-interop/hcl/internal";
+import { asReference, children, type Expression } from "@iac-interop/hcl";
+import type { Resource } from "@iac-interop/hcl/internal";
 import { named, type Code } from "../code/code.ts";
 import { arrow, quote } from "../code/text.ts";
 import { attribute } from "../expression/access.ts";

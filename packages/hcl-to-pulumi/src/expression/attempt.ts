@@ -1,4 +1,4 @@
-import type { Expression } from "@iac-interop/hcl/internal";
+import type { Expression } from "@iac-interop/hcl";
 import { either, operand, type Code } from "../code/code.ts";
 import type { Scope } from "../scope.ts";
 import { BOOL, holdsInstances, joinAll, lateIf, timed } from "../shape/shape.ts";

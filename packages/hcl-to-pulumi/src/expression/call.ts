@@ -1,7 +1,6 @@
 import { fromJs, unknown, ValueError, type Type } from "@iac-interop/core-values";
 import { isCollectionType, isPrimitiveType } from "@iac-interop/core-values/internal";
-import { asReference, callFunction, functionSignatures } from "@iac-interop/hcl";
-import type { Call, Signature } from "@iac-interop/hcl/internal";
+import { asReference, type Call, callFunction, functionSignatures, type Signature } from "@iac-interop/hcl";
 import { cast, operand, opened, receiver, type Code } from "../code/code.ts";
 import { quote } from "../code/text.ts";
 import { mayBeEphemeral } from "../declaration/references.ts";

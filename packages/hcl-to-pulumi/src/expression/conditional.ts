@@ -1,4 +1,5 @@
-import type { Conditional, Expression } from "@iac-interop/hcl/internal";
+import type { Expression } from "@iac-interop/hcl";
+import type { Conditional } from "@iac-interop/hcl/internal";
 import { either, operand, type Code } from "../code/code.ts";
 import { isExact, type Scope } from "../scope.ts";
 import { ANY, holdsOutputs, isContainer, join, notNull, someShape, timed, type Shape } from "../shape/shape.ts";

@@ -1,6 +1,5 @@
 import { parseNumber } from "@iac-interop/core-values/internal";
-import { asReference } from "@iac-interop/hcl";
-import type { Expression } from "@iac-interop/hcl/internal";
+import { asReference, type Expression } from "@iac-interop/hcl";
 import type { Code } from "../code/code.ts";
 import { numberCode } from "../code/value.ts";
 import { refuse, type Scope } from "../scope.ts";

@@ -1,6 +1,7 @@
 import type { Type } from "@iac-interop/core-values";
 import { hasDynamicType, isCollectionType } from "@iac-interop/core-values/internal";
-import type { Expression, ObjectConstructor, Tuple } from "@iac-interop/hcl/internal";
+import type { Expression } from "@iac-interop/hcl";
+import type { ObjectConstructor, Tuple } from "@iac-interop/hcl/internal";
 import type { Code } from "../code/code.ts";
 import { property } from "../code/text.ts";
 import type { Scope } from "../scope.ts";

@@ -1,5 +1,4 @@
-import { asReference } from "@iac-interop/hcl";
-import type { Expression } from "@iac-interop/hcl/internal";
+import { asReference, type Expression } from "@iac-interop/hcl";
 import { declarationOf } from "../declaration/references.ts";
 import type { Scope } from "../scope.ts";
 import { addressOf } from "./reference.ts";

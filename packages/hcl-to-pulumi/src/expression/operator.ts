@@ -1,5 +1,6 @@
 import { boolType, negate, parseNumber } from "@iac-interop/core-values/internal";
-import type { Binary, Expression, Unary } from "@iac-interop/hcl/internal";
+import type { Expression } from "@iac-interop/hcl";
+import type { Binary, Unary } from "@iac-interop/hcl/internal";
 import { operand, type Code } from "../code/code.ts";
 import { numberCode } from "../code/value.ts";
 import type { Scope } from "../scope.ts";

@@ -1,4 +1,4 @@
-import type { Call } from "@iac-interop/hcl/internal";
+import type { Call } from "@iac-interop/hcl";
 import type { Code } from "../code/code.ts";
 import { installedProvider, providerType } from "../declaration/provider.ts";
 import { refuse, type Scope } from "../scope.ts";

@@ -1,4 +1,5 @@
-import type { Range, Reference } from "@iac-interop/hcl/internal";
+import type { Reference } from "@iac-interop/hcl";
+import type { Range } from "@iac-interop/hcl/internal";
 import { named, type Code } from "../code/code.ts";
 import { note, refuse, type Scope } from "../scope.ts";
 import { notNull, STRING } from "../shape/shape.ts";

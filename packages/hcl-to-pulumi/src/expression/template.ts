@@ -1,4 +1,5 @@
-import type { StringLiteral, Template, TemplatePart } from "@iac-interop/hcl/internal";
+import type { TemplatePart } from "@iac-interop/hcl";
+import type { StringLiteral, Template } from "@iac-interop/hcl/internal";
 import { operand, type Code } from "../code/code.ts";
 import { templateText } from "../code/text.ts";
 import type { Scope } from "../scope.ts";

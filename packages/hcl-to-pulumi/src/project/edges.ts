@@ -1,7 +1,7 @@
 import type { Type } from "@iac-interop/core-values";
 import { memberTypes } from "@iac-interop/core-values/internal";
-import { asReference, children } from "@iac-interop/hcl";
-import type { ConfigBody, Declaration, Expression, Module, ModuleCall, Resource } from "@iac-interop/hcl/internal";
+import { asReference, children, type Expression } from "@iac-interop/hcl";
+import type { ConfigBody, Declaration, Module, ModuleCall, Resource } from "@iac-interop/hcl/internal";
 import { declarationOf, deployedBehind, isManaged } from "../declaration/references.ts";
 import { stepsToName } from "../expression/reference.ts";
 import { shapeRules } from "../expression/shape-rules.ts";

@@ -1,5 +1,5 @@
-import { parseBody } from "@iac-interop/hcl";
-import type { Block, Body, Declaration, Module, SourceFile } from "@iac-interop/hcl/internal";
+import { type Body, parseBody } from "@iac-interop/hcl";
+import type { Block, Declaration, Module, SourceFile } from "@iac-interop/hcl/internal";
 
 // `count`, `lifecycle` and their kin have no line of their own in the program. Their comments go above the declaration.
 

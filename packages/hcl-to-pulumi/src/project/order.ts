@@ -1,5 +1,5 @@
-import { references } from "@iac-interop/hcl";
-import type { Attribute, Declaration, Module, ModuleCall, Reference, Variable } from "@iac-interop/hcl/internal";
+import { type Reference, references } from "@iac-interop/hcl";
+import type { Attribute, Declaration, Module, ModuleCall, Variable } from "@iac-interop/hcl/internal";
 import { inImports } from "../declaration/import.ts";
 import { passedProviders, providerBlock, providerKey } from "../declaration/provider.ts";
 import {

@@ -1,13 +1,13 @@
 import { posix } from "node:path";
-import { calls, children, functionSignatures } from "@iac-interop/hcl";
-import type {
-  Configuration,
-  ConfigBody,
-  Declaration,
-  Expression,
-  Module,
-  TemplatePart,
-} from "@iac-interop/hcl/internal";
+import {
+  calls,
+  children,
+  type Configuration,
+  type Expression,
+  functionSignatures,
+  type TemplatePart,
+} from "@iac-interop/hcl";
+import type { ConfigBody, Declaration, Module } from "@iac-interop/hcl/internal";
 import { quote } from "../code/text.ts";
 import type { Program } from "../program.ts";
 

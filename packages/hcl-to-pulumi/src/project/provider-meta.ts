@@ -1,4 +1,5 @@
-import { JsonNumber, stringifyJson, valueToJson, type Json } from "@iac-interop/core-values/internal";
+import type { Json } from "@iac-interop/core-values";
+import { JsonNumber, stringifyJson, valueToJson } from "@iac-interop/core-values/internal";
 import { evaluate } from "@iac-interop/hcl";
 import type { ConfigBody, Module } from "@iac-interop/hcl/internal";
 import type { Compilation } from "../compilation.ts";

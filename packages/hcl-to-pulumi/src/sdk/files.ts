@@ -1,6 +1,6 @@
 import { type Block, hasSensitive } from "@iac-interop/core-values/internal";
-import { resourceMapping } from "@iac-interop/pulumi-adapter/state";
-import { blockMapping, type Mapping, providerMapping, shapeOf } from "@iac-interop/pulumi-adapter/internal/state";
+import { type Mapping, resourceMapping } from "@iac-interop/pulumi-adapter/state";
+import { blockMapping, providerMapping, shapeOf } from "@iac-interop/pulumi-adapter/internal/state";
 import { body, declarations, type Interfaces, type Member, members } from "./interfaces.ts";
 import { upperFirst } from "../code/names.ts";
 import { dataSourceNames, resourceNames } from "./names.ts";

@@ -1,6 +1,7 @@
 // What is generated beside a package such as `@pulumi/aws`: for a type, the way to and from Terraform's exact values.
 import type { Block } from "@iac-interop/core-values/internal";
-import type { Mapping, PackageLayout, TypeLayout } from "@iac-interop/pulumi-adapter/internal/state";
+import type { Mapping } from "@iac-interop/pulumi-adapter/state";
+import type { PackageLayout, TypeLayout } from "@iac-interop/pulumi-adapter/internal/state";
 import { quote } from "../code/text.ts";
 import { upperFirst } from "../code/names.ts";
 import { file, interfacesFor } from "./files.ts";

@@ -1,4 +1,4 @@
-import { isKnown, parseJson, unknown, valueFromJson, type Value } from "@iac-interop/core-values";
+import { isKnown, type Json, parseJson, unknown, type Value, valueFromJson } from "@iac-interop/core-values";
 import {
   asString,
   dynamicType,
@@ -8,7 +8,6 @@ import {
   stringifyJson,
   stringType,
   valueToJson,
-  type Json,
 } from "@iac-interop/core-values/internal";
 import { textValue } from "../eval/access.ts";
 import { fail, param, type Definition, type Definitions } from "./define.ts";

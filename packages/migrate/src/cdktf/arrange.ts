@@ -1,5 +1,5 @@
-import { printBody } from "@iac-interop/hcl";
-import type { Attribute, Block, Body } from "@iac-interop/hcl/internal";
+import { type Body, printBody } from "@iac-interop/hcl";
+import type { Attribute, Block } from "@iac-interop/hcl/internal";
 import { body, nameOf } from "./syntax.ts";
 
 // cdktf sorts every key. People put what selects the instances first, and what steers their life cycle last.

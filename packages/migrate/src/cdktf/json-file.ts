@@ -1,6 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { parseJson, ValueError } from "@iac-interop/core-values";
-import type { Json } from "@iac-interop/core-values/internal";
+import { type Json, parseJson, ValueError } from "@iac-interop/core-values";
 
 /** `shown` names the file in an error, and `remedy` ends it. */
 export async function readJsonFile(path: string, shown: string, remedy: string): Promise<Map<string, Json>> {

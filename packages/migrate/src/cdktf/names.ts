@@ -1,5 +1,5 @@
 import { parseAddress, type Address } from "@iac-interop/core-resources/internal";
-import type { Json } from "@iac-interop/core-values/internal";
+import type { Json } from "@iac-interop/core-values";
 import { references } from "@iac-interop/hcl";
 import type { Module } from "@iac-interop/hcl/internal";
 import { at, entriesAt, textAt } from "./json-file.ts";

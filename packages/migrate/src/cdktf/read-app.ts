@@ -2,7 +2,7 @@ import type { Snapshot } from "@iac-interop/core-resources";
 import { formatAddress } from "@iac-interop/core-resources/internal";
 import { hasSecret, reveal, type Value } from "@iac-interop/core-values";
 import { markPaths, markSecret } from "@iac-interop/core-values/internal";
-import type { Configuration } from "@iac-interop/hcl/internal";
+import type { Configuration } from "@iac-interop/hcl";
 import { messageOf, type Run } from "../run.ts";
 import { REMOTE_STATE } from "../source/providers.ts";
 import { interpret, readDeployed, type Deployed, type ReadOptions } from "../source/read.ts";

@@ -1,6 +1,6 @@
 import type { Snapshot } from "@iac-interop/core-resources";
 import { formatAddress, parseAddress, type Address, type ProviderAddress } from "@iac-interop/core-resources/internal";
-import type { Plan } from "@iac-interop/tf-bridge/internal";
+import type { Plan } from "@iac-interop/tf-bridge";
 import type { Source } from "../source/source.ts";
 import { renameModules, type Names } from "./names.ts";
 

@@ -1,6 +1,6 @@
 import { stringifyJson } from "@iac-interop/core-values/internal";
-import { asReference, parseExpression, parseJsonBody, rewrite, rewriteBody } from "@iac-interop/hcl";
-import type { Block, Expression, Rewriter } from "@iac-interop/hcl/internal";
+import { asReference, type Expression, parseExpression, parseJsonBody, rewrite, rewriteBody } from "@iac-interop/hcl";
+import type { Block, Rewriter } from "@iac-interop/hcl/internal";
 import { REMOTE_STATE, schemasForJson } from "../source/providers.ts";
 import { fileText } from "./arrange.ts";
 import { isCrossStackOutput } from "./names.ts";

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { cp, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { stringifyJson, type Json } from "@iac-interop/core-values/internal";
+import type { Json } from "@iac-interop/core-values";
+import { stringifyJson } from "@iac-interop/core-values/internal";
 import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
 import { REMOTE_STATE } from "../source/providers.ts";
 import { at, entriesAt, textAt } from "./json-file.ts";

@@ -1,4 +1,5 @@
-import { noComments, type Attribute, type Block, type Body, type Expression } from "@iac-interop/hcl/internal";
+import type { Body, Expression } from "@iac-interop/hcl";
+import { noComments, type Attribute, type Block } from "@iac-interop/hcl/internal";
 
 // Nodes that stand in no file yet.
 

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { join, relative, resolve, sep } from "node:path";
-import { parseJson } from "@iac-interop/core-values";
-import { JsonNumber, stringifyJson, type Json } from "@iac-interop/core-values/internal";
+import { type Json, parseJson } from "@iac-interop/core-values";
+import { JsonNumber, stringifyJson } from "@iac-interop/core-values/internal";
 import { execa } from "execa";
 import type { Run } from "../run.ts";
 import { APP_FILE, isSynthesized } from "./detect.ts";

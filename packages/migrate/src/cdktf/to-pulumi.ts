@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import type { Instance } from "@iac-interop/core-resources/internal";
-import { nodeFileSystem } from "@iac-interop/hcl";
-import type { Configuration, FileSystem } from "@iac-interop/hcl/internal";
+import { type Configuration, nodeFileSystem } from "@iac-interop/hcl";
+import type { FileSystem } from "@iac-interop/hcl/internal";
 import { firmEdges } from "@iac-interop/hcl-to-pulumi/internal";
 import { REMOTE_STATE } from "../source/providers.ts";
 import { loadModules } from "../source/read.ts";

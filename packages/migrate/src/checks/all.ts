@@ -1,4 +1,4 @@
-import type { Plan } from "@iac-interop/tf-bridge/internal";
+import type { Plan } from "@iac-interop/tf-bridge";
 import type { Source, StateVersion } from "../source/source.ts";
 import type { DryRun, TargetState, WrittenFile } from "../target/target.ts";
 import { checkNoChanges, checkSourceClean } from "./changes.ts";

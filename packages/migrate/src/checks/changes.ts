@@ -1,6 +1,7 @@
 import { hasSecret, type Value } from "@iac-interop/core-values";
 import { child } from "@iac-interop/core-values/internal";
-import type { Plan, PlannedChange } from "@iac-interop/tf-bridge/internal";
+import type { Plan } from "@iac-interop/tf-bridge";
+import type { PlannedChange } from "@iac-interop/tf-bridge/internal";
 import type { DryRun, TargetChange } from "../target/target.ts";
 import { some, type Findings } from "./check.ts";
 import { differences, pathList } from "./compare.ts";

@@ -1,6 +1,6 @@
 import type { Value } from "@iac-interop/core-values";
 import { formatPath, nullValue } from "@iac-interop/core-values/internal";
-import type { Plan } from "@iac-interop/tf-bridge/internal";
+import type { Plan } from "@iac-interop/tf-bridge";
 import type { Source } from "../source/source.ts";
 import type { DryRun, TargetState } from "../target/target.ts";
 import type { Findings } from "./check.ts";

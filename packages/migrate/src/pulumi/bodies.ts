@@ -9,7 +9,7 @@ import {
   type Block,
   type NestedBlock,
 } from "@iac-interop/core-values/internal";
-import type { Body } from "@iac-interop/hcl/internal";
+import type { Body } from "@iac-interop/hcl";
 import { attribute, block as blockOf } from "../cdktf/syntax.ts";
 import { expressionOf, type Place } from "./expressions.ts";
 

@@ -1,4 +1,5 @@
-import type { CheckpointResource, Mapping } from "@iac-interop/pulumi-adapter/internal/state";
+import type { Mapping } from "@iac-interop/pulumi-adapter/state";
+import type { CheckpointResource } from "@iac-interop/pulumi-adapter/internal/state";
 import { providerUrnOf } from "./entries.ts";
 import type { Configured } from "./moved.ts";
 

@@ -11,8 +11,8 @@ import {
   type Num,
   type Path,
 } from "@iac-interop/core-values/internal";
-import { parseExpression } from "@iac-interop/hcl";
-import { isIdentifier, noComments as comments, type Expression, type TemplatePart } from "@iac-interop/hcl/internal";
+import { type Expression, parseExpression, type TemplatePart } from "@iac-interop/hcl";
+import { isIdentifier, noComments as comments } from "@iac-interop/hcl/internal";
 import { call, range, text } from "../cdktf/syntax.ts";
 import { madePlain } from "../checks/compare.ts";
 import type { Referent, Referents } from "./references.ts";

@@ -1,9 +1,9 @@
+import type { Mapping } from "@iac-interop/pulumi-adapter/state";
 import {
   isWireObject,
   isWireSecret,
   mappingOfShape,
   type CheckpointResource,
-  type Mapping,
   type Shape,
   type Wire,
 } from "@iac-interop/pulumi-adapter/internal/state";

@@ -1,6 +1,7 @@
 import type { ProviderSchemas, ResourceObject } from "@iac-interop/core-resources/internal";
 import type { Value } from "@iac-interop/core-values";
 import { isPrimitiveType } from "@iac-interop/core-values/internal";
+import type { Mapping } from "@iac-interop/pulumi-adapter/state";
 import {
   argumentsFromBridged,
   ENGINE_KEYS,
@@ -17,7 +18,6 @@ import {
   type AssetText,
   type BridgedLayout,
   type CheckpointResource,
-  type Mapping,
   type Wire,
   type WireObject,
 } from "@iac-interop/pulumi-adapter/internal/state";

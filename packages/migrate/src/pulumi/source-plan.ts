@@ -6,7 +6,8 @@ import {
   type CheckpointResource,
   type PlannedResource,
 } from "@iac-interop/pulumi-adapter/internal/state";
-import type { Plan, PlannedChange } from "@iac-interop/tf-bridge/internal";
+import type { Plan } from "@iac-interop/tf-bridge";
+import type { PlannedChange } from "@iac-interop/tf-bridge/internal";
 import { some } from "../checks/check.ts";
 import { actionOf } from "../target/pulumi/observe.ts";
 import { isProvider, shortUrn } from "./entries.ts";

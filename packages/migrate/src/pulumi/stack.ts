@@ -3,14 +3,8 @@ import { existsSync } from "node:fs";
 import { copyFile, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { makePrivateDir } from "@iac-interop/core-resources";
-import { openPulumi } from "@iac-interop/pulumi-adapter/state";
-import {
-  isWireSecret,
-  readCheckpoint,
-  type Checkpoint,
-  type PulumiCli,
-  type Wire,
-} from "@iac-interop/pulumi-adapter/internal/state";
+import { openPulumi, type PulumiCli } from "@iac-interop/pulumi-adapter/state";
+import { isWireSecret, readCheckpoint, type Checkpoint, type Wire } from "@iac-interop/pulumi-adapter/internal/state";
 import { readStateFile } from "@iac-interop/tf-bridge/internal";
 import { messageOf, type Run } from "../run.ts";
 import { chooseBackend } from "../target/pulumi/backend.ts";

@@ -1,8 +1,8 @@
 import { TERRAFORM_PROVIDER_SOURCE } from "@iac-interop/core-resources/internal";
 import { hasSecret, type Value } from "@iac-interop/core-values";
 import { children, dynamicType } from "@iac-interop/core-values/internal";
-import { parseExpression } from "@iac-interop/hcl";
-import type { Block, Body } from "@iac-interop/hcl/internal";
+import { type Body, parseExpression } from "@iac-interop/hcl";
+import type { Block } from "@iac-interop/hcl/internal";
 import { fileText } from "../cdktf/arrange.ts";
 import { attribute, block, text, yes } from "../cdktf/syntax.ts";
 import { some } from "../checks/check.ts";

@@ -7,8 +7,8 @@ import {
   stringifyJson,
   valueToJson,
 } from "@iac-interop/core-values/internal";
-import { parseExpression } from "@iac-interop/hcl";
-import type { Block, Expression } from "@iac-interop/hcl/internal";
+import { type Expression, parseExpression } from "@iac-interop/hcl";
+import type { Block } from "@iac-interop/hcl/internal";
 import { snakeCase } from "../cdktf/names.ts";
 import { attribute, block, yes } from "../cdktf/syntax.ts";
 import { DISTINCT_LENGTH } from "../source/secret-finder.ts";

@@ -10,7 +10,8 @@ import {
   type Attribute,
   type Block,
 } from "@iac-interop/core-values/internal";
-import type { EvaluatedConfiguration, EvaluatedInstance } from "@iac-interop/hcl/internal";
+import type { EvaluatedConfiguration } from "@iac-interop/hcl";
+import type { EvaluatedInstance } from "@iac-interop/hcl/internal";
 import { isCredential } from "@iac-interop/hcl-to-pulumi/internal";
 import { gatherSecrets, markKnown, type Holder, type KnownSecrets } from "./known-secrets.ts";
 import { schemaOf } from "./providers.ts";

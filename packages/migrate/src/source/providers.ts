@@ -2,8 +2,13 @@ import { terraformProvider, type Provider } from "@iac-interop/core-resources";
 import { TERRAFORM_PROVIDER_SOURCE, type Address } from "@iac-interop/core-resources/internal";
 import { dynamicType, stringType, type Attribute, type Schema } from "@iac-interop/core-values/internal";
 import type { Schemas } from "@iac-interop/hcl/internal";
-import { findProvider, launchProvider, readLockFile } from "@iac-interop/tf-bridge";
-import type { FoundProvider, TerraformProject } from "@iac-interop/tf-bridge/internal";
+import {
+  findProvider,
+  type FoundProvider,
+  launchProvider,
+  readLockFile,
+  type TerraformProject,
+} from "@iac-interop/tf-bridge";
 import type { Run } from "../run.ts";
 import { providerType, type Source, type SourceProvider } from "./source.ts";
 

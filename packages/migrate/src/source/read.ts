@@ -1,11 +1,17 @@
 import { relative, resolve, sep } from "node:path";
 import type { Snapshot } from "@iac-interop/core-resources";
 import { formatAddress, secretTexts } from "@iac-interop/core-resources/internal";
-import { dependencyGraph, evaluateConfiguration, loadConfiguration, nodeFileSystem } from "@iac-interop/hcl";
-import type { Configuration, FileSystem } from "@iac-interop/hcl/internal";
+import {
+  type Configuration,
+  dependencyGraph,
+  evaluateConfiguration,
+  loadConfiguration,
+  nodeFileSystem,
+} from "@iac-interop/hcl";
+import type { FileSystem } from "@iac-interop/hcl/internal";
 import { callProviderFunction } from "@iac-interop/pulumi-tf-host/internal";
-import { openProject, readModuleManifest, readState } from "@iac-interop/tf-bridge";
-import { readStateFile, type TerraformProject } from "@iac-interop/tf-bridge/internal";
+import { openProject, readModuleManifest, readState, type TerraformProject } from "@iac-interop/tf-bridge";
+import { readStateFile } from "@iac-interop/tf-bridge/internal";
 import type { Run } from "../run.ts";
 import { absoluteWriteNotes, dryRun } from "./dry-run.ts";
 import { markSecrets } from "./mark-secrets.ts";

@@ -1,8 +1,9 @@
 import type { Snapshot } from "@iac-interop/core-resources";
 import type { Address, Instance, ProviderSchemas } from "@iac-interop/core-resources/internal";
 import type { Value } from "@iac-interop/core-values";
-import type { Configuration, EvaluatedConfiguration, ResourceDependencies } from "@iac-interop/hcl/internal";
-import type { Engine, FoundProvider, Plan } from "@iac-interop/tf-bridge/internal";
+import type { Configuration, EvaluatedConfiguration, ResourceDependencies } from "@iac-interop/hcl";
+import type { FoundProvider, Plan } from "@iac-interop/tf-bridge";
+import type { Engine } from "@iac-interop/tf-bridge/internal";
 import type { KnownSecrets } from "./known-secrets.ts";
 
 export interface SourceProvider {

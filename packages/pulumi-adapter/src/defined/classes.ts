@@ -1,10 +1,6 @@
 // A program's side of a provider from `defineProvider`, whose plugin `servePulumi` serves.
-import {
-  definitionNamed,
-  type DefinedProvider,
-  type InputsOf,
-  type OutputsOf,
-} from "@iac-interop/core-resources/internal";
+import type { DefinedProvider } from "@iac-interop/core-resources";
+import { definitionNamed, type InputsOf, type OutputsOf } from "@iac-interop/core-resources/internal";
 import type { Value } from "@iac-interop/core-values";
 import type { Fields, InferFields, InferInputFields } from "@iac-interop/core-values/internal";
 import type * as pulumi from "@pulumi/pulumi";

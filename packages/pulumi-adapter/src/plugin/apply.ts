@@ -1,6 +1,6 @@
 // A create, an update or a delete, with the provisioners that belong to it.
-import { applyChange, importObject } from "@iac-interop/core-resources";
-import type { Change, ResourceObject } from "@iac-interop/core-resources/internal";
+import { applyChange, type Change, importObject } from "@iac-interop/core-resources";
+import type { ResourceObject } from "@iac-interop/core-resources/internal";
 import { type Moment, type Provisioner, storedDeclaration } from "../state/declaration.ts";
 import { provision, provisionersFromWire, provisionersToWire } from "../state/local-command.ts";
 import { objectToOutputs, type StoredObject } from "../state/object.ts";

@@ -1,6 +1,7 @@
 import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { bundleProvider, type DefinedProvider } from "@iac-interop/core-resources/internal";
+import type { DefinedProvider } from "@iac-interop/core-resources";
+import { bundleProvider } from "@iac-interop/core-resources/internal";
 
 export interface PluginOptions {
   /** The module whose default export is the provider. */

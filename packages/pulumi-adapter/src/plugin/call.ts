@@ -1,6 +1,6 @@
 // One call of the engine about a resource, and the steps that several kinds of call share.
-import { planChange, type Provider, refreshObject, upgradeObject } from "@iac-interop/core-resources";
-import type { Change, ResourceObject } from "@iac-interop/core-resources/internal";
+import { type Change, planChange, type Provider, refreshObject, upgradeObject } from "@iac-interop/core-resources";
+import type { ResourceObject } from "@iac-interop/core-resources/internal";
 import type { Declaration, PlanReport, ResourceName } from "../state/declaration.ts";
 import type { TypeLayout } from "../state/layout.ts";
 import type { Log } from "../state/local-command.ts";

@@ -1,4 +1,4 @@
-import type { Change } from "@iac-interop/core-resources/internal";
+import type { Change } from "@iac-interop/core-resources";
 import { isKnown, type Value } from "@iac-interop/core-values";
 import { child, children, equals, formatPath, type Path, stepKey } from "@iac-interop/core-values/internal";
 import { isZero, MIGRATED } from "../state/inputs.ts";

@@ -2,7 +2,7 @@
 // deletes those first. Its question has only the dependent's old inputs, so the answer comes from the program's new
 // ones. A wrong "yes" would delete what Terraform keeps. After a wrong "no" the dependent is still replaced, later.
 import { isDeepStrictEqual } from "node:util";
-import type { Change } from "@iac-interop/core-resources/internal";
+import type { Change } from "@iac-interop/core-resources";
 import { type Forecast, storedDeclaration } from "../state/declaration.ts";
 import { isWireObject, isWireUnknown, mapEntries, unwrapSecret, type Wire, type WireObject } from "../wire/wire.ts";
 import { type Call, plan, priorObject, report } from "./call.ts";

@@ -1,8 +1,8 @@
 // Terraform deletes what has left the configuration while it creates the rest. Pulumi deletes it last, and by then
 // another resource may have taken over the same object: `page[1]` now has the key that `page[2]` had. So a delete is
 // checked against the objects that the program still has.
-import { applyChange, destroyObject } from "@iac-interop/core-resources";
-import { type Applied, hasErrors, type ResourceObject } from "@iac-interop/core-resources/internal";
+import { type Applied, applyChange, destroyObject } from "@iac-interop/core-resources";
+import { hasErrors, type ResourceObject } from "@iac-interop/core-resources/internal";
 import { reveal, type Value } from "@iac-interop/core-values";
 import { child, children } from "@iac-interop/core-values/internal";
 import { inputsDigest } from "../state/declaration.ts";

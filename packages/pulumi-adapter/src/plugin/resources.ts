@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { importObject, type Provider } from "@iac-interop/core-resources";
-import type { Change, ResourceObject } from "@iac-interop/core-resources/internal";
+import { type Change, importObject, type Provider } from "@iac-interop/core-resources";
+import type { ResourceObject } from "@iac-interop/core-resources/internal";
 import { equals } from "@iac-interop/core-values/internal";
 import { type Declaration, DECLARED, inputsDigest, storedDeclaration } from "../state/declaration.ts";
 import { configOf, MIGRATED, toInputs, withoutWriteOnly } from "../state/inputs.ts";

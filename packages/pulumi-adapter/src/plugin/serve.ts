@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, connect } from "node:net";
-import type { Provider } from "@iac-interop/core-resources";
-import { claimStdout, type DefinedProvider, holdStdout } from "@iac-interop/core-resources/internal";
+import type { DefinedProvider, Provider } from "@iac-interop/core-resources";
+import { claimStdout, holdStdout } from "@iac-interop/core-resources/internal";
 import type { Fields } from "@iac-interop/core-values/internal";
 import { grpcClient, type GrpcClient, grpcServer } from "@iac-interop/core-resources/internal/grpc";
 import engineProto from "@pulumi/pulumi/proto/engine_pb.js";

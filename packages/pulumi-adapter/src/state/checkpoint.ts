@@ -1,12 +1,5 @@
-import { parseJson, ValueError } from "@iac-interop/core-values";
-import {
-  type Json,
-  JsonNumber,
-  numbersEqual,
-  parseNumber,
-  type Path,
-  stringifyJson,
-} from "@iac-interop/core-values/internal";
+import { type Json, parseJson, ValueError } from "@iac-interop/core-values";
+import { JsonNumber, numbersEqual, parseNumber, type Path, stringifyJson } from "@iac-interop/core-values/internal";
 import {
   isWireObject,
   isWireSecret,

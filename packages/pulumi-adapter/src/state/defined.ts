@@ -1,4 +1,5 @@
-import type { DefinedProvider, Field, Lowered, Shape } from "@iac-interop/core-resources/internal";
+import type { DefinedProvider } from "@iac-interop/core-resources";
+import type { Field, Lowered, Shape } from "@iac-interop/core-resources/internal";
 import { packageLayout, type PackageLayout } from "./layout.ts";
 import { blockMapping, type Mapping, type Overrides } from "./mapping.ts";
 

@@ -5,7 +5,7 @@
 // Names.
 export { blockMapping, providerMapping } from "./mapping.ts";
 export { readPluginMapping, type PluginMapping } from "./plugin-mapping.ts";
-export type { AssetRule, FieldMapping, FieldOverride, Mapping, Overrides } from "./mapping.ts";
+export type { AssetRule, FieldMapping, FieldOverride, Overrides } from "./mapping.ts";
 export { packageLayout, type PackageLayout, type TypeLayout, type TypeLayouts } from "./layout.ts";
 export { BRIDGE_PLUGIN, pluginLayout, type PulumiPlugin } from "./plugins.ts";
 export { propertyPath, terraformPaths } from "./property-path.ts";
@@ -27,7 +27,7 @@ export { storedAsset, takesContents, type AssetText, type StoredAsset } from "./
 
 // Files and the CLI.
 export { readCheckpoint, writeCheckpoint, type Checkpoint, type CheckpointResource } from "./checkpoint.ts";
-export type { PulumiCli, PulumiErrorCode, PulumiOptions } from "./cli.ts";
+export type { PulumiErrorCode, PulumiOptions } from "./cli.ts";
 export { readSavedPlan } from "./preview.ts";
 export type { PlannedGoal, PlannedResource, Preview, PreviewDiagnostic, PreviewStep, SavedPlan } from "./preview.ts";
 export { DECLARED, storedDeclaration, type Provisioner } from "./declaration.ts";

@@ -3,13 +3,18 @@ import { copyFile, link, mkdir, readdir, realpath, rename, rm, stat } from "node
 import { dirname, join } from "node:path";
 import { type Provider, terraformProvider } from "@iac-interop/core-resources";
 import { TERRAFORM_PROVIDER_SOURCE, withEphemerals } from "@iac-interop/core-resources/internal";
-import { findProvider, launchProvider, readLockFile, withLockedRelease } from "@iac-interop/tf-bridge";
+import {
+  findProvider,
+  type FoundProvider,
+  launchProvider,
+  type LockedProvider,
+  readLockFile,
+  withLockedRelease,
+} from "@iac-interop/tf-bridge";
 import {
   cacheDir,
   type DownloadOptions,
-  type FoundProvider,
   LOCK_FILE,
-  type LockedProvider,
   packageHash,
   PLATFORM,
   ProviderNotFoundError,

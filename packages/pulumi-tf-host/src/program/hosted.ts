@@ -9,13 +9,8 @@ import {
   readDataOutput,
   type Run,
 } from "@iac-interop/pulumi-adapter/internal/program";
-import {
-  dataSourceToken,
-  type Mapping,
-  mappingOfShape,
-  resourceToken,
-  type Shape,
-} from "@iac-interop/pulumi-adapter/internal/state";
+import type { Mapping } from "@iac-interop/pulumi-adapter/state";
+import { dataSourceToken, mappingOfShape, resourceToken, type Shape } from "@iac-interop/pulumi-adapter/internal/state";
 import * as pulumi from "@pulumi/pulumi";
 import { basePlugin, type HostedProviderId, packageName } from "../identity.ts";
 import { takeLifecycle } from "./lifecycle.ts";

@@ -221,3 +221,4 @@ export declare namespace tf {
   /** A value whose type is found out only at run time: Terraform's `any`. */
   type Dynamic = std.Dynamic;
 }
+export type { Condition } from "./assertions.ts";

@@ -1,11 +1,12 @@
 import {
+  type Builder,
   convert,
   parseJson,
   t as builders,
-  valueFromJson,
-  ValueError,
   type Type,
   type Value,
+  ValueError,
+  valueFromJson,
 } from "@iac-interop/core-values";
 import {
   children,
@@ -14,7 +15,6 @@ import {
   stringValue,
   markSecret,
   within,
-  type Builder,
   type Infer,
 } from "@iac-interop/core-values/internal";
 import type { Dynamic } from "@iac-interop/tf-std";

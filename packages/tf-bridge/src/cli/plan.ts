@@ -1,5 +1,5 @@
-import { parseJson, valueFromJson, type Value, unknown } from "@iac-interop/core-values";
-import { type Json, mapChildren, stepKey, objectValue, markSecret } from "@iac-interop/core-values/internal";
+import { type Json, parseJson, unknown, type Value, valueFromJson } from "@iac-interop/core-values";
+import { mapChildren, stepKey, objectValue, markSecret } from "@iac-interop/core-values/internal";
 
 export type PlannedAction = "create" | "update" | "replace" | "delete" | "forget" | "no-op";
 

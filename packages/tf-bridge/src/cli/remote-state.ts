@@ -1,8 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { makePrivateDir } from "@iac-interop/core-resources";
-import { reveal, type Value } from "@iac-interop/core-values";
-import { asString, child, stringifyJson, valueToJson, type Json } from "@iac-interop/core-values/internal";
+import { type Json, reveal, type Value } from "@iac-interop/core-values";
+import { asString, child, stringifyJson, valueToJson } from "@iac-interop/core-values/internal";
 import { readOptional } from "../install/optional-file.ts";
 import { readState } from "../state/read.ts";
 import { TerraformError } from "./engine.ts";

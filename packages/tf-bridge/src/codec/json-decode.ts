@@ -1,4 +1,4 @@
-import { convert, parseJson, ValueError, type Type, type Value } from "@iac-interop/core-values";
+import { convert, type Json, parseJson, type Type, type Value, ValueError } from "@iac-interop/core-values";
 import {
   boolValue,
   describeType,
@@ -8,7 +8,6 @@ import {
   stringifyJson,
   stringValue,
   within,
-  type Json,
 } from "@iac-interop/core-values/internal";
 import { checkSize, layoutOf, mapOf, nfc, objectOf, sequenceOf, type Layout } from "./layout.ts";
 import { typeFromJson } from "./type-json.ts";

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Block, Body } from "@iac-interop/hcl/internal";
+import type { Body } from "@iac-interop/hcl";
+import type { Block } from "@iac-interop/hcl/internal";
 import { blocksOf, parseHcl, stringMapOf, stringOf, stringsOf } from "./literal.ts";
 import { readOptional } from "./optional-file.ts";
 

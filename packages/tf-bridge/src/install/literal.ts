@@ -1,4 +1,5 @@
-import type { Block, Body, Expression } from "@iac-interop/hcl/internal";
+import type { Body, Expression } from "@iac-interop/hcl";
+import type { Block } from "@iac-interop/hcl/internal";
 
 // The lock file and the CLI's configuration are HCL with nothing to evaluate.
 

@@ -1,11 +1,5 @@
-import type { Provider } from "@iac-interop/core-resources";
-import {
-  hasErrors,
-  type Attachments,
-  type Catalog,
-  type Diagnosed,
-  type Stored,
-} from "@iac-interop/core-resources/internal";
+import type { Diagnosed, Provider } from "@iac-interop/core-resources";
+import { hasErrors, type Attachments, type Catalog, type Stored } from "@iac-interop/core-resources/internal";
 import type { Type, Value } from "@iac-interop/core-values";
 import {
   asEntries,

@@ -1,10 +1,9 @@
 // Messages of the plugin protocol as a provider's calls: the other end of plugin/calls.ts.
-import type { Provider } from "@iac-interop/core-resources";
+import type { Diagnosed, Provider } from "@iac-interop/core-resources";
 import {
   formatDiagnostic,
   hasErrors,
   type Catalog,
-  type Diagnosed,
   type Diagnostic,
   type ProviderSchemas,
   type Stored,

@@ -1,5 +1,4 @@
-import { hasSecret, secretPaths, type Value } from "@iac-interop/core-values";
-import type { Json } from "@iac-interop/core-values/internal";
+import { hasSecret, type Json, secretPaths, type Value } from "@iac-interop/core-values";
 
 export type JsonObject = ReadonlyMap<string, Json>;
 

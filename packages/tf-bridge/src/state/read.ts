@@ -9,14 +9,13 @@ import {
   type ProviderSchemas,
   type Stored,
 } from "@iac-interop/core-resources/internal";
-import { valueFromJson, ValueError, type Type, type Value } from "@iac-interop/core-values";
+import { type Json, type Type, type Value, ValueError, valueFromJson } from "@iac-interop/core-values";
 import {
   impliedType,
   JsonNumber,
   markSecret,
   markSensitive,
   parseJsonInParts,
-  type Json,
 } from "@iac-interop/core-values/internal";
 import { decodeExactly } from "../codec/json-decode.ts";
 import { typeFromJson } from "../codec/type-json.ts";

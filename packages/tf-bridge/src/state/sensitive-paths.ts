@@ -1,10 +1,9 @@
-import { hasSecret, type Value } from "@iac-interop/core-values";
+import { hasSecret, type Json, type Value } from "@iac-interop/core-values";
 import {
   child,
   JsonNumber,
   markPaths,
   secretSteps,
-  type Json,
   type Path,
   type PathStep,
   children,

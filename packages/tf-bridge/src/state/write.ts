@@ -6,8 +6,8 @@ import {
   type Instance,
   type Stored,
 } from "@iac-interop/core-resources/internal";
-import { hasSecret, reveal, type Value } from "@iac-interop/core-values";
-import { JsonNumber, stringifyJson, within, type Json } from "@iac-interop/core-values/internal";
+import { hasSecret, type Json, reveal, type Value } from "@iac-interop/core-values";
+import { JsonNumber, stringifyJson, within } from "@iac-interop/core-values/internal";
 import { encodeJson } from "../codec/json-encode.ts";
 import { typeText } from "../codec/type-json.ts";
 import { marksOf, STATE_VERSION, type InstanceNative, type JsonObject, type StateNative } from "./native.ts";

@@ -6,11 +6,11 @@ import { configAddress, formatAddress, markBySchema, type Instance } from "@iac-
 import { hasSecret, reveal, ValueError, type Value } from "@iac-interop/core-values";
 import { child, children, mapChildren, nullValue, objectValue } from "@iac-interop/core-values/internal";
 import type { CompileOptions } from "@iac-interop/hcl-to-pulumi/internal";
+import type { Mapping } from "@iac-interop/pulumi-adapter/state";
 import {
   generatedNames,
   pluginLayout,
   type FileHash,
-  type Mapping,
   type TypeLayout,
 } from "@iac-interop/pulumi-adapter/internal/state";
 import { some } from "../../checks/check.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { formatRemark } from "@iac-interop/hcl-to-pulumi/internal";
-import type { Plan } from "@iac-interop/tf-bridge/internal";
+import type { Plan } from "@iac-interop/tf-bridge";
 import { runChecks, type Verdict } from "../../checks/all.ts";
 import { missingEdges, sourceEdges, without, type Edges } from "../../checks/graph.ts";
 import { MANIFEST_FORMAT, portablePath, writeManifest, type Manifest } from "../../manifest.ts";

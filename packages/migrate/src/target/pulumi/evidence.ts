@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { PulumiCli } from "@iac-interop/pulumi-adapter/internal/state";
-import type { Plan } from "@iac-interop/tf-bridge/internal";
+import type { PulumiCli } from "@iac-interop/pulumi-adapter/state";
+import type { Plan } from "@iac-interop/tf-bridge";
 import { runChecks, type Evidence, type Verdict } from "../../checks/all.ts";
 import type { Manifest } from "../../manifest.ts";
 import { makeReport, type Report } from "../../report/report.ts";

@@ -1,14 +1,8 @@
 import { appendFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Program } from "@iac-interop/hcl-to-pulumi/internal";
-import { openPulumi, PulumiError } from "@iac-interop/pulumi-adapter/state";
-import type {
-  Checkpoint,
-  CheckpointResource,
-  PulumiCli,
-  Preview,
-  SavedPlan,
-} from "@iac-interop/pulumi-adapter/internal/state";
+import type { Program } from "@iac-interop/hcl-to-pulumi";
+import { openPulumi, type PulumiCli, PulumiError } from "@iac-interop/pulumi-adapter/state";
+import type { Checkpoint, CheckpointResource, Preview, SavedPlan } from "@iac-interop/pulumi-adapter/internal/state";
 import { stringify } from "yaml";
 import { type Run } from "../../run.ts";
 import { recordUndo } from "../out-dir.ts";

@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { cacheProvider, obtainProvider } from "@iac-interop/pulumi-tf-host/internal";
-import { withInstalledProvider, type FoundProvider, type LockedProvider } from "@iac-interop/tf-bridge/internal";
+import type { FoundProvider, LockedProvider } from "@iac-interop/tf-bridge";
+import { withInstalledProvider } from "@iac-interop/tf-bridge/internal";
 import { MANIFEST_FILE, readManifest } from "../../manifest.ts";
 import type { Run } from "../../run.ts";
 import { withProvider } from "../../source/providers.ts";

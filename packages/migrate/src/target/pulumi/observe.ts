@@ -1,6 +1,7 @@
 import { formatAddress } from "@iac-interop/core-resources/internal";
 import { hasSecret, type Value } from "@iac-interop/core-values";
 import { asEntries, child } from "@iac-interop/core-values/internal";
+import type { PulumiCli } from "@iac-interop/pulumi-adapter/state";
 import {
   fromWire,
   objectFromOutputs,
@@ -11,7 +12,6 @@ import {
   storedDeclaration,
   type Checkpoint,
   type PreviewStep,
-  type PulumiCli,
   type TypeLayout,
 } from "@iac-interop/pulumi-adapter/internal/state";
 import { fromCheckpointResources, moduleUrn, providerUrn as urnOfProvider } from "@iac-interop/pulumi-tf-host/internal";

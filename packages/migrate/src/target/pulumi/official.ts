@@ -1,10 +1,6 @@
 // Finding a provider's own Pulumi package, and comparing the provider inside it with the source's.
-import {
-  readPluginMapping,
-  type PluginMapping,
-  type PulumiCli,
-  type PulumiPlugin,
-} from "@iac-interop/pulumi-adapter/internal/state";
+import type { PulumiCli } from "@iac-interop/pulumi-adapter/state";
+import { readPluginMapping, type PluginMapping, type PulumiPlugin } from "@iac-interop/pulumi-adapter/internal/state";
 import { some } from "../../checks/check.ts";
 import { NATIVE, packageFor } from "../../pulumi-packages.ts";
 import type { Run } from "../../run.ts";

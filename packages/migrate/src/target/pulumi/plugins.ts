@@ -2,12 +2,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { MAPPING_FILE } from "@iac-interop/hcl-to-pulumi/internal";
-import {
-  BRIDGE_PLUGIN,
-  readPluginMapping,
-  type PulumiCli,
-  type PulumiPlugin,
-} from "@iac-interop/pulumi-adapter/internal/state";
+import type { PulumiCli } from "@iac-interop/pulumi-adapter/state";
+import { BRIDGE_PLUGIN, readPluginMapping, type PulumiPlugin } from "@iac-interop/pulumi-adapter/internal/state";
 import type { Manifest } from "../../manifest.ts";
 import { readMappings } from "../../mappings.ts";
 import type { MigrateOptions } from "../../options.ts";

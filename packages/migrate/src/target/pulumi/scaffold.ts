@@ -1,4 +1,4 @@
-import type { Program } from "@iac-interop/hcl-to-pulumi/internal";
+import type { Program } from "@iac-interop/hcl-to-pulumi";
 import { PLUGIN_NAME } from "@iac-interop/pulumi-tf-host/internal";
 import { Scalar, stringify } from "yaml";
 import { LOCAL_STATE, type Backend } from "./backend.ts";

@@ -1,7 +1,7 @@
 import { formatAddress, type ProviderAddress } from "@iac-interop/core-resources/internal";
 import { emptyBlock, objectValue } from "@iac-interop/core-values/internal";
-import { compileProgram } from "@iac-interop/hcl-to-pulumi";
-import type { CompileOptions, Program } from "@iac-interop/hcl-to-pulumi/internal";
+import { compileProgram, type Program } from "@iac-interop/hcl-to-pulumi";
+import type { CompileOptions } from "@iac-interop/hcl-to-pulumi/internal";
 import type { CheckpointResource } from "@iac-interop/pulumi-adapter/internal/state";
 import { toCheckpointResources, type ProviderEntry, type ResourceEntry } from "@iac-interop/pulumi-tf-host/internal";
 import { managedInstances, providerType, type Source } from "../../source/source.ts";

@@ -1,7 +1,7 @@
-import { parseJson, ValueError } from "@iac-interop/core-values";
-import { JsonNumber, type Json } from "@iac-interop/core-values/internal";
-import { asReference, evaluate, parseExpression } from "@iac-interop/hcl";
-import { noComments as comments, type Block, type Expression, type TemplatePart } from "@iac-interop/hcl/internal";
+import { type Json, parseJson, ValueError } from "@iac-interop/core-values";
+import { JsonNumber } from "@iac-interop/core-values/internal";
+import { asReference, evaluate, type Expression, parseExpression, type TemplatePart } from "@iac-interop/hcl";
+import { noComments as comments, type Block } from "@iac-interop/hcl/internal";
 import { call, range, text } from "../../cdktf/syntax.ts";
 
 /** The aws provider compares these as policies, so their spacing and the order of their keys do not count. */

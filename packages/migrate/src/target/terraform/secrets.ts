@@ -1,7 +1,7 @@
 import { hasSecret, type Value } from "@iac-interop/core-values";
 import { equals, markSecret, stringValue } from "@iac-interop/core-values/internal";
-import { evaluate, parseExpression, rewrite } from "@iac-interop/hcl";
-import type { Block, Body, Expression, Rewriter, TemplatePart } from "@iac-interop/hcl/internal";
+import { type Body, evaluate, type Expression, parseExpression, rewrite, type TemplatePart } from "@iac-interop/hcl";
+import type { Block, Rewriter } from "@iac-interop/hcl/internal";
 import { snakeCase } from "../../cdktf/names.ts";
 import type { Placed } from "../../cdktf/rewrite.ts";
 import { attribute, block, nameOf, range, withArguments, yes } from "../../cdktf/syntax.ts";
