@@ -7,9 +7,9 @@ import { corpusDir, engineEnv, providerBinary } from "@iac-interop/testbed";
 import { launchProvider } from "@iac-interop/tf-bridge";
 import { expect, test } from "vitest";
 import { meaning } from "../../hcl/test/meaning.ts";
-import { fileText } from "../src/cdktf/arrange.ts";
-import { schemasForJson } from "../src/source/providers.ts";
-import { withJsonencode } from "../src/target/terraform/policies.ts";
+import { fileText } from "../src/engines/terraform/hcl/arrange.ts";
+import { schemasForJson } from "../src/engines/terraform/providers.ts";
+import { withJsonencode } from "../src/engines/terraform/hcl/policies.ts";
 
 const folder = corpusDir && join(corpusDir, "cdktf");
 const names = folder ? readdirSync(folder).filter((name) => name.endsWith(".tf.json")) : [];

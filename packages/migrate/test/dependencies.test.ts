@@ -1,6 +1,6 @@
 import { configAddress, formatAddress, parseAddress } from "@iac-interop/core-resources/internal";
 import { expect, test } from "vitest";
-import { dependenciesOf } from "../src/target/pulumi/dependencies.ts";
+import { dependenciesOf } from "../src/targets/pulumi/dependencies.ts";
 
 const entry = (text, isWritten = true) => ({ instance: { address: parseAddress(text), dependencies: [] }, isWritten });
 const many = (block, length, isWritten = () => true) =>

@@ -6,7 +6,7 @@ import { corpusDir, tempDir } from "@iac-interop/testbed";
 import { unzipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { verify } from "../src/index.ts";
-import { assetCollector } from "../src/pulumi/assets.ts";
+import { assetCollector } from "../src/sources/pulumi/assets.ts";
 import { bridge, env, mapping, provider, resource, stack, tofu, urn } from "./checkpoints.ts";
 
 const SIGNATURE = "4dabf18193072939515e22adb298388d";

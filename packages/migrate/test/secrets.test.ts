@@ -1,7 +1,7 @@
 import { fromJs, secret, secretPaths, t, unknown } from "@iac-interop/core-values";
 import { describe, expect, test } from "vitest";
-import { differences, madePlain, pathList } from "../src/checks/compare.ts";
-import { gatherSecrets, markKnown } from "../src/source/known-secrets.ts";
+import { differences, madePlain, pathList } from "../src/model/compare.ts";
+import { gatherSecrets, markKnown } from "../src/secrets/known.ts";
 
 const instance = (name, value, config = value) => ({
   name,

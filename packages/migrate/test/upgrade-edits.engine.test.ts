@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { tempDir } from "@iac-interop/testbed";
 import { expect, test } from "vitest";
-import { editsFor } from "../src/target/pulumi/upgrade-edits.ts";
+import { editsFor } from "../src/targets/pulumi/maintain/edits.ts";
 
 test("upgrade lists what an earlier release wrote and the host cannot mend, and nothing that this one writes", () => {
   const dir = tempDir("edits");

@@ -1,6 +1,6 @@
 import type { Plan } from "@iac-interop/tf-bridge";
-import type { Source, StateVersion } from "../source/source.ts";
-import type { DryRun, TargetState, WrittenFile } from "../target/target.ts";
+import type { EvaluatedProject, StateVersion } from "../model/project.ts";
+import type { DryRun, TargetState, WrittenFile } from "../model/observation.ts";
 import { checkNoChanges, checkSourceClean } from "./changes.ts";
 import type { Check, CheckName, Findings } from "./check.ts";
 import { checkGraph, type Edges } from "./graph.ts";
@@ -10,7 +10,7 @@ import { checkComplete, checkSourceUnmoved, checkState } from "./state.ts";
 
 /** All that the checks judge. An `Error` is a dry run or a read that failed, which fails the checks that need it. */
 export interface Evidence {
-  readonly source: Source;
+  readonly source: EvaluatedProject;
   readonly plan: Plan | Error;
   /** The secret variables whose values the source's dry run took from the target. */
   readonly borrowed?: readonly string[];

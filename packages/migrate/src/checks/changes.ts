@@ -2,9 +2,9 @@ import { hasSecret, type Value } from "@iac-interop/core-values";
 import { child } from "@iac-interop/core-values/internal";
 import type { Plan } from "@iac-interop/tf-bridge";
 import type { PlannedChange } from "@iac-interop/tf-bridge/internal";
-import type { DryRun, TargetChange } from "../target/target.ts";
+import type { DryRun, TargetChange } from "../model/observation.ts";
 import { some, type Findings } from "./check.ts";
-import { differences, pathList } from "./compare.ts";
+import { differences, pathList } from "../model/compare.ts";
 
 // A source often has a diff of its own. The two checks here share the question of whether the target's is the same.
 

@@ -1,6 +1,6 @@
 import { configAddress, formatAddress } from "@iac-interop/core-resources/internal";
-import { isManaged, type Source } from "../source/source.ts";
-import type { DryRun } from "../target/target.ts";
+import { isManaged, type EvaluatedProject } from "../model/project.ts";
+import type { DryRun } from "../model/observation.ts";
 import { some, type Findings } from "./check.ts";
 
 /** From each block's address to those of the blocks that it depends on. */
@@ -22,11 +22,11 @@ export function without(edges: Edges, others: Edges): Edges {
   return rest;
 }
 
-const blocksOf = ({ evaluated }: Source): Map<string, string> =>
+const blocksOf = ({ evaluated }: EvaluatedProject): Map<string, string> =>
   new Map(evaluated.instances.filter(isManaged).map(({ address }) => [formatAddress(address), configAddress(address)]));
 
 /** What each block that has instances depends on, however indirectly, by its configuration or by its state. */
-export function sourceEdges(source: Source): Edges {
+export function sourceEdges(source: EvaluatedProject): Edges {
   const live = new Set(blocksOf(source).values());
   const edges = new Map<string, Set<string>>();
   const add = (from: string, targets: Iterable<string>): void =>
@@ -40,7 +40,7 @@ export function sourceEdges(source: Source): Edges {
   return edges;
 }
 
-function targetEdges(source: Source, { declared }: DryRun): Edges {
+function targetEdges(source: EvaluatedProject, { declared }: DryRun): Edges {
   const blocks = blocksOf(source);
   const blockOf = (name: string): string => blocks.get(name) ?? name;
   const direct = new Map<string, Set<string>>();
@@ -54,10 +54,10 @@ function targetEdges(source: Source, { declared }: DryRun): Edges {
   return all;
 }
 
-export const missingEdges = (source: Source, dryRun: DryRun): Edges =>
+export const missingEdges = (source: EvaluatedProject, dryRun: DryRun): Edges =>
   without(sourceEdges(source), targetEdges(source, dryRun));
 
-function optionProblems(source: Source, dryRun: DryRun): string[] {
+function optionProblems(source: EvaluatedProject, dryRun: DryRun): string[] {
   const problems = source.evaluated.instances.filter(isManaged).flatMap(({ address, resource: { lifecycle } }) => {
     const [name, block] = [formatAddress(address), configAddress(address)];
     const declared = dryRun.declared.get(name);
@@ -74,7 +74,7 @@ function optionProblems(source: Source, dryRun: DryRun): string[] {
 }
 
 /** `excused` are the source's edges that the target may lack, because no value flows along them. */
-export function checkGraph(source: Source, dryRun: DryRun | Error, excused: Edges): Findings {
+export function checkGraph(source: EvaluatedProject, dryRun: DryRun | Error, excused: Edges): Findings {
   if (dryRun instanceof Error)
     return { problems: ["The program's graph could not be compared, because its dry run failed."] };
   const [ours, theirs] = [sourceEdges(source), targetEdges(source, dryRun)];

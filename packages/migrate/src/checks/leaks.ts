@@ -1,10 +1,10 @@
-import type { Source } from "../source/source.ts";
-import { managedFiles } from "../target/copies.ts";
-import type { WrittenFile } from "../target/target.ts";
+import type { EvaluatedProject } from "../model/project.ts";
+import { managedFiles } from "../engines/terraform/copies.ts";
+import type { WrittenFile } from "../model/observation.ts";
 import { some, type Findings } from "./check.ts";
 
 /** What a program must write as text whatever else that text is: the names of its resources, keys and variables. */
-export function namesIn({ evaluated, configuration, workspace }: Source): Set<string> {
+export function namesIn({ evaluated, configuration, workspace }: EvaluatedProject): Set<string> {
   const steps = evaluated.instances.flatMap(({ address }) => [...address.module, address]);
   const declared = configuration.modules.flatMap(({ variables, outputs, resources, calls, providers }) => [
     ...[variables, outputs, calls, providers].flatMap((names) => [...names.keys()]),
@@ -15,13 +15,13 @@ export function namesIn({ evaluated, configuration, workspace }: Source): Set<st
 
 type Files = AsyncIterable<WrittenFile> | Iterable<WrittenFile>;
 
-export function checkNoLeaks(source: Source, files: Files): Promise<Findings> {
+export function checkNoLeaks(source: EvaluatedProject, files: Files): Promise<Findings> {
   // A managed file is the deployed object itself, and the migration's notes tell of it.
   return findLeaks(source.secrets, namesIn(source), managedFiles(source), files);
 }
 
 export async function findLeaks(
-  secrets: Source["secrets"],
+  secrets: EvaluatedProject["secrets"],
   names: ReadonlySet<string>,
   excused: Pick<ReadonlySet<string>, "has">,
   files: Files,

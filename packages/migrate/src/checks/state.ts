@@ -1,8 +1,8 @@
 import { formatAddress, type Instance } from "@iac-interop/core-resources/internal";
-import { isManaged, managedInstances, type Source, type StateVersion } from "../source/source.ts";
-import type { DryRun, TargetState } from "../target/target.ts";
+import { isManaged, managedInstances, type EvaluatedProject, type StateVersion } from "../model/project.ts";
+import type { DryRun, TargetState } from "../model/observation.ts";
 import { some, type Findings } from "./check.ts";
-import { differences, madePlain, pathList } from "./compare.ts";
+import { differences, madePlain, pathList } from "../model/compare.ts";
 
 const nameOf = ({ address, deposed }: Instance): string =>
   formatAddress(address) + (deposed ? " (an object that waits to be deleted)" : "");
@@ -18,7 +18,7 @@ function unmatched(source: readonly string[], target: readonly string[], [ours, 
   ];
 }
 
-interface Listed extends Pick<Source, "snapshot"> {
+interface Listed extends Pick<EvaluatedProject, "snapshot"> {
   readonly evaluated: { readonly instances: readonly Pick<Instance, "address">[] };
 }
 
@@ -57,7 +57,7 @@ function instanceProblems(source: Instance, target: Instance): string[] {
 }
 
 /** An instance that only one side has is for `complete` to report. */
-export function checkState({ snapshot }: Pick<Source, "snapshot">, state: TargetState): Findings {
+export function checkState({ snapshot }: Pick<EvaluatedProject, "snapshot">, state: TargetState): Findings {
   const stored = new Map(state.instances.map((instance) => [nameOf(instance), instance]));
   const problems = managedInstances(snapshot).flatMap((instance) => {
     const target = stored.get(nameOf(instance));

@@ -1,10 +1,10 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError, Option } from "commander";
 import type { MigrateOptions, Report } from "../index.ts";
-import type { InspectOptions } from "../inspect.ts";
-import type { RunOptions } from "../run.ts";
-import type { VariableFlag } from "../source/variables.ts";
-import { colorsFor } from "../report/colors.ts";
+import type { InspectOptions } from "../commands/inspect.ts";
+import type { RunOptions } from "../run/run.ts";
+import type { VariableFlag } from "../engines/terraform/variables.ts";
+import { colorsFor } from "../text/colors.ts";
 import { inspectionText, summaryText } from "../report/text.ts";
 
 const [DONE, REFUSED, NOT_VERIFIED] = [0, 1, 2];

@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { rootBlock } from "../cdktf/names.ts";
-import type { AppStack } from "../cdktf/read-app.ts";
-import { portablePath } from "../manifest.ts";
-import { managedInstances } from "../source/source.ts";
-import { LOCAL_STATE } from "../target/pulumi/backend.ts";
-import { SECRETS_FILE, STATE_FILE } from "../target/terraform/project.ts";
+import { rootBlock } from "../sources/cdktf/names.ts";
+import type { AppStack } from "../sources/cdktf/read-app.ts";
+import { portablePath } from "../record/manifest.ts";
+import { managedInstances } from "../model/project.ts";
+import { LOCAL_STATE } from "../engines/pulumi/backend.ts";
+import { SECRETS_FILE, STATE_FILE } from "../targets/terraform/project.ts";
 import { bullets, checksSection, code, shell, table } from "./markdown.ts";
 import type { Report } from "./report.ts";
-import { count, deployCommand, shellWord, toolTitle } from "./words.ts";
+import { count, deployCommand, shellWord, toolTitle } from "../text/words.ts";
 
 function usage({ target }: Report, folders: readonly string[], localState: boolean): string[] {
   const { tool, stack } = target!;

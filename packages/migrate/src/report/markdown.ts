@@ -1,6 +1,6 @@
 import { claims } from "../checks/check.ts";
 import type { Report } from "./report.ts";
-import { count, shellWord, toolTitle } from "./words.ts";
+import { count, shellWord, toolTitle } from "../text/words.ts";
 
 export const REPORT_FILE = "MIGRATION.md";
 

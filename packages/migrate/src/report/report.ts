@@ -3,8 +3,8 @@ import { formatAddress, type Instance } from "@iac-interop/core-resources/intern
 import type { Value } from "@iac-interop/core-values";
 import { child, formatPath, secretSteps } from "@iac-interop/core-values/internal";
 import type { Check } from "../checks/check.ts";
-import type { Run, Seconds } from "../run.ts";
-import { managedInstances } from "../source/source.ts";
+import type { Run, Seconds } from "../run/run.ts";
+import { managedInstances } from "../model/project.ts";
 
 export interface ResourceReport {
   /** In a cdktf app, the stack that it is in. */

@@ -1,9 +1,9 @@
-import type { StackManifest } from "../manifest.ts";
-import { shortUrn } from "../pulumi/entries.ts";
-import { SECRETS_FILE, STATE_FILE } from "../target/terraform/project.ts";
+import type { StackManifest } from "../record/manifest.ts";
+import { shortUrn } from "../sources/pulumi/entries.ts";
+import { SECRETS_FILE, STATE_FILE } from "../targets/terraform/project.ts";
 import { bullets, checksSection, code, shell, table } from "./markdown.ts";
 import type { Report } from "./report.ts";
-import { count, shellWord, toolTitle } from "./words.ts";
+import { count, shellWord, toolTitle } from "../text/words.ts";
 
 /** The record of a stack's move to Terraform, for the people who will own the new project. */
 export function stackMarkdown(report: Report, { source, target: { tool }, plaintext }: StackManifest): string {

@@ -1,9 +1,9 @@
 import { relative } from "node:path";
 import { claims } from "../checks/check.ts";
-import { colorsFor } from "./colors.ts";
+import { colorsFor } from "../text/colors.ts";
 import { REPORT_FILE } from "./markdown.ts";
 import type { Report } from "./report.ts";
-import { count, deployCommand, shellWord, toolTitle } from "./words.ts";
+import { count, deployCommand, shellWord, toolTitle } from "../text/words.ts";
 
 const MOST = 10;
 const colors = colorsFor(process.stdout);

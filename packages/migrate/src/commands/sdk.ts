@@ -1,0 +1,93 @@
+import { existsSync } from "node:fs";
+import { appendFile, readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { generateSdk } from "@iac-interop/hcl-to-pulumi";
+import { readSdkManifest, SDK_MANIFEST } from "@iac-interop/hcl-to-pulumi/internal";
+import { readLockFile } from "@iac-interop/tf-bridge";
+import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
+import { readManifest } from "../record/manifest.ts";
+import { withRun, type Run, type RunOptions } from "../run/run.ts";
+import { builtInProvider } from "../engines/terraform/providers.ts";
+import { providerType, type InstalledProvider } from "../model/project.ts";
+import { installProvider, lockedProvider, projectAround } from "../targets/pulumi/maintain/project.ts";
+import { bridgeOf } from "../targets/pulumi/providers/choose.ts";
+import { writeFiles } from "../targets/pulumi/write.ts";
+
+export interface SdkOptions extends RunOptions {
+  /** The migrated project, or a folder inside it. */
+  readonly dir: string;
+  /** Such as `aws_sqs_queue`, or `data.aws_region` for a data source. */
+  readonly types: readonly string[];
+  /** `NAMESPACE/NAME[@VERSION]`, for a new provider that is not `hashicorp/` and the type's first word. */
+  readonly provider?: string | undefined;
+}
+
+export interface SdkResult {
+  /** Each type, with the file that has its class or function. */
+  readonly added: readonly { readonly type: string; readonly file: string }[];
+  readonly newProviders: readonly { readonly address: string; readonly version: string }[];
+}
+
+/** A provider of the project, or else a new one, which comes with its block for the lock file. */
+async function obtain(
+  run: Run,
+  dir: string,
+  name: string,
+  named: string | undefined,
+): Promise<InstalledProvider & { lockText?: string }> {
+  if (name === "terraform") return builtInProvider();
+  const locked = (await readLockFile(dir)).find(({ source }) => providerType(source) === name);
+  if (locked) return lockedProvider(run, dir, locked);
+  const [source = `hashicorp/${name}`, version] = named?.split("@") ?? [];
+  run.progress(`Installing the provider ${source}`);
+  return installProvider(run, dir, { source, version });
+}
+
+/** Adds typed classes to a migrated project, and their provider if it is new. It writes nothing unless all can be added. */
+export function addSdk(options: SdkOptions): Promise<SdkResult> {
+  return withRun(options, async (run) => {
+    const dir = projectAround(resolve(options.dir));
+    const byProvider = new Map<string, string[]>();
+    for (const type of options.types) {
+      const prefix = /^(?:data\.)?([a-z][a-z\d-]*)(?:_[\w-]+)?$/.exec(type)?.[1];
+      if (!prefix)
+        throw new Error(
+          `${JSON.stringify(type)} is not a type. Write it as Terraform does: aws_sqs_queue, or data.aws_region.`,
+        );
+      const name = options.provider ? providerType(options.provider.split("@")[0]!) : prefix;
+      byProvider.set(name, [...(byProvider.get(name) ?? []), type]);
+    }
+
+    const migration = await readManifest(dir);
+    const files = new Map<string, string>();
+    const added: SdkResult["added"][number][] = [];
+    const fresh = [];
+    for (const [name, types] of byProvider) {
+      const plugin = migration.target.plugins?.[name];
+      if (plugin?.kind === "official")
+        throw new Error(
+          `This project has ${name} from ${plugin.npm}, which has a class for every type. Import it from there.`,
+        );
+      const bridge = name === "terraform" ? undefined : (plugin?.version ?? bridgeOf(migration));
+      const { address, version, schemas, lockText } = await obtain(run, dir, name, options.provider);
+      const manifest = join(dir, "sdks", name, SDK_MANIFEST);
+      const { resources, dataSources } = existsSync(manifest)
+        ? readSdkManifest(await readFile(manifest, "utf8"))
+        : { resources: [] as string[], dataSources: [] as string[] };
+      for (const given of types) {
+        const type = given.replace(/^data\./, "");
+        const isData = type !== given || (!schemas.resources.has(type) && schemas.dataSources.has(type));
+        (isData ? dataSources : resources).push(type);
+        added.push({ type: given, file: `sdks/${name}/${isData ? "data-sources" : "resources"}/${type}.ts` });
+      }
+      for (const [path, text] of generateSdk({ source: address, version, bridge, resources, dataSources }, schemas))
+        files.set(path, text);
+      if (lockText) fresh.push({ address, version, lockText });
+    }
+
+    run.signal.throwIfAborted();
+    for (const { lockText } of fresh) await appendFile(join(dir, LOCK_FILE), `\n${lockText}`);
+    await writeFiles(dir, files);
+    return { added, newProviders: fresh.map(({ address, version }) => ({ address, version })) };
+  });
+}

@@ -1,0 +1,182 @@
+import { existsSync } from "node:fs";
+import { cp, mkdtemp, readdir, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { generateSdk } from "@iac-interop/hcl-to-pulumi";
+import { readSdkManifest, SDK_MANIFEST } from "@iac-interop/hcl-to-pulumi/internal";
+import { type LockedProvider, readLockFile } from "@iac-interop/tf-bridge";
+import { allowsVersion, LOCK_FILE, relocked } from "@iac-interop/tf-bridge/internal";
+import semver from "semver";
+import { readManifest } from "../record/manifest.ts";
+import { messageOf, withRun, type Run, type RunOptions } from "../run/run.ts";
+import { builtInProvider } from "../engines/terraform/providers.ts";
+import { providerType, type InstalledProvider } from "../model/project.ts";
+import { installProvider, lockedProvider, projectAround } from "../targets/pulumi/maintain/project.ts";
+import { editsFor, type Edit } from "../targets/pulumi/maintain/edits.ts";
+import { planVendor, VENDOR_PATHS } from "../targets/pulumi/maintain/vendor.ts";
+import { install, writeFiles } from "../targets/pulumi/write.ts";
+
+export interface UpgradeOptions extends RunOptions {
+  /** The migrated project, or a folder inside it. */
+  readonly dir: string;
+  /** Those to move, each as `NAME[@VERSION]`, where the version may be a constraint. The default is all. */
+  readonly providers?: readonly string[] | undefined;
+}
+
+interface Move {
+  readonly from: string;
+  readonly to: string;
+}
+
+export interface UpgradeResult {
+  /** Each provider that was asked for, also one that stays where it is. */
+  readonly providers: readonly (Move & { readonly address: string })[];
+  /** The release of iac-interop in `vendor/`. */
+  readonly vendor: Move;
+  /** The places in the program that must be edited before an update does there what Terraform would. */
+  readonly edits: readonly Edit[];
+}
+
+/** By provider, the version or constraint that was given for it. */
+function requests(
+  all: readonly LockedProvider[],
+  given: UpgradeOptions["providers"],
+): Map<LockedProvider, string | undefined> {
+  if (!given) return new Map(all.map((locked) => [locked, undefined]));
+  const chosen = new Map<LockedProvider, string | undefined>();
+  for (const text of given) {
+    const [name, version] = text.split(/@(.*)/s) as [string, string?];
+    const locked = all.find(({ source }) => `/${source}`.endsWith(`/${name.toLowerCase()}`));
+    if (!locked) {
+      const names = all.map(({ source }) => providerType(source)).join(", ") || "none";
+      throw new Error(
+        `${LOCK_FILE} has no provider ${JSON.stringify(name)}. It has: ${names}. \`iac-interop sdk\` adds one.`,
+      );
+    }
+    if (chosen.has(locked)) throw new Error(`${locked.source} is named twice. Name it once.`);
+    // This refuses a constraint that is not one, before anything is downloaded.
+    allowsVersion(version, locked.version);
+    chosen.set(locked, version);
+  }
+  return chosen;
+}
+
+/** Undefined if there is nothing newer. Only a version that is named can be an older one. */
+async function moved(
+  run: Run,
+  dir: string,
+  old: LockedProvider,
+  named: string | undefined,
+): Promise<(InstalledProvider & { locked: LockedProvider }) | undefined> {
+  run.progress(`Looking for a release of ${old.source}`);
+  const provider = await installProvider(run, dir, { source: old.source, version: named ?? old.constraints });
+  const { version, hashes } = provider.locked;
+  if (named === undefined && !semver.gt(version, old.version)) return undefined;
+  // The same release must be the same bytes, whatever its registry says today.
+  if (version === old.version && !hashes.some((hash) => old.hashes.includes(hash)))
+    throw new Error(
+      `${old.source} ${version} now has other hashes than ${LOCK_FILE} has for it. Check where it came from.`,
+    );
+  // One version that the old constraint allows is a step within it. Anything else replaces it.
+  const isStep = named === undefined || (named === version && allowsVersion(old.constraints, version));
+  const all = version === old.version ? [...new Set([...old.hashes, ...hashes])].sort() : hashes;
+  return { ...provider, locked: { ...old, version, constraints: isStep ? old.constraints : named, hashes: all } };
+}
+
+/** Every package in `sdks/`, as this release generates it from these providers. */
+async function regenerate(
+  dir: string,
+  providerOf: (source: string) => Promise<InstalledProvider>,
+): Promise<Map<string, string>> {
+  const files = new Map<string, string>();
+  for (const name of existsSync(join(dir, "sdks")) ? await readdir(join(dir, "sdks")) : []) {
+    const manifest = join(dir, "sdks", name, SDK_MANIFEST);
+    if (!existsSync(manifest)) continue;
+    const contents = readSdkManifest(await readFile(manifest, "utf8"));
+    const { version, schemas } = await providerOf(contents.source);
+    try {
+      for (const [path, text] of generateSdk({ ...contents, version }, schemas)) files.set(path, text);
+    } catch (cause) {
+      const advice = `Choose another version, or stop using the type and take it out of sdks/${name}/${SDK_MANIFEST}.`;
+      throw new Error(`${messageOf(cause)}. ${advice}`, { cause });
+    }
+  }
+  return files;
+}
+
+/** If the command fails from here on, these paths become what they are now. */
+async function undoOnFailure(run: Run, dir: string, paths: readonly string[]): Promise<void> {
+  const saved = await mkdtemp(join(tmpdir(), "iac-interop-upgrade-"));
+  run.atEnd(() => rm(saved, { recursive: true, force: true }));
+  const copy = async (path: string, from: string, to: string): Promise<void> => {
+    if (existsSync(join(from, path))) await cp(join(from, path), join(to, path), { recursive: true });
+  };
+  for (const path of paths) await copy(path, dir, saved);
+  run.atEnd(async (failed) => {
+    for (const path of failed ? paths : []) {
+      await rm(join(dir, path), { recursive: true, force: true });
+      await copy(path, saved, dir);
+    }
+  });
+}
+
+/**
+ * Moves a migrated project to newer providers and to this release: the lock file, `sdks/` and `vendor/`, all or none.
+ * No stack is touched. Each provider upgrades its resources' state in the next update.
+ */
+export function upgrade(options: UpgradeOptions): Promise<UpgradeResult> {
+  return withRun(options, async (run) => {
+    const dir = projectAround(resolve(options.dir));
+    const { plugins = {} } = (await readManifest(dir)).target;
+    const vendor = await planVendor(dir);
+    const all = await readLockFile(dir);
+    const wanted = requests(all, options.providers);
+    for (const locked of wanted.keys()) {
+      const plugin = plugins[providerType(locked.source)];
+      if (plugin?.kind !== "official") continue;
+      if (options.providers)
+        throw new Error(`${locked.source} is inside ${plugin.npm} here. Upgrade that with \`npm install\`.`);
+      wanted.delete(locked);
+    }
+
+    const fresh = new Map<string, InstalledProvider & { locked: LockedProvider }>();
+    for (const [old, named] of wanted) {
+      const provider = await moved(run, dir, old, named);
+      if (provider) fresh.set(old.source, provider);
+    }
+    const files = await regenerate(dir, async (source) => {
+      if (providerType(source) === "terraform") return builtInProvider();
+      const locked = all.find((each) => each.source === source);
+      if (!locked)
+        throw new Error(`${LOCK_FILE} does not list the provider ${source}. Restore the file from version control.`);
+      return fresh.get(source) ?? lockedProvider(run, dir, locked);
+    });
+    if (fresh.size > 0)
+      files.set(
+        LOCK_FILE,
+        await relocked(
+          dir,
+          Array.from(fresh.values(), ({ locked }) => locked),
+        ),
+      );
+
+    run.progress("Writing sdks/ and vendor/, and installing the project's dependencies");
+    await undoOnFailure(run, dir, [LOCK_FILE, "sdks", ...VENDOR_PATHS]);
+    await writeFiles(dir, files);
+    await vendor.write();
+    await install(run, dir).catch((cause: unknown) => {
+      throw new Error(`${messageOf(cause)}\nThe project's files are as they were. Run \`npm ci\` before you use it.`, {
+        cause,
+      });
+    });
+    return {
+      providers: Array.from(wanted.keys(), ({ source, version }) => ({
+        address: source,
+        from: version,
+        to: fresh.get(source)?.version ?? version,
+      })),
+      vendor: { from: vendor.from, to: vendor.to },
+      edits: editsFor(dir),
+    };
+  });
+}

@@ -1,0 +1,88 @@
+// A plan reads data sources, and some of them write files: `archive_file`, or any program that `external` runs.
+import { existsSync, realpathSync } from "node:fs";
+import { rm, writeFile } from "node:fs/promises";
+import { isAbsolute, join, resolve, sep } from "node:path";
+import { formatAddress } from "@iac-interop/core-resources/internal";
+import { child } from "@iac-interop/core-values/internal";
+import { calls, type Configuration, nodeFileSystem, parseBody, rewriteBody } from "@iac-interop/hcl";
+import { type Plan, readModuleManifest, type TerraformProject } from "@iac-interop/tf-bridge";
+import type { PlanOptions } from "@iac-interop/tf-bridge/internal";
+import { messageOf, type Run } from "../../run/run.ts";
+import type { EvaluatedProject } from "../../model/project.ts";
+import { isWithin, makeWorkingCopy, type Treatment, type WorkingCopy } from "../../run/working-copy.ts";
+
+/** State and variables hold secrets, and the others are large. A plan writes to none of them. */
+const ONLY_READ = /[\\/](\.git|\.terraform[\\/]providers)$|\.tfstate(\.d|\.backup)?$|\.tfvars(\.json)?$/;
+const treat: Treatment = (path) => (ONLY_READ.test(path) ? "link" : "copy");
+
+/** The resource `archive_file` makes its archive again in a refresh. */
+const mayWrite = ({ modules }: Configuration): boolean =>
+  modules.some(({ resources }) =>
+    [...resources.values()].some(({ mode, type }) => mode !== "managed" || type === "archive_file"),
+  );
+
+const quoted = (path: string): string =>
+  JSON.stringify(path.replaceAll(sep, "/")).replace(/([$%])\{/g, (opening, sign: string) => sign + opening);
+
+/** The file's text, with each `abspath` giving what it gives in the original, since state holds that text. */
+function withOriginalPaths(text: string, file: string, { roots: [copy, original] }: WorkingCopy): string {
+  const insertions: [at: number, text: string][] = [];
+  rewriteBody(parseBody(text, file), (expression) => {
+    for (const { name, range } of calls(expression)) {
+      if (name !== "abspath" && name !== "core::abspath") continue;
+      insertions.push([range.start, "replace("], [range.end, `, ${quoted(copy)}, ${quoted(original)})`]);
+    }
+    return expression;
+  });
+  return insertions
+    .sort(([a], [b]) => b - a)
+    .reduce((all, [at, more]) => all.slice(0, at) + more + all.slice(at), text);
+}
+
+function filesWithAbspath(folder: string): [file: string, text: string][] {
+  return nodeFileSystem.list(folder).flatMap((name): [string, string][] => {
+    const file = join(folder, name);
+    if (!/^[^.].*\.(tf|tofu)(\.json)?$/.test(name) || nodeFileSystem.kind(file) !== "file") return [];
+    const text = new TextDecoder().decode(nodeFileSystem.read(file));
+    return /\babspath\s*\(/.test(text) ? [[file, text]] : [];
+  });
+}
+
+/** The source's own plan. One that could write a file runs in a copy of the project and its modules. */
+export async function dryRun(
+  run: Run,
+  project: TerraformProject,
+  configuration: Configuration,
+  options: PlanOptions,
+): Promise<Plan> {
+  if (!mayWrite(configuration)) return project.plan(options);
+  const real = realpathSync(project.dir);
+  const modules = (await readModuleManifest(project.dataDir))
+    .flatMap(({ dir }) => (isAbsolute(dir) ? [] : [resolve(real, dir)]))
+    .filter((dir) => existsSync(dir));
+  const folders = [...new Set([real, ...modules.map((dir) => realpathSync(dir))])];
+  const absolute = folders.flatMap(filesWithAbspath);
+  // JSON syntax is not rewritten, and in a copy such a project would plan changes that it does not have.
+  if (absolute.some(([file]) => file.endsWith(".json"))) return project.plan(options);
+
+  const copy = await makeWorkingCopy(run, folders, treat);
+  for (const [file, text] of absolute) {
+    // It may be a link, which must not be written through.
+    await rm(copy.mirrored(file));
+    await writeFile(copy.mirrored(file), withOriginalPaths(text, file, copy));
+  }
+  return project.plan({ ...options, copy: copy.dir }).catch((error: unknown) => {
+    throw new Error(copy.restore(messageOf(error)), { cause: error });
+  });
+}
+
+/** No copy helps where the configuration itself names the source's folder as the place to write. */
+export function absoluteWriteNotes(dir: string, { instances }: EvaluatedProject["evaluated"]): string[] {
+  return instances.flatMap(({ address, config }) => {
+    const path = address.type === "archive_file" ? child(config, "output_path")?.data : undefined;
+    if (typeof path !== "string" || !isAbsolute(path) || !isWithin(path, dir)) return [];
+    return [
+      `${formatAddress(address)} names its archive by an absolute path into the source, so each dry run of either side writes it there. Give it a relative path before you delete the source.`,
+    ];
+  });
+}

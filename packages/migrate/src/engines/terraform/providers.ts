@@ -1,0 +1,93 @@
+import { terraformProvider, type Provider } from "@iac-interop/core-resources";
+import { TERRAFORM_PROVIDER_SOURCE, type Address } from "@iac-interop/core-resources/internal";
+import { dynamicType, stringType, type Attribute, type Schema } from "@iac-interop/core-values/internal";
+import type { Schemas } from "@iac-interop/hcl/internal";
+import {
+  findProvider,
+  type FoundProvider,
+  launchProvider,
+  readLockFile,
+  type TerraformProject,
+} from "@iac-interop/tf-bridge";
+import type { Run } from "../../run/run.ts";
+import { providerType, type EvaluatedProject, type InstalledProvider } from "../../model/project.ts";
+
+export const REMOTE_STATE = "terraform_remote_state";
+
+/** Only Terraform can read this data source. Its schema is enough to follow what a configuration does with the result. */
+const remoteState: Schema = {
+  version: 0,
+  block: {
+    blocks: new Map(),
+    attributes: new Map<string, Attribute>([
+      ["backend", { type: stringType, required: true }],
+      ["config", { type: dynamicType, optional: true }],
+      ["defaults", { type: dynamicType, optional: true }],
+      ["outputs", { type: dynamicType, computed: true }],
+      ["workspace", { type: stringType, optional: true }],
+    ]),
+  },
+};
+
+export async function builtInProvider(): Promise<InstalledProvider> {
+  const schemas = { ...(await terraformProvider.schemas()), dataSources: new Map([[REMOTE_STATE, remoteState]]) };
+  return { address: TERRAFORM_PROVIDER_SOURCE, version: "1.0.0", schemas };
+}
+
+/** Runs a provider, unconfigured, for as long as `use` takes. */
+export function withProvider<T>(
+  run: Run,
+  found: FoundProvider | undefined,
+  use: (provider: Provider) => Promise<T>,
+): Promise<T> {
+  async function work(): Promise<T> {
+    run.signal.throwIfAborted();
+    const provider = found
+      ? await launchProvider(found.binary, { env: run.env, hash: found.hash, signal: run.signal })
+      : terraformProvider;
+    try {
+      return await use(provider);
+    } finally {
+      await provider.close();
+    }
+  }
+  return run.engine(work());
+}
+
+/** The built-in provider and each locked one, by type. */
+export async function loadProviders(
+  run: Run,
+  { dir, dataDir }: TerraformProject,
+): Promise<Map<string, InstalledProvider>> {
+  const loading = (await readLockFile(dir)).map(async (locked): Promise<InstalledProvider> => {
+    const found = await findProvider(locked, { projectDir: dir, dataDir, env: run.env });
+    const schemas = await withProvider(run, found, (provider) => provider.schemas());
+    return { address: locked.source, version: locked.version, schemas, found };
+  });
+  const providers = new Map<string, InstalledProvider>();
+  for (const provider of await Promise.all([builtInProvider(), ...loading])) {
+    const other = providers.get(providerType(provider.address));
+    if (other)
+      throw new Error(
+        `${other.address} and ${provider.address} have the same name, and a target can hold only one. Use one of them.`,
+      );
+    providers.set(providerType(provider.address), provider);
+  }
+  return providers;
+}
+
+export function schemaOf(
+  providers: EvaluatedProject["providers"],
+  source: string,
+  { mode, type }: Pick<Address, "mode" | "type">,
+): Schema | undefined {
+  return providers.get(providerType(source))?.schemas[mode === "data" ? "dataSources" : "resources"].get(type);
+}
+
+/** What files in JSON syntax need, to tell a block from an argument. */
+export function schemasForJson(providers: EvaluatedProject["providers"]): Schemas {
+  return ({ type: provider }, kind, type) => {
+    if (kind === "provider") return providers.get(provider)?.schemas.provider.block;
+    return kind === "ephemeral" ? undefined : schemaOf(providers, provider, { mode: kind, type })?.block;
+  };
+}

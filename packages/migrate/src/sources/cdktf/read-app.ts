@@ -1,0 +1,147 @@
+import type { Snapshot } from "@iac-interop/core-resources";
+import { formatAddress } from "@iac-interop/core-resources/internal";
+import { hasSecret, reveal, type Value } from "@iac-interop/core-values";
+import { markPaths, markSecret } from "@iac-interop/core-values/internal";
+import type { Configuration } from "@iac-interop/hcl";
+import { messageOf, type Run } from "../../run/run.ts";
+import { REMOTE_STATE } from "../../engines/terraform/providers.ts";
+import { evaluateProject, loadProject, type LoadedProject, type ReadOptions } from "../../engines/terraform/read.ts";
+import { managedInstances, type EvaluatedProject } from "../../model/project.ts";
+import { textAt } from "../../engines/terraform/json-file.ts";
+import { chooseNames, isCrossStackOutput, type Names } from "./names.ts";
+import { engineOf, orderStacks, prepareStack, type LinkedStack } from "./stacks.ts";
+import { STACK_FILE, synthesize } from "./synth.ts";
+
+/** One deployed stack of an app. */
+export interface AppStack extends LinkedStack {
+  /** Under cdktf's names. An output is secret as a whole or not at all, as in Terraform. */
+  readonly source: EvaluatedProject;
+  /** The state with only the marks that it was stored with, and those of its schemas. */
+  readonly stored: Snapshot;
+  readonly project: LoadedProject["project"];
+  readonly names: Names;
+  /** By the name of each `terraform_remote_state` that reads another stack of the app. */
+  readonly producers: ReadonlyMap<string, AppStack>;
+}
+
+export interface AppOptions extends ReadOptions {
+  /** The stacks to read. The default is all. */
+  readonly only?: readonly string[] | undefined;
+  /** By stack, the values that a migration recorded. */
+  readonly recall?: ((stack: string) => ReadOptions) | undefined;
+}
+
+/** cdktf marks every output that another stack reads, so that flag says nothing. The value's own marks do. */
+function withoutBlanketMarks({
+  configuration,
+  snapshot,
+}: LoadedProject): Pick<LoadedProject, "configuration" | "snapshot"> {
+  const outputs = new Map(
+    Array.from(configuration.root.outputs, ([name, output]) => [
+      name,
+      isCrossStackOutput(name) ? { ...output, sensitive: false } : output,
+    ]),
+  );
+  const root = { ...configuration.root, outputs };
+  const isExplained = (name: string): boolean => isCrossStackOutput(name) && outputs.has(name);
+  return {
+    configuration: { root, modules: [root, ...configuration.modules.slice(1)] } satisfies Configuration,
+    snapshot: {
+      ...snapshot,
+      outputs: new Map(
+        Array.from(snapshot.outputs, ([name, value]) => [name, isExplained(name) ? reveal(value) : value]),
+      ),
+    },
+  };
+}
+
+/** `terraform_remote_state` drops the marks of what it reads. This puts them back. */
+function withRemoteMarks(snapshot: Snapshot, producers: AppStack["producers"]): Snapshot {
+  const instances = snapshot.instances.map((instance) => {
+    const { module, type, name } = instance.address;
+    const producer = module.length === 0 && type === REMOTE_STATE ? producers.get(name) : undefined;
+    const secret = [...(producer?.source.snapshot.outputs ?? [])].filter(([, value]) => value.secret);
+    return {
+      ...instance,
+      value: markPaths(
+        instance.value,
+        secret.map(([output]) => ["outputs", output]),
+      ),
+    };
+  });
+  return { ...snapshot, instances };
+}
+
+function withWholeMarks(source: EvaluatedProject): EvaluatedProject {
+  const marked = ([name, value]: [string, Value]): [string, Value] => {
+    const secret = [value, source.evaluated.outputs.get(name)].some((each) => each && hasSecret(each));
+    return [name, markSecret(reveal(value), secret)];
+  };
+  return { ...source, snapshot: { ...source.snapshot, outputs: new Map(Array.from(source.snapshot.outputs, marked)) } };
+}
+
+function refuseUnfit({ name, json }: LinkedStack, { snapshot, configuration, project }: LoadedProject): void {
+  if (managedInstances(snapshot).length === 0 && snapshot.outputs.size === 0) {
+    const where = textAt(json, "terraform", "backend", "local", "path") ?? "its backend";
+    throw new Error(
+      `There is no state in ${where} for the workspace "${project.workspace}", so nothing is deployed. Deploy ${name} first, or name the stacks to move with --only.`,
+    );
+  }
+  const stranger = configuration.root.files.find((file) => file.name !== STACK_FILE);
+  if (stranger)
+    throw new Error(
+      `${stranger.name} is beside ${STACK_FILE}, and the app did not write it. Move what it declares into the app.`,
+    );
+  if (configuration.root.encryption)
+    throw new Error("State encryption in a cdktf app is not supported yet. Set it through TF_ENCRYPTION.");
+  const deposed = snapshot.instances.find((instance) => instance.deposed);
+  if (deposed)
+    throw new Error(
+      `${formatAddress(deposed.address)} was replaced, and its old object waits to be deleted. Deploy the stack, and try again.`,
+    );
+}
+
+/** Runs `work`, and says in its error which stack it was for. */
+export async function forStack<T>({ name, dir, originalDir }: LinkedStack, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw new Error(`In the stack ${name}: ${messageOf(error).replaceAll(dir, originalDir)}`, { cause: error });
+  }
+}
+
+/** Step 1 for a cdktf app: its stacks, each after those that it depends on. It writes nothing to the app or its backends. */
+export async function readApp(run: Run, dir: string, options: AppOptions): Promise<AppStack[]> {
+  const ordered = orderStacks(await synthesize(run, dir), options.only);
+  const declared = new Set<string>();
+  const read = new Map<string, AppStack>();
+  const nameOf = (flag: string): string => flag.split("=", 1)[0]!;
+  for (const stack of ordered) {
+    await forStack(stack, async () => {
+      await prepareStack(stack);
+      const env = { ...run.env, IAC_INTEROP_ENGINE: run.env.IAC_INTEROP_ENGINE || engineOf(stack, run.env) };
+      const given = { ...options, ...options.recall?.(stack.name), owned: true, mayBeEmpty: true };
+      const deployed = await loadProject({ ...run, env }, stack.dir, given);
+      refuseUnfit(stack, deployed);
+      const { root } = deployed.configuration;
+      for (const name of root.variables.keys()) declared.add(name);
+      const flags = given.flags?.filter((flag) => !("var" in flag) || root.variables.has(nameOf(flag.var)));
+      const producers = new Map(Array.from(stack.reads, ([id, name]) => [id, read.get(name)!]));
+      const { configuration, snapshot } = withoutBlanketMarks(deployed);
+      const marked = { configuration, snapshot: withRemoteMarks(snapshot, producers), options: { ...given, flags } };
+      const source = withWholeMarks(evaluateProject(run, { ...deployed, ...marked }));
+      read.set(stack.name, {
+        ...stack,
+        source,
+        project: deployed.project,
+        stored: deployed.snapshot,
+        names: chooseNames(stack, root),
+        producers,
+      });
+    });
+  }
+  const stray = options.flags?.find((flag) => "var" in flag && !declared.has(nameOf(flag.var)));
+  if (stray && "var" in stray)
+    throw new Error(`No stack has a variable ${JSON.stringify(nameOf(stray.var))}. Give --var as NAME=VALUE.`);
+  return [...read.values()];
+}

@@ -1,0 +1,158 @@
+import type { Type, Value } from "@iac-interop/core-values";
+import {
+  child,
+  children,
+  formatNumber,
+  isCollectionType,
+  isPrimitiveType,
+  stepKey,
+  stringValue,
+  type NestedBlock,
+  type Num,
+  type Path,
+} from "@iac-interop/core-values/internal";
+import { type Expression, parseExpression, type TemplatePart } from "@iac-interop/hcl";
+import { isIdentifier, noComments as comments } from "@iac-interop/hcl/internal";
+import { call, range, text } from "../../engines/terraform/hcl/syntax.ts";
+import { madePlain } from "../../model/compare.ts";
+import type { Referent, Referents } from "./references.ts";
+import type { Variables } from "./variables.ts";
+
+/** Where a value is written. */
+export interface Place {
+  /** What Terraform converts it to. Where that is dynamic, the expression must have the value's own type. */
+  readonly type: Type;
+  /** For a nested attribute, in which what is null can be left out. */
+  readonly nested?: NestedBlock | undefined;
+  /** For the name of a variable. */
+  readonly label: string;
+  /** Terraform hides it anyway. */
+  readonly sensitive: boolean;
+  /** Nothing else in its argument can explain the argument's dependencies. */
+  readonly certain: boolean;
+  readonly referents: Referents;
+  readonly variables: Variables;
+  /** Gets the address of each resource that is referred to. */
+  readonly used: Set<string>;
+}
+
+export const tuple = (items: readonly Expression[]): Expression => ({
+  kind: "tuple",
+  items: items.map((value) => ({ value, comments })),
+  closingComments: [],
+  range,
+});
+
+const object = (entries: readonly (readonly [string, Expression])[]): Expression => ({
+  kind: "object",
+  items: entries.map(([key, value]) => ({ key: text(key), value, comments })),
+  closingComments: [],
+  range,
+});
+
+/** `root`, and then each step of the path. With no root, the first step is a name by itself. */
+export function traversal(root: Expression | undefined, path: Path): Expression {
+  return path.reduce<Expression | undefined>((from, step): Expression => {
+    const key = stepKey(step);
+    if (!from) return { kind: "identifier", name: key as string, range };
+    if (typeof step === "string" && isIdentifier(step)) return { kind: "attribute", object: from, name: step, range };
+    return {
+      kind: "index",
+      collection: from,
+      key: typeof key === "string" ? text(key) : parseExpression(String(key)),
+      range,
+    };
+  }, root)!;
+}
+
+function refer({ resource, path }: Referent, { used }: Place): Expression {
+  used.add(resource.address);
+  return traversal(parseExpression(resource.address), path);
+}
+
+const hidden = (expression: Expression, needed: boolean): Expression =>
+  needed ? call("sensitive", expression) : expression;
+
+/** Some value of a type. HCL has no other way to name the type of a null or of an empty collection. */
+function sample(type: Type): Expression {
+  if (type.kind === "map") return call("tomap", object([["key", sample(type.element)]]));
+  if (isCollectionType(type)) return call(`to${type.kind}`, tuple([sample(type.element)]));
+  if (type.kind === "tuple") return tuple(type.elements.map(sample));
+  if (type.kind === "object") return object(Array.from(type.attributes, ([name, member]) => [name, sample(member)]));
+  return parseExpression({ string: '""', number: "0", bool: "false", dynamic: "null" }[type.kind]);
+}
+
+const asTypeOf = (empty: Expression, type: Type): Expression => ({
+  kind: "conditional",
+  condition: parseExpression("true"),
+  whenTrue: empty,
+  whenFalse: sample(type),
+  range,
+});
+
+function nullOf({ type }: Value, place: Place): Expression {
+  const bare = parseExpression("null");
+  if (place.type.kind !== "dynamic" || type.kind === "dynamic") return bare;
+  return isPrimitiveType(type) ? call(`to${type.kind}`, bare) : asTypeOf(bare, type);
+}
+
+/** Pulumi does not say which part of a secret text made it one, so each part that is more than punctuation stays secret. */
+function template(parts: readonly (string | Referent)[], secret: boolean, place: Place): Expression {
+  const isSecret = (part: string | Referent): boolean =>
+    typeof part === "string" ? secret && /[\p{L}\p{N}]|.{4}/su.test(part) : part.held.secret;
+  const written = parts.map((part): TemplatePart => {
+    if (typeof part === "string" && !isSecret(part)) return { kind: "text", value: part, range };
+    const expression =
+      typeof part === "string" ? place.variables.refer(stringValue(part), place.label) : refer(part, place);
+    return { kind: "interpolation", expression, range };
+  });
+  const whole: Expression = { kind: "template", parts: written, heredoc: false, passthrough: false, range };
+  return hidden(whole, secret && !place.sensitive && !parts.some(isSecret));
+}
+
+function members(value: Value, place: Place): Expression {
+  const { type, nested, label } = place;
+  const inner = children(value);
+  const isRecord = nested !== undefined && type.kind === "object";
+  const written = inner.flatMap(([step]): [string, Expression][] => {
+    const [key, item] = [stepKey(step), child(value, step)!];
+    if (isRecord && item.isNull) return [];
+    const attribute = isRecord ? nested.block.attributes.get(key as string) : undefined;
+    const declared = isCollectionType(type)
+      ? type.element
+      : type.kind === "object"
+        ? type.attributes.get(key as string)!
+        : type.kind === "tuple"
+          ? type.elements[key as number]!
+          : type;
+    const below = {
+      type: declared,
+      nested: isRecord ? attribute?.nested : nested,
+      label: typeof key === "string" ? `${label}_${key}` : label,
+      sensitive: place.sensitive || attribute?.sensitive === true,
+      certain: place.certain && inner.length === 1,
+    };
+    return [[String(key), expressionOf(item, { ...place, ...below })]];
+  });
+  const plain = Array.isArray(value.data) ? tuple(written.map(([, item]) => item)) : object(written);
+  if (type.kind !== "dynamic" || !isCollectionType(value.type)) return plain;
+  const converted = call(`to${value.type.kind}`, plain);
+  return inner.length === 0 && value.type.element.kind !== "dynamic" ? asTypeOf(plain, value.type) : converted;
+}
+
+/** A value as HCL: a reference where one is inferred, a sensitive variable for a secret, and else a literal. */
+export function expressionOf(value: Value, place: Place): Expression {
+  const { data, secret } = value;
+  if (value.isNull) return nullOf(value, place);
+  const referent = place.referents.whole(value, place.certain);
+  if (referent) return hidden(refer(referent, place), madePlain(value, referent.held).length > 0 && !place.sensitive);
+  const parts = typeof data === "string" ? place.referents.within(data, secret) : [];
+  if (parts.some((part) => typeof part !== "string")) return template(parts, secret, place);
+  // The keys of a secret map are secret too. Those of a list or of the schema's objects are not.
+  const isOpen = Array.isArray(data) ? data.length > 0 : place.type.kind === "object";
+  if (secret && !isOpen) return place.variables.refer(value, place.label);
+  if (typeof data === "string") return text(data);
+  if (isPrimitiveType(value.type))
+    return parseExpression(typeof data === "boolean" ? String(data) : formatNumber(data as Num));
+  return members(value, place);
+}

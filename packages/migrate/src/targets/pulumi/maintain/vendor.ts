@@ -1,0 +1,75 @@
+import { existsSync } from "node:fs";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import semver from "semver";
+import { z } from "zod";
+import { isOwn, ownPackages, pack } from "../vendor.ts";
+
+/** What `write` changes, but for `node_modules`. */
+export const VENDOR_PATHS: readonly string[] = ["vendor", "package.json", "package-lock.json"];
+
+const table = z.record(z.string(), z.unknown()).optional();
+const npmFile = z.looseObject({ dependencies: table, overrides: table, packages: table });
+type NpmFile = z.infer<typeof npmFile>;
+type Table = Record<string, unknown>;
+
+/** It is the user's file, so it keeps its indentation and the order of its keys. */
+async function openJson(file: string): Promise<{ json: NpmFile; save(): Promise<void> }> {
+  try {
+    const text = new TextDecoder().decode(await readFile(file));
+    const json = JSON.parse(text) as NpmFile;
+    npmFile.parse(json);
+    return { json, save: () => writeFile(file, `${JSON.stringify(json, null, /^[ \t]+/m.exec(text)?.[0] ?? 2)}\n`) };
+  } catch (cause) {
+    throw new Error(`${file} is missing or damaged. Restore it from version control.`, { cause });
+  }
+}
+
+const without = (entries: Table | undefined, test: (key: string) => boolean): Table =>
+  Object.fromEntries(Object.entries(entries ?? {}).filter(([key]) => !test(key)));
+
+/** Reads which release a project carries, and gives the step that puts this one in its place. */
+export async function planVendor(dir: string): Promise<{ from: string; to: string; write(): Promise<void> }> {
+  const manifest = await openJson(join(dir, "package.json"));
+  const lock = existsSync(join(dir, "package-lock.json")) ? await openJson(join(dir, "package-lock.json")) : undefined;
+  const packages = ownPackages();
+  const [{ name: host, version: to, peers }] = packages as [(typeof packages)[number]];
+  const { dependencies = {}, overrides } = manifest.json;
+  const vendored = (spec: unknown) => /^file:(vendor\/[a-z-]+-(\d+\.\d+\.\d+[\w.+-]*)\.tgz)$/.exec(String(spec));
+  const from = vendored(dependencies[host])?.[2];
+  if (!from)
+    throw new Error(`package.json does not take ${host} from vendor/. Restore that line from version control.`);
+  if (semver.gt(from, to))
+    throw new Error(`The project has iac-interop ${from}, and this is ${to}. Run the command of ${from} or later.`);
+
+  const isReplaced = (name: string): boolean => isOwn(name) && vendored(dependencies[name]) !== null;
+  async function write(): Promise<void> {
+    for (const name of Object.keys(dependencies).filter(isReplaced))
+      await rm(join(dir, vendored(dependencies[name])![1]!), { force: true });
+    await mkdir(join(dir, "vendor"), { recursive: true });
+    for (const each of packages) pack(each, dir);
+
+    // A range of the user's own stays, as long as this release can work with something in it.
+    const needed = Object.entries(peers).filter(([name, range]) => {
+      const own = semver.validRange(String(dependencies[name]));
+      return dependencies[name] === undefined || (own !== null && !semver.intersects(own, range));
+    });
+    manifest.json.dependencies = {
+      ...Object.fromEntries(packages.map(({ name, file }) => [name, `file:${file}`]).sort()),
+      ...without(dependencies, (name) => isReplaced(name) || packages.some((each) => each.name === name)),
+      ...Object.fromEntries(needed),
+    };
+    manifest.json.overrides = {
+      ...without(overrides, isReplaced),
+      ...Object.fromEntries(packages.map(({ name }) => [name, `$${name}`]).sort()),
+    };
+    await manifest.save();
+
+    // npm trusts its lock file and `node_modules` over a tarball that has changed under the same name.
+    const installed = packages.map(({ name }) => `node_modules/${name}`);
+    if (lock) lock.json.packages = without(lock.json.packages, (path) => installed.includes(path));
+    await lock?.save();
+    for (const path of installed) await rm(join(dir, path), { recursive: true, force: true });
+  }
+  return { from, to, write };
+}
