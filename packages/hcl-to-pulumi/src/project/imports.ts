@@ -18,7 +18,7 @@ export function importsFor(compilation: Compilation, path: string, text: string)
   const uses = (namespace: string, nested = false): boolean =>
     new RegExp(`(?<![\\w$"/-]|[^.]\\.)${namespace}(\\.[A-Za-z]\\w*)${nested ? "+" : ""}[(<>[\\]|;,)\`\\s]`).test(code);
   const helpers = ["t", "tf"].filter((name) => uses(name));
-  let lines = uses("pulumi") ? `import * as pulumi from "@pulumi/pulumi";\n` : "";
+  let lines = uses("pulumi", true) ? `import * as pulumi from "@pulumi/pulumi";\n` : "";
   if (helpers.length > 0) lines += `import { ${helpers.join(", ")} } from "@iac-interop/pulumi-tf-host/tf";\n`;
   if (compilation.options.grouping && code.includes(`parent: ${COMPONENTS}.`))
     lines += importLine(`* as ${COMPONENTS}`, path, COMPONENTS_FILE);
