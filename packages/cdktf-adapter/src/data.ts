@@ -18,11 +18,11 @@ import {
   type Num,
 } from "@iac-interop/core-values/internal";
 import type { Expression } from "@iac-interop/hcl";
+import * as hcl from "@iac-interop/hcl/internal/build";
 import { corruptNumber, corruptText } from "./corruption.ts";
 import { renderForeign } from "./foreign.ts";
 import type { Context, Library } from "./library.ts";
 import { renderPath } from "./path.ts";
-import * as hcl from "./syntax.ts";
 import { renderOf, type Render } from "./token.ts";
 
 /** The token behind each unknown that this package made. */
@@ -122,7 +122,7 @@ export function renderValue(library: Library, value: Value, context: Context): E
   if (value.secret) return hcl.call("sensitive", renderValue(library, unmark(value), context));
   const { data, type } = value;
   if (!value.known) return origins.get(value)!(context);
-  if (value.isNull) return typedNull(type);
+  if (value.isNull) return hcl.typedNull(type);
   if (typeof data === "string") return renderText(library, data, context);
   if (typeof data === "boolean") return hcl.bool(data);
   if (type.kind === "number") {
@@ -136,28 +136,5 @@ export function renderValue(library: Library, value: Value, context: Context): E
   const plain = Array.isArray(data) ? hcl.tuple(members as Expression[]) : hcl.object(members as []);
   if (type.kind === "tuple" || type.kind === "object") return plain;
   // With no member to take a type from, a collection takes that of the other arm.
-  return members.length > 0 ? hcl.call(`to${type.kind}`, plain) : hcl.conditional(hcl.bool(true), plain, example(type));
-}
-
-function typedNull(type: Type): Expression {
-  if (type.kind === "dynamic") return hcl.nothing;
-  if (["string", "number", "bool"].includes(type.kind)) return hcl.call(`to${type.kind}`, hcl.nothing);
-  return hcl.conditional(hcl.bool(true), hcl.nothing, example(type));
-}
-
-/** Some value of a type. HCL has no other way to name one outside a variable. */
-function example(type: Type): Expression {
-  switch (type.kind) {
-    case "list":
-    case "set":
-      return hcl.call(`to${type.kind}`, hcl.tuple([example(type.element)]));
-    case "map":
-      return hcl.call("tomap", hcl.object([[hcl.text("key"), example(type.element)]]));
-    case "tuple":
-      return hcl.tuple(type.elements.map(example));
-    case "object":
-      return hcl.object(Array.from(type.attributes, ([name, member]) => [hcl.text(name), example(member)] as const));
-    default:
-      return typedNull(type);
-  }
+  return members.length > 0 ? hcl.call(`to${type.kind}`, plain) : hcl.asType(plain, type);
 }

@@ -1,8 +1,8 @@
 import { type Expression, HclError, parseExpression, parseTemplate, rewrite } from "@iac-interop/hcl";
+import * as hcl from "@iac-interop/hcl/internal/build";
 import { capture, renderValue } from "./data.ts";
 import type { Context, Library } from "./library.ts";
 import { reroute } from "./stacks.ts";
-import * as hcl from "./syntax.ts";
 import { renderOf } from "./token.ts";
 
 /**

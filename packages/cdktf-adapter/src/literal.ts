@@ -1,13 +1,13 @@
 import { capture, renderValue } from "./data.ts";
 import type { Context, Library } from "./library.ts";
-import { json } from "./syntax.ts";
+import { jsonOf } from "./syntax.ts";
 import { ExpressionToken } from "./token.ts";
 
 export function literal(library: Library, data: unknown): ExpressionToken {
   const value = capture(library, data);
   const token: ExpressionToken = new ExpressionToken(library, (context) => {
     const node = renderValue(library, value, context);
-    if (JSON.stringify(json(node)).includes("${")) refuseAsDefault(library, token, context);
+    if (JSON.stringify(jsonOf(node)).includes("${")) refuseAsDefault(library, token, context);
     return node;
   });
   return token;

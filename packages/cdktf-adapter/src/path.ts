@@ -1,9 +1,9 @@
 import type { Expression } from "@iac-interop/hcl";
 import type { Step } from "@iac-interop/hcl/internal";
+import * as hcl from "@iac-interop/hcl/internal/build";
 import { capture, holdsToken, renderText, renderValue } from "./data.ts";
 import type { Context, Element, Library } from "./library.ts";
 import { resolveIn, share } from "./stacks.ts";
-import * as hcl from "./syntax.ts";
 import { ExpressionToken, register } from "./token.ts";
 
 const roots = new WeakMap<object, unknown>();

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { asReference, type Expression } from "@iac-interop/hcl";
+import * as hcl from "@iac-interop/hcl/internal/build";
 import { renderForeign } from "./foreign.ts";
 import type { Context, Library, Stack } from "./library.ts";
-import * as hcl from "./syntax.ts";
+import { codeOf, jsonOf } from "./syntax.ts";
 
 /** The context in which `stack` resolves its own tokens. */
 export function resolveIn<T>(library: Library, stack: Stack, action: (context: Context) => T): T {
@@ -20,12 +21,12 @@ export function resolveIn<T>(library: Library, stack: Stack, action: (context: C
  */
 export function share(library: Library, producer: Stack, value: Expression, context: Context): Expression {
   const consumer = library.TerraformStack.of(context.scope);
-  const written = hcl.code(value);
+  const written = codeOf(value);
   const hash = createHash("sha256").update(written).digest("hex").slice(0, 8);
   const id = `shared-${written.replace(/\W+/g, "-").slice(0, 60)}-${hash}`.replace(/-+/g, "-");
   if (!producer.node.tryFindChild(id)) {
     const secret = hcl.call("issensitive", hcl.call("jsonencode", value));
-    const wrapped = { value: `\${${written}}`, secret: hcl.json(secret) };
+    const wrapped = { value: `\${${written}}`, secret: jsonOf(secret) };
     new library.TerraformOutput(producer, id, { value: wrapped, sensitive: true, staticId: true });
   }
   consumer.addDependency(producer);

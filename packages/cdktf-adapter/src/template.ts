@@ -1,9 +1,10 @@
 import { within } from "@iac-interop/core-values/internal";
 import { type Expression, parseExpression, rewrite } from "@iac-interop/hcl";
 import type { Rewriter } from "@iac-interop/hcl/internal";
+import * as hcl from "@iac-interop/hcl/internal/build";
 import { capture, renderValue } from "./data.ts";
 import type { Library } from "./library.ts";
-import * as hcl from "./syntax.ts";
+import { codeOf } from "./syntax.ts";
 import type { Render } from "./token.ts";
 
 // In parentheses, since a name may hold a dash and `${a}-${b}` must not become one.
@@ -44,7 +45,7 @@ function fill(tree: Expression, hole: (index: number) => Expression): Expression
       if (part.kind === "text") return split(part.value);
       if (part.kind === "interpolation") return rewrite(part.expression, replace);
       const directive = rewrite({ ...node, parts: [part], passthrough: true }, replace);
-      if (!MARKER.test(hcl.code(directive))) return directive;
+      if (!MARKER.test(codeOf(directive))) return directive;
       throw new Error("A hole in the text of a %{ } directive needs an interpolation around it: \\${${hole}}");
     });
     return hcl.template(pieces);

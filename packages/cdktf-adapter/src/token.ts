@@ -1,6 +1,6 @@
 import type { Expression } from "@iac-interop/hcl";
 import type { Context, Library } from "./library.ts";
-import { code, json } from "./syntax.ts";
+import { codeOf, jsonOf } from "./syntax.ts";
 import type { Expr } from "./types.ts";
 
 /** Gives an expression as the stack that is being resolved must write it. It runs late, and more than once. */
@@ -32,7 +32,7 @@ export class ExpressionToken implements Expr {
   resolve(context: Context): unknown {
     const node = this.#render(context);
     // Inside another expression, cdktf pastes this text in as it is.
-    return context.suppressBraces ? `(${code(node)})` : json(node);
+    return context.suppressBraces ? `(${codeOf(node)})` : jsonOf(node);
   }
 
   toString(): string {

@@ -1,3 +1,4 @@
+import { quoteHcl } from "@iac-interop/core-values/internal";
 /** A number under `count`, a string under `for_each`. */
 export type InstanceKey = number | string;
 
@@ -26,19 +27,7 @@ export interface ProviderAddress {
   readonly key?: InstanceKey | undefined;
 }
 
-const escapes: Record<string, string> = { "\n": "n", "\r": "r", "\t": "t", '"': '"', "\\": "\\" };
 const unescapes: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
-
-/** Quotes a key as Terraform does, so that an address can be pasted into its commands. */
-function quote(text: string): string {
-  const escaped = text.replace(/["\\]|[$%](?=\{)|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (char) => {
-    if (char === "$" || char === "%") return char + char;
-    if (escapes[char]) return `\\${escapes[char]}`;
-    const hex = char.codePointAt(0)!.toString(16);
-    return hex.length <= 4 ? `\\u${hex.padStart(4, "0")}` : `\\U${hex.padStart(8, "0")}`;
-  });
-  return `"${escaped}"`;
-}
 
 function unquote(body: string): string {
   return body.replace(/\\(u[\da-fA-F]{4}|U[\da-fA-F]{8}|.)|\$\$\{|%%\{/gsu, (match, escape?: string) => {
@@ -49,7 +38,7 @@ function unquote(body: string): string {
 
 /** `[0]`, `["a"]`, or nothing. */
 export function formatKey(key: InstanceKey | undefined): string {
-  return key === undefined ? "" : `[${typeof key === "number" ? key : quote(key)}]`;
+  return key === undefined ? "" : `[${typeof key === "number" ? key : quoteHcl(key)}]`;
 }
 
 /** The root module is the empty string. */

@@ -47,4 +47,4 @@ export { claimStdout, holdStdout } from "./handshake-output.ts";
 export { ephemeralDataSource, schemasWithEphemerals, withEphemerals } from "./ephemeral.ts";
 
 // For adapters that run other programs.
-export { patienceOf, unlessStalled, type Patience, type StallOptions } from "./patience.ts";
+export { providerTimeout, unlessStalled, type ProviderTimeout, type StallOptions } from "./timeout.ts";

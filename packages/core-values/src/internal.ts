@@ -36,7 +36,7 @@ export { atStep, MAX_DEPTH, within } from "./error.ts";
 export { fromJsWith } from "./from-js.ts";
 export { formatPath, parsePath, stepKey, type Path, type PathStep } from "./path.ts";
 export { orderSet } from "./set-order.ts";
-export { compareText } from "./text.ts";
+export { compareText, quoteHcl } from "./text.ts";
 export { toJsWith } from "./to-js.ts";
 export { tagWithType, typeTag } from "./type-tag.ts";
 export { satisfies } from "./unknown.ts";

@@ -38,3 +38,16 @@ export function quoteGo(text: string): string {
   });
   return `"${escaped}"`;
 }
+
+const HCL_ESCAPES: Record<string, string> = { "\n": "n", "\r": "r", "\t": "t", '"': '"', "\\": "\\" };
+
+/** Writes a text as an HCL string, as Terraform writes the key of an address. */
+export function quoteHcl(text: string): string {
+  const escaped = text.replace(/["\\]|[$%](?=\{)|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (char) => {
+    if (char === "$" || char === "%") return char + char;
+    if (HCL_ESCAPES[char]) return `\\${HCL_ESCAPES[char]}`;
+    const hex = char.codePointAt(0)!.toString(16);
+    return hex.length <= 4 ? `\\u${hex.padStart(4, "0")}` : `\\U${hex.padStart(8, "0")}`;
+  });
+  return `"${escaped}"`;
+}

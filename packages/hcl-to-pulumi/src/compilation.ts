@@ -6,7 +6,7 @@ import type { Code } from "./code/code.ts";
 import { commentWriter, type CommentWriter } from "./code/comments.ts";
 import { camel, Names } from "./code/names.ts";
 import { quote } from "./code/text.ts";
-import { providerType } from "./declaration/provider.ts";
+import { providerType } from "./declaration/installed.ts";
 import { declarationOf, referencesOf } from "./declaration/references.ts";
 import { WORKSPACE } from "./expression/reference.ts";
 import type { CompileOptions } from "./program.ts";

@@ -5,7 +5,7 @@ import { Compilation } from "./compilation.ts";
 import { neededProviders } from "./declaration/provider.ts";
 import { configOf } from "./declaration/root-variable.ts";
 import { WORKSPACE } from "./expression/reference.ts";
-import { CompileError, formatRemark, type CompileOptions, type Program, type Remark } from "./program.ts";
+import { CompileError, formatRemark, remark, type CompileOptions, type Program, type Remark } from "./program.ts";
 import { firmEdges } from "./project/edges.ts";
 import { importsFor, WORKSPACE_FILE } from "./project/imports.ts";
 import { MOUNTS_FILE, placeFiles } from "./project/paths.ts";
@@ -23,12 +23,15 @@ export async function compileProgram(options: CompileOptions): Promise<Program> 
   let root;
   do {
     // A module that calls none is compiled again only when its own facts grow.
-    for (const face of compilation.interfaces.values()) if (face.module.calls.size > 0) face.forget();
+    for (const signature of compilation.interfaces.values()) if (signature.module.calls.size > 0) signature.forget();
     compilation.changed = false;
     root = compileRoot(compilation, mounts !== undefined);
   } while (compilation.changed);
 
-  const modules = [...compilation.interfaces.values()].map((face) => ({ path: face.path, ...face.compiled() }));
+  const modules = [...compilation.interfaces.values()].map((signature) => ({
+    path: signature.path,
+    ...signature.compiled(),
+  }));
   const units = [root.unit, ...modules.map(({ unit }) => unit)];
   const refusals = distinct([...unsupported(configuration), ...units.flatMap((unit) => unit.refusals)]);
   if (refusals.length > 0) throw new CompileError(refusals);
@@ -84,14 +87,8 @@ function unsupported({ modules }: Configuration): Remark[] {
       owners.set(type, other);
       if (other.toLowerCase() === namespace.toLowerCase()) return [];
       const user = [...module.resources.values()].find((resource) => resource.provider.name === name);
-      return user
-        ? [
-            {
-              message: `${other}/${type} and ${namespace}/${type} would both be the Pulumi package ${type}. Use one of them.`,
-              range: user.range,
-            },
-          ]
-        : [];
+      const summary = `${other}/${type} and ${namespace}/${type} would both be the Pulumi package ${type}.`;
+      return user ? remark(user.range, "provider-name-clash", summary, "Use one of them.") : [];
     }),
   );
 }

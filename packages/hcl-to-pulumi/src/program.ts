@@ -41,7 +41,11 @@ export interface CompileOptions {
 
 /** Something in the source, and what there is to say about it. */
 export interface Remark {
+  /** Its kind, such as `unknown-function`. */
+  readonly code: string;
   readonly message: string;
+  /** The end of `message`, if that says what to do. */
+  readonly advice?: string | undefined;
   readonly range: Range | undefined;
 }
 
@@ -61,6 +65,10 @@ export interface Program {
    */
   readonly firmEdges: ReadonlyMap<string, ReadonlySet<string>>;
   readonly notes: readonly Remark[];
+}
+
+export function remark(range: Range, code: string, summary: string, advice?: string): Remark {
+  return { code, message: advice ? `${summary} ${advice}` : summary, advice, range };
 }
 
 export function formatRemark({ message, range }: Remark): string {

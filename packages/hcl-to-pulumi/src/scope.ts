@@ -1,8 +1,8 @@
-import type { Declaration, Module, Range } from "@iac-interop/hcl/internal";
+import type { Declaration, Module } from "@iac-interop/hcl/internal";
 import type { Code } from "./code/code.ts";
 import { Names } from "./code/names.ts";
 import type { Compilation } from "./compilation.ts";
-import type { Remark } from "./program.ts";
+import { remark, type Remark } from "./program.ts";
 import { ANY } from "./shape/shape.ts";
 
 /** One module, while it is being compiled. */
@@ -70,11 +70,11 @@ export function bind(scope: Scope, name: string | undefined, code: Code): Scope 
 export const isExact = (scope: Scope): boolean => scope.unit.compilation.exact.has(scope.declaration);
 
 /** Records a refusal. Compiling goes on with the code that this returns, so that every refusal is found at once. */
-export function refuse({ unit }: Pick<Scope, "unit">, range: Range, message: string): Code {
-  unit.refusals.push({ message, range });
+export function refuse({ unit }: Pick<Scope, "unit">, ...parts: Parameters<typeof remark>): Code {
+  unit.refusals.push(remark(...parts));
   return { text: "null", shape: ANY };
 }
 
-export function note({ unit }: Pick<Scope, "unit">, range: Range, message: string): void {
-  unit.notes.push({ message, range });
+export function note({ unit }: Pick<Scope, "unit">, ...parts: Parameters<typeof remark>): void {
+  unit.notes.push(remark(...parts));
 }

@@ -11,3 +11,4 @@ export type * from "./deployed/model.ts";
 export type { Schemas } from "./config/source-files.ts";
 export type { Rewriter } from "./syntax/rewrite.ts";
 export { isIdentifier, noComments } from "./syntax/scanner.ts";
+export { inConditions, referencesIn } from "./deployed/graph.ts";

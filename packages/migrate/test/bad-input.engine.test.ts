@@ -147,7 +147,7 @@ describe("the engines", () => {
 
 describe("the command line", () => {
   test.each([
-    [["--to", "terraform"], /--to terraform is not supported yet/],
+    [["--to", "terraform"], /no migration from a Terraform project to Terraform. It moves with --to pulumi/],
     [["--from", "pulumi"], /moves with --to terraform/],
     [["--providers", "static"], /Allowed choices are hosted, bridge, official/],
     [["--mapping", "m.json"], /--providers is hosted. Add --providers official/],
@@ -203,9 +203,8 @@ describe("the target", () => {
 
 describe("an interruption", () => {
   /** Signals the whole process group, as Ctrl-C does, a moment into a step. */
-  const during = (step, signal, delay, group = true) => ({
-    onProgress: (text, pid) =>
-      text.includes(`[${step}/5]`) && setTimeout(() => process.kill(group ? -pid : pid, signal), delay),
+  const during = (step, signal, delay) => ({
+    onProgress: (text, pid) => text.includes(`[${step}/5]`) && setTimeout(() => process.kill(-pid, signal), delay),
   });
 
   test.each([
@@ -214,7 +213,7 @@ describe("an interruption", () => {
     [3, 0],
     [4, 300],
     [4, 1200],
-    [5, 1500],
+    [5, 0],
   ])("Ctrl-C in step %i, after %i ms", async (step, delay) => {
     const state = tempDir();
     await refused(fresh(), /Interrupted/, ["--backend", `file://${state}`], during(step, "SIGINT", delay));
@@ -223,10 +222,21 @@ describe("an interruption", () => {
     );
   });
 
+  /** An environment in which this shell command runs a moment into Pulumi's dry run. */
+  const inDryRun = (command) => ({
+    more: { ...token, PATH: pathWithShims({ pulumi: `case "$*" in *" preview "*) (sleep 1; ${command}) & esac` }) },
+  });
+
+  test("Ctrl-C in the dry run", async () => {
+    const state = tempDir();
+    await refused(fresh(), /Interrupted/, ["--backend", `file://${state}`], inDryRun("kill -INT 0"));
+    expect(readdirSync(state, { recursive: true }).filter((name) => /dev\.json$/.test(name))).toEqual([]);
+  });
+
   test("SIGTERM to the command alone keeps an empty --out", async () => {
     const source = fresh();
     mkdirSync(source.out, { recursive: true });
-    const { status } = await migrate(source, [], { more: token, ...during(5, "SIGTERM", 1500, false) });
+    const { status } = await migrate(source, [], inDryRun("kill -TERM $PPID"));
     expect([status, readdirSync(source.out)]).toEqual([1, []]);
     await expect.poll(() => processesIn(source.root), { timeout: 10_000 }).toEqual([]);
   });

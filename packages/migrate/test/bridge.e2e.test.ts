@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { withBridge } from "@iac-interop/testbed";
 import { beforeAll, describe, expect, test } from "vitest";
-import { cli, deploy, edit, env, exec, failedChecks, migrate, TOKEN } from "./harness.ts";
+import { cli, deploy, edit, env, exec, failedChecks, migrate, pathWithShims, TOKEN } from "./harness.ts";
 
 // The bridge is given no folder of providers, and can download none: the migration hands it the source's.
 withBridge(env);
@@ -153,7 +153,68 @@ test("an ephemeral resource is refused with its line", async () => {
   const source = deploy({
     "main.tf": 'resource "random_pet" "name" {}\nephemeral "random_password" "token" { length = 12 }\n',
   });
-  const { status, stderr } = await onBridge(source);
+  const { status, stderr, report } = await onBridge(source);
   expect(status).toBe(1);
+  expect(report.diagnostics).toEqual([
+    {
+      severity: "error",
+      code: "not-in-package",
+      summary: "Pulumi's own providers have no ephemeral resources.",
+      advice: "Use --providers hosted.",
+      range: { file: "main.tf", line: 2 },
+    },
+  ]);
   expect(stderr).toMatch(/main\.tf:2: Pulumi's own providers have no ephemeral resources\. Use --providers hosted/);
+});
+
+describe("the imported state has the program's triggers and dependencies", () => {
+  let source;
+  beforeAll(() => {
+    source = deploy({
+      "main.tf": `resource "random_pet" "base" {}
+resource "random_id" "user" {
+  byte_length = 2
+  keepers     = { base = random_pet.base.id }
+  lifecycle { replace_triggered_by = [random_pet.base.id] }
+}`,
+    });
+  });
+  const stateIn = (out) => exec(out, "pulumi", ["stack", "export", "--stack", "dev"]);
+  const whole = {
+    replacementTrigger: expect.anything(),
+    propertyDependencies: { keepers: [expect.stringMatching(/::base$/)] },
+  };
+  const userIn = (out) => JSON.parse(stateIn(out)).deployment.resources.find(({ urn }) => urn.endsWith("::user"));
+
+  async function moved(name, flags, failing = "never") {
+    const out = join(source.root, name);
+    const PATH = pathWithShims({ pulumi: `case "$*" in ${failing}) echo "no credentials" >&2; exit 1;; esac` });
+    return {
+      out,
+      ...(await migrate({ ...source, out }, ["--providers=bridge", "--json", ...flags], { more: { PATH } })),
+    };
+  }
+
+  test("with --no-verify", async () => {
+    expect(userIn((await moved("unchecked", ["--no-verify"])).out)).toMatchObject(whole);
+  });
+
+  test("after a refresh that failed", async () => {
+    const { out, status } = await moved("unrefreshed", [], "*--refresh=true*");
+    expect([status, userIn(out)]).toMatchObject([2, whole]);
+  });
+
+  test("or else verify fails, writes nothing, and says how to complete it", async () => {
+    const { out, report } = await moved("unrun", ["--no-verify"], '*" preview "*');
+    expect(report.diagnostics.map(({ code }) => code)).toContain("state-incomplete");
+    const before = stateIn(out);
+    const { checks } = (await cli(["verify", out, "--json"])).report;
+    expect(checks.find(({ name }) => name === "graph").problems).toEqual([
+      expect.stringMatching(/random_id.user lacks triggers.* run `pulumi up`/),
+    ]);
+    expect(stateIn(out)).toBe(before);
+    exec(out, "pulumi", ["up", "--yes", "--skip-preview", "--stack", "dev"]);
+    expect(userIn(out)).toMatchObject(whole);
+    expect((await cli(["verify", out])).status).toBe(0);
+  });
 });

@@ -51,6 +51,11 @@ describe("a cdktf app of two stacks", () => {
     expect(report.resources).toHaveLength(5);
   });
 
+  test("inspect reads the app", async () => {
+    const { report } = await cli(["inspect", source.dir, "--json"], { more: { TF_VAR_size: "2" } });
+    expect(report.resources.filter(({ stack }) => stack === "base")).toHaveLength(5);
+  });
+
   test("keeps its secrets in private files", () => {
     const files = ["terraform.tfstate", "secrets.auto.tfvars.json", "terraform.tfstate.backup"].map((name) =>
       join(out, "base", name),
@@ -95,7 +100,7 @@ describe("a cdktf app of two stacks", () => {
     [["--var", "size=2"], /In the stack base: The state holds secrets .* Add --allow-plaintext-state/],
     [["--only", "nope"], /The app has no stack nope. Its stacks are: base, web/],
     [["--only", "web"], /web depends on base. Move them together/],
-    [["--backend", "s3://b"], /--backend is for --to pulumi/],
+    [["--backend", "s3://b"], /--backend does not apply to a migration from a cdktf app to Terraform/],
   ])("%j is refused, and nothing is written", async (flags, message) => {
     const { status, report } = await leave(source.dir, join(source.root, "refused"), ...flags);
     expect([status, report.error, existsSync(join(source.root, "refused"))]).toEqual([
@@ -137,6 +142,24 @@ test.each([
   const { status, report } = await leave(dir, join(root, "new"));
   expect([status, report.error, existsSync(join(root, "new"))]).toEqual([1, expect.stringMatching(message), false]);
   expect(stamps(dir)).toEqual(before);
+});
+
+test("TF_ENCRYPTION stands in for --allow-plaintext-state, as it does from Pulumi", async () => {
+  const { root, dir } = place(
+    synthesized({ terraform: { backend: { local: {} } }, resource: { random_password: { db: { length: 20 } } } }),
+  );
+  for (const args of [["init"], ["apply", "-auto-approve"]]) exec(join(dir, "stacks/a"), "tofu", args);
+  const TF_ENCRYPTION = `key_provider "pbkdf2" "key" { passphrase = "a passphrase that is long enough" }
+method "aes_gcm" "new" { keys = key_provider.pbkdf2.key }
+method "unencrypted" "old" {}
+state {
+  method = method.aes_gcm.new
+  fallback { method = method.unencrypted.old }
+}`;
+  const out = join(root, "new");
+  const { report } = await cli(["migrate", dir, "--to=terraform", "--out", out, "--json"], { more: { TF_ENCRYPTION } });
+  expect([report.error, report.verified]).toEqual([undefined, true]);
+  expect(readFileSync(join(out, "a/terraform.tfstate"), "utf8")).toContain('"encrypted_data"');
 });
 
 test("a plain project in JSON syntax migrates to Pulumi", async () => {

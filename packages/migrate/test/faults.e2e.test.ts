@@ -43,7 +43,8 @@ test("kill -9 at each step leaves no process or temporary file, and the same com
     [3, () => existsSync(join(out, "index.ts"))],
     [4, has("dev.migrating.json")],
     [4, has("dev.json")],
-    [5, hasTemporary("plan")],
+    [4, () => has("dev.json")() && hasTemporary("plan")()],
+    [5, () => true],
   ];
   for (const [step, isDue] of moments) {
     const kill = (pid) => (isDue() ? process.kill(pid, "SIGKILL") : setTimeout(kill, 2, pid).unref());

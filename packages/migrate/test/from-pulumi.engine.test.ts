@@ -89,7 +89,7 @@ describe("refusals", () => {
   test("Pulumi's flags with Terraform's state", async () => {
     const file = join(tempDir(), "terraform.tfstate");
     writeFileSync(file, JSON.stringify({ version: 4, serial: 1, lineage: "l", resources: [] }));
-    await expect(stack(file).inspect()).rejects.toThrow(/are for a Pulumi stack/);
+    await expect(stack(file).inspect()).rejects.toThrow(/does not apply to an inspection of a Terraform project/);
   });
 
   test("an export in which a wrong passphrase made every secret null", async () => {
@@ -155,7 +155,7 @@ describe("refusals", () => {
       /nobody\/random[^]*--provider-source/,
     ],
     [[provider("random"), pet("a")], { mappings: ["absent.json"] }, /absent\.json cannot be read/],
-    [[provider("random"), pet("a")], { workspace: "w" }, /takes no --workspace/],
+    [[provider("random"), pet("a")], { workspace: "w" }, /--workspace does not apply/],
     [[provider("random"), pet("a")], { state: undefined, from: "pulumi" }, /has no Pulumi\.yaml/],
   ])("bad input %#", async (resources, more, message) =>
     expect(await refusalOf(stack(resources), more)).toMatch(message),

@@ -3,9 +3,12 @@ import { parseAddress } from "@iac-interop/core-resources/internal";
 import { expectedFiles } from "@iac-interop/testbed";
 import { expect, test } from "vitest";
 import { claims } from "../src/checks/check.ts";
-import { appMarkdown } from "../src/report/app-markdown.ts";
 import { markdownOf } from "../src/report/markdown.ts";
-import { stackMarkdown } from "../src/report/stack-markdown.ts";
+import { cdktfGuide, REMARKS } from "../src/sources/cdktf/guide.ts";
+import { pulumiSourceGuide } from "../src/sources/pulumi/guide.ts";
+import { terraformSourceGuide } from "../src/sources/terraform/guide.ts";
+import { pulumiTargetGuide } from "../src/targets/pulumi/guide.ts";
+import { terraformTargetGuide } from "../src/targets/terraform/guide.ts";
 
 const urn = (rest) => `urn:pulumi:dev::shop::${rest}`;
 const moved = [
@@ -24,34 +27,47 @@ const reportOf = (tool, resources, more = {}) => ({
   ...more,
 });
 
-function fromTerraform(more, localState) {
+const stateOf = (addresses, tool) => ({
+  origin: { tool, workspace: "default" },
+  snapshot: { instances: addresses.map((address) => ({ address: parseAddress(address) })) },
+});
+
+function written(report, source, flag) {
+  const guide = report.target.tool === "pulumi" ? pulumiTargetGuide : terraformTargetGuide;
+  return markdownOf(report, source, guide(report, source.remarks, flag));
+}
+
+function fromTerraform(more, hasLocalState = false) {
   const report = reportOf("pulumi", (address, target) => ({ address, target }), more);
-  return markdownOf(report, { sourceDir: "../shop", localState, rootAddresses: ["random_password.db", "module.site"] });
+  const state = stateOf(
+    moved.map(([address]) => address),
+    "tofu",
+  );
+  return written(report, terraformSourceGuide(report, state), hasLocalState);
 }
 
 function fromCdktf(tool) {
-  const names = ["base", "web"];
-  const stacks = moved.map(([address], index) => ({
-    name: names[index],
-    originalDir: `/work/shop/cdktf.out/stacks/${names[index]}`,
-    source: {
-      engine: { name: "terraform" },
-      workspace: "default",
-      snapshot: { instances: [{ address: parseAddress(address) }] },
-    },
+  const stacks = ["base", "web"].map((name, index) => ({
+    name,
+    originalDir: `/work/shop/cdktf.out/stacks/${name}`,
+    ...stateOf([moved[index][0]], "terraform"),
   }));
-  const report = reportOf(tool, (address, urn) => ({
+  const resource = (address, urn) => ({
     stack: address.startsWith("module.") ? "web" : "base",
     address: address.replace(/\.(db|name)/, "$&_1A2B3C4D"),
     target: tool === "pulumi" ? urn : address,
-  }));
-  return appMarkdown(report, stacks, true);
+  });
+  const report = reportOf(tool, resource, { stacks });
+  return written(report, cdktfGuide(report, stacks, REMARKS[tool === "pulumi" ? "configuration" : "hcl"]), true);
 }
 
 function fromPulumi() {
   const report = reportOf("tofu", (target, address) => ({ address, target, pinned: ["keepers"] }));
-  const source = { dir: "../shop", stack: "dev", backend: "s3://state bucket" };
-  return stackMarkdown(report, { source, target: { tool: "tofu" }, plaintext: true });
+  return written(
+    report,
+    pulumiSourceGuide(report, { dir: "/work/shop", name: "dev", backend: "s3://state bucket" }),
+    true,
+  );
 }
 
 test("each kind of MIGRATION.md is as expected", () => {
@@ -64,7 +80,7 @@ test("each kind of MIGRATION.md is as expected", () => {
     notes: ["main.tf:4: A note with <angles>, *stars*\nand a second line."],
   };
   const files = {
-    "terraform-to-pulumi.md": fromTerraform({}, ".pulumi-state"),
+    "terraform-to-pulumi.md": fromTerraform({}, true),
     "terraform-to-pulumi-failed.md": fromTerraform(failed),
     "terraform-to-pulumi-unchecked.md": fromTerraform({ verified: false, checks: [] }),
     "cdktf-to-pulumi.md": fromCdktf("pulumi"),

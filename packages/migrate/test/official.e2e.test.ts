@@ -126,6 +126,7 @@ describe("a project on an official package", () => {
       expect.stringContaining("generated name of depot_bucket.unnamed is kept"),
       expect.stringContaining("is now an asset"),
       expect.stringContaining("has defaults of its own"),
+      expect.stringMatching(/replacing a resource can also replace.* This concerns depot_bucket.logs, /),
     ]);
     expect(text("Pulumi.yaml")).not.toContain("plugins");
     expect(JSON.parse(text("package.json")).dependencies["@depot/pulumi"]).toBe("3.0.0");

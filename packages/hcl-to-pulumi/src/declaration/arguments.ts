@@ -58,10 +58,11 @@ export function compileArguments(
       code = refuse(
         scope,
         item.range,
+        "unknown-argument",
         `The provider's schema has no ${item.kind === "attribute" ? "argument" : "block"} named ${name} here.`,
       );
     else if (field.absent)
-      code = refuse(scope, item.range, `The Pulumi package has nothing for ${name} here. ${WAY_ROUND}`);
+      code = refuse(scope, item.range, "not-in-package", `The Pulumi package has nothing for ${name} here.`, WAY_ROUND);
     else if (item.kind === "attribute") {
       code = compileAttribute(inner, item.value, field.type, field.nested);
       const given = scope.direct && directly(code, field);
@@ -194,7 +195,14 @@ function labelledBlocks(scope: Scope, blocks: readonly (NestedBlock | DynamicBlo
       return { ...only, text: `[${only.text}]` };
     }
     const { labels } = block;
-    if (!labels) return refuse(scope, block.range, `A ${block.type} block needs a label. Give this one \`labels\`.`);
+    if (!labels)
+      return refuse(
+        scope,
+        block.range,
+        "invalid-configuration",
+        `A ${block.type} block needs a label.`,
+        "Give this one `labels`.",
+      );
     return dynamicBlocks(scope, block, (body, inner) => {
       const plain = { ...inner, secret: false };
       const first = labels.kind === "tuple" && labels.items.length === 1 ? labels.items[0]!.value : undefined;

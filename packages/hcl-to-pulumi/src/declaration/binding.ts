@@ -62,7 +62,9 @@ function viewed(typeName: string, view: Instance, helper: string, block: Block, 
         return refuse(
           scope,
           scope.declaration.range,
-          `${typeName} has nothing for the attribute ${name}. ${WAY_ROUND}`,
+          "not-in-package",
+          `${typeName} has nothing for the attribute ${name}.`,
+          WAY_ROUND,
         );
       const isSet = attribute?.required || (attribute?.computed && !scope.guard);
       const isOwn = isPrimitiveType(field.type) && !field.asset && !field.text && !field.retyped;
@@ -78,7 +80,13 @@ export function bindingOf(scope: Scope, resource: Resource, pkg: string, block: 
   const { mode, type, range } = resource;
   const [plugin, isResource] = [compilation.options.plugins?.get(pkg), mode === "managed"];
   if (plugin && mode === "ephemeral") {
-    refuse(scope, range, "Pulumi's own providers have no ephemeral resources. Use --providers hosted.");
+    refuse(
+      scope,
+      range,
+      "not-in-package",
+      "Pulumi's own providers have no ephemeral resources.",
+      "Use --providers hosted.",
+    );
     return undefined;
   }
   const data = dataSourceNames(pkg, mode === "ephemeral" ? ephemeralDataSource(type) : type);
@@ -101,7 +109,9 @@ export function bindingOf(scope: Scope, resource: Resource, pkg: string, block: 
     refuse(
       scope,
       range,
-      `${plugin.npm} ${plugin.version} has nothing for ${isResource ? "" : "data."}${type}. ${WAY_ROUND}`,
+      "not-in-package",
+      `${plugin.npm} ${plugin.version} has nothing for ${isResource ? "" : "data."}${type}.`,
+      WAY_ROUND,
     );
     return undefined;
   }

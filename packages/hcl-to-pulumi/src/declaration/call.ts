@@ -23,7 +23,9 @@ export function compileModuleCall(scope: Scope, call: ModuleCall, deferred: Read
       refuse(
         scope,
         child.range,
-        "This module has its own block for the provider that is passed to it. Replace that block with configuration_aliases.",
+        "module-has-provider",
+        "This module has its own block for the provider that is passed to it.",
+        "Replace that block with configuration_aliases.",
       );
     }
   }
@@ -71,7 +73,8 @@ function inherited(unit: Unit, type: string): string {
 
 function compileArgument(scope: Scope, call: ModuleCall, { name, value, range }: Attribute): Code {
   const variable = call.module.variables.get(name);
-  if (!variable) return refuse(scope, range, `The module ${call.name} has no variable named ${name}.`);
+  if (!variable)
+    return refuse(scope, range, "invalid-configuration", `The module ${call.name} has no variable named ${name}.`);
   return compileAs({ ...scope, label: `${call.name}_${name}`, secret: variable.sensitive }, value, variable.type);
 }
 

@@ -29,7 +29,7 @@ import { groupedName } from "../project/components.ts";
 // `count`, `for_each` and `enabled`.
 
 /** One instance: the expression that makes it, and what must be checked around that. */
-export interface Made {
+export interface EmittedResource {
   readonly text: string;
   readonly shape: Shape;
   /** The expression gives a promise. */
@@ -41,7 +41,7 @@ export interface Made {
 }
 
 /** `name` is the code for the instance's name in Pulumi. */
-type Make = (scope: Scope, name: string) => Made;
+type Make = (scope: Scope, name: string) => EmittedResource;
 
 /** The code for a name in Pulumi: the module's, the block's, and `key`, which is the text of a template. */
 export function resourceName(unit: Unit, name: string, key = ""): string {
@@ -52,7 +52,7 @@ export function resourceName(unit: Unit, name: string, key = ""): string {
 type Repeated = Pick<Resource, "name"> & Partial<Pick<Resource, "count" | "forEach" | "enabled">>;
 
 /** All instances of a block. Only a block with one instance leaves statements to its caller. */
-export function expand(scope: Scope, block: Repeated, make: Make): Made {
+export function expand(scope: Scope, block: Repeated, make: Make): EmittedResource {
   const { unit } = scope;
   const nameWith = (key: string): string => resourceName(unit, groupedName(scope) ?? block.name, key);
   const made = block.count
@@ -95,9 +95,9 @@ function knownKeys(scope: Scope, code: Code): Code {
   return { ...known(scope, code, "knownKeys"), shape: timed(values, "now") };
 }
 
-const isBare = ({ before = [], after }: Made): boolean => before.length === 0 && !after;
+const isBare = ({ before = [], after }: EmittedResource): boolean => before.length === 0 && !after;
 
-function callback(scope: Scope, parameters: readonly string[], made: Made): string {
+function callback(scope: Scope, parameters: readonly string[], made: EmittedResource): string {
   if (!made.after) return arrow(parameters, withStatements(made.before ?? [], made.text));
   const self = named(scope.names.take("self", "self"), made.shape);
   const statements = [
@@ -111,9 +111,9 @@ function callback(scope: Scope, parameters: readonly string[], made: Made): stri
 const unwrapped = (expression: Expression): Expression =>
   expression.kind === "parentheses" ? unwrapped(expression.expression) : expression;
 
-function counted(scope: Scope, written: Expression, nameWith: (key: string) => string, make: Make): Made {
+function counted(scope: Scope, written: Expression, nameWith: (key: string) => string, make: Make): EmittedResource {
   const count = unwrapped(written);
-  const all = (text: string, made: Made): Made => ({
+  const all = (text: string, made: EmittedResource): EmittedResource => ({
     text,
     shape: arrayOf("tuple", made.shape),
     promised: made.promised,
@@ -126,7 +126,7 @@ function counted(scope: Scope, written: Expression, nameWith: (key: string) => s
   if (count.kind === "conditional" && (arms === "1,0" || arms === "0,1")) {
     const test = compileCondition(scope, count.condition);
     const inner = test.shape.timing === "now" ? assuming(scope, count.condition, arms === "1,0") : scope;
-    const build = (within: Scope): Made =>
+    const build = (within: Scope): EmittedResource =>
       make(bind(within, "count", pairOf({ index: numberCode(0) })), nameWith("[0]"));
     const made = build(scope);
     // TypeScript carries what a condition has proved into a branch, and not into a callback.
@@ -165,7 +165,7 @@ function counted(scope: Scope, written: Expression, nameWith: (key: string) => s
   return all(`tf.count(${times.text}, ${callback(scope, [index.text], made)})`, made);
 }
 
-function keyed(scope: Scope, expression: Expression, nameWith: (key: string) => string, make: Make): Made {
+function keyed(scope: Scope, expression: Expression, nameWith: (key: string) => string, make: Make): EmittedResource {
   const given = compile(scope, expression);
   const source = knownKeys(
     scope,
@@ -184,7 +184,7 @@ function keyed(scope: Scope, expression: Expression, nameWith: (key: string) => 
 }
 
 /** The statements that declare a block's instances, and that record its name for later expressions. */
-export function declare(scope: Scope, address: string, made: Made): string {
+export function declare(scope: Scope, address: string, made: EmittedResource): string {
   const { unit } = scope;
   const self = named(unit.names.take(address, "_"), made.shape);
   unit.symbols.set(address, self);

@@ -1,5 +1,5 @@
 import { children, type Expression, type Reference } from "@iac-interop/hcl";
-import type { Declaration, Import, Module } from "@iac-interop/hcl/internal";
+import { referencesIn, type Declaration, type Import, type Module } from "@iac-interop/hcl/internal";
 import { cast, named } from "../code/code.ts";
 import { quote, templateText } from "../code/text.ts";
 import { need } from "../expression/conversion.ts";
@@ -7,8 +7,7 @@ import { compileData } from "../expression/expression.ts";
 import { bind, note, type Scope } from "../scope.ts";
 import { ANY } from "../shape/shape.ts";
 import { pairOf } from "./pair.ts";
-import { providerType } from "./provider.ts";
-import { within } from "./references.ts";
+import { providerType } from "./installed.ts";
 
 // An `import` block goes on adopting: a new key of its `for_each`, or a new stack, takes over an object that exists.
 
@@ -35,7 +34,7 @@ function importsInto({ imports }: Module, declaration: Declaration): Import[] {
 /** What the imports into a declaration refer to. Their statements stand just before it. */
 export function inImports(module: Module, declaration: Declaration): Reference[] {
   return importsInto(module, declaration).flatMap(({ to, id, forEach }) =>
-    within(id, forEach, ...stepsOf(to).map(({ key }) => key)),
+    referencesIn(id, forEach, ...stepsOf(to).map(({ key }) => key)),
   );
 }
 
@@ -59,7 +58,9 @@ function compileImport(outer: Scope, { to, id, forEach, range }: Import): string
     note(
       outer,
       range,
-      `An import ${which} is not carried over. Give a new instance Pulumi's \`import\` option instead.`,
+      "import-left-out",
+      `An import ${which} is not carried over.`,
+      "Give a new instance Pulumi's `import` option instead.",
     );
     return "";
   }

@@ -1,5 +1,6 @@
 import type { Expression } from "@iac-interop/hcl";
-import type { Module, ModuleCall, ProviderConfig, ProviderRef, Range, Resource } from "@iac-interop/hcl/internal";
+import type { Module, ModuleCall, ProviderConfig, ProviderRef, Resource } from "@iac-interop/hcl/internal";
+import { installedProvider, providerType } from "./installed.ts";
 import { named } from "../code/code.ts";
 import { callWithOptions } from "../code/layout.ts";
 import { camel } from "../code/names.ts";
@@ -7,7 +8,6 @@ import { property } from "../code/text.ts";
 import { need } from "../expression/conversion.ts";
 import { compileData } from "../expression/expression.ts";
 import { isCredential } from "../credentials.ts";
-import type { ProgramProvider } from "../program.ts";
 import { refuse, type Scope, type Unit } from "../scope.ts";
 import { NEVER } from "../shape/shape.ts";
 import { compileArguments } from "./arguments.ts";
@@ -16,9 +16,6 @@ import { expand, resourceName } from "./expansion.ts";
 import { isRemoteState } from "./remote-state.ts";
 
 // A provider configuration goes by a key: its type and its alias, such as `aws.west`. Local names differ by module.
-
-export const providerType = (module: Module, name: string): string =>
-  module.requiredProviders.get(name)?.source.type ?? name;
 
 export function providerKey(module: Module, { name, alias }: Pick<ProviderRef, "name" | "alias">): string {
   return providerType(module, name) + (alias === undefined ? "" : `.${alias}`);
@@ -72,12 +69,6 @@ export function nameProvider(unit: Unit, key: string): string {
 /** The name of a configuration, or undefined where a module's resources inherit it through their parent. */
 export const providerName = (unit: Unit, key: string): string | undefined => unit.symbols.get(`provider ${key}`)?.text;
 
-export function installedProvider(scope: Scope, type: string, range: Range): ProgramProvider | undefined {
-  const provider = scope.unit.compilation.options.providers.get(type);
-  if (!provider) refuse(scope, range, `The provider ${type} is not installed. Run init in the source, and try again.`);
-  return provider;
-}
-
 /** A configuration, or with `instance` one of those that a `for_each` made. Undefined where it is inherited. */
 export function providerCode(scope: Scope, key: string, instance: Expression | undefined): string | undefined {
   const name = providerName(scope.unit, key);
@@ -88,7 +79,9 @@ export function providerCode(scope: Scope, key: string, instance: Expression | u
     : refuse(
         scope,
         instance.range,
-        "A provider's key must not come from a resource or a secret. Derive it from plain variables.",
+        "late-value",
+        "A provider's key must not come from a resource or a secret.",
+        "Derive it from plain variables.",
       ).text;
 }
 

@@ -43,7 +43,9 @@ function selfOf(scope: Scope, provisioner: Provisioner, name: string, mapping: M
       return refuse(
         scope,
         provisioner.range,
-        `A provisioner cannot read the block self.${attribute}. Pass what it needs through a terraform_data.`,
+        "unsupported",
+        `A provisioner cannot read the block self.${attribute}.`,
+        "Pass what it needs through a terraform_data.",
       );
     return field && { text: `${name}${memberText(field.name)} ?? null`, shape: late, total: true, hint: field.name };
   };
@@ -72,11 +74,13 @@ export function compileHooks(
       refuse(
         scope,
         provisioner.range,
-        `The ${provisioner.type} provisioner cannot be migrated. Remove it, which changes nothing that is deployed, and run its step from your pipeline.`,
+        "unsupported",
+        `The ${provisioner.type} provisioner cannot be migrated.`,
+        "Remove it, which changes nothing that is deployed, and run its step from your pipeline.",
       );
       return [];
     }
-    if (!isHosted(scope, resource)) note(scope, provisioner.range, NOTES[when]);
+    if (!isHosted(scope, resource)) note(scope, provisioner.range, "provisioner-as-hook", NOTES[when]);
     const [self, key] = [scope.names.take("hook self", "self"), scope.names.take("hook key", "key", "instanceKey")];
     let inner = bind(scope, "self", selfOf(scope, provisioner, self, mapping));
     if (when === "destroy")
@@ -89,7 +93,8 @@ export function compileHooks(
     const { comments } = scope.unit.compilation;
     const settings = provisioner.body.items.map((item) => {
       const type = item.kind === "attribute" && SETTINGS.get(item.name);
-      if (!type) return `${refuse(scope, item.range, "local-exec has no such setting.").text},`;
+      if (!type)
+        return `${refuse(scope, item.range, "invalid-configuration", "local-exec has no such setting.").text},`;
       return comments.around(item.comments, `${property(camel(item.name), compileAs(inner, item.value, type).text)},`);
     });
     if (provisioner.onFailure === "continue") settings.push("continueOnFailure: true,\n");

@@ -1,5 +1,5 @@
-import { bodyReferences, type Expression, type Reference, references } from "@iac-interop/hcl";
-import type { Condition, Declaration, Module, Resource } from "@iac-interop/hcl/internal";
+import { bodyReferences, type Expression, type Reference } from "@iac-interop/hcl";
+import { inConditions, referencesIn, type Declaration, type Module, type Resource } from "@iac-interop/hcl/internal";
 import { addressOf } from "../expression/reference.ts";
 
 /** The address by which expressions name a declaration. Providers, outputs and checks get one too. */
@@ -17,14 +17,6 @@ export function declarationOf(module: Module, reference: Reference): Declaration
   return reference.root === "module" ? module.calls.get(name) : module.resources.get(addressOf(reference));
 }
 
-export function within(...expressions: (Expression | undefined)[]): Reference[] {
-  return expressions.flatMap((expression) => (expression ? references(expression) : []));
-}
-
-export function inConditions(conditions: readonly Condition[]): Reference[] {
-  return conditions.flatMap(({ condition, errorMessage }) => within(condition, errorMessage));
-}
-
 export const inProvisioners = ({ provisioners }: Resource): Reference[] =>
   provisioners.flatMap(({ body }) => bodyReferences(body));
 
@@ -34,17 +26,17 @@ export function referencesOf(declaration: Declaration): Reference[] {
     case "variable":
       return [];
     case "local":
-      return within(declaration.value);
+      return referencesIn(declaration.value);
     case "output":
-      return [...within(declaration.value), ...declaration.dependsOn, ...inConditions(declaration.preconditions)];
+      return [...referencesIn(declaration.value), ...declaration.dependsOn, ...inConditions(declaration.preconditions)];
     case "provider":
-      return [...within(declaration.forEach), ...bodyReferences(declaration.body)];
+      return [...referencesIn(declaration.forEach), ...bodyReferences(declaration.body)];
     case "check":
       return inConditions(declaration.asserts);
     case "call": {
       const { count, forEach, enabled, dependsOn } = declaration;
       return [
-        ...within(
+        ...referencesIn(
           count,
           forEach,
           enabled,
@@ -58,10 +50,10 @@ export function referencesOf(declaration: Declaration): Reference[] {
       const { count, forEach, enabled, dependsOn, body, lifecycle } = declaration;
       const conditions = inConditions([...lifecycle.preconditions, ...lifecycle.postconditions]);
       return [
-        ...within(count, forEach, enabled, ...lifecycle.replaceTriggeredBy),
+        ...referencesIn(count, forEach, enabled, ...lifecycle.replaceTriggeredBy),
         ...bodyReferences(body),
         ...inProvisioners(declaration),
-        ...within(declaration.provider.key),
+        ...referencesIn(declaration.provider.key),
         ...dependsOn,
         ...conditions,
       ];
@@ -96,7 +88,7 @@ export function deployedBehind(module: Module, from: readonly Reference[]): Decl
 }
 
 export function mayBeEphemeral(module: Module, expression: Expression): boolean {
-  return [...reached(module, within(expression), ({ kind }) => kind === "local")].some((each) => {
+  return [...reached(module, referencesIn(expression), ({ kind }) => kind === "local")].some((each) => {
     if (each.kind === "call") return [...each.module.outputs.values()].some(({ ephemeral }) => ephemeral);
     return each.kind === "variable" ? each.ephemeral : each.kind === "resource" && each.mode === "ephemeral";
   });

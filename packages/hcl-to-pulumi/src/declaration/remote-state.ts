@@ -7,7 +7,7 @@ import { property, quote, templateText } from "../code/text.ts";
 import { compileAs } from "../expression/literal.ts";
 import { note, refuse, type Scope } from "../scope.ts";
 import { ANY, instanceOf, objectOf, recordOf, STRING, timed, type Instance } from "../shape/shape.ts";
-import { declare, expand, type Made } from "./expansion.ts";
+import { declare, expand, type EmittedResource } from "./expansion.ts";
 
 /** Another stack that moves to Pulumi in the same migration, under the same stack name. */
 export interface ReferencedStack {
@@ -33,16 +33,16 @@ export function compileRemoteState(scope: Scope, resource: Resource): string {
   if (count || forEach || enabled || hasDefaults) {
     const message =
       "A terraform_remote_state of a stack that moves too cannot have defaults, count or for_each. Pass its values in as variables.";
-    return declare(scope, address, refuse(scope, range, message));
+    return declare(scope, address, refuse(scope, range, "remote-state", message));
   }
   const byName = (): Code =>
-    refuse(scope, range, `${address} can only be read one output at a time, as in outputs.NAME.`);
+    refuse(scope, range, "remote-state", `${address} can only be read one output at a time, as in outputs.NAME.`);
   const common = { typeName: "pulumi.StackReference", asData: ANY, whole: byName };
   const outputs: Instance = {
     ...common,
     member(from, name) {
       const output = other.outputs.get(name);
-      if (!output) return refuse(scope, range, `The stack ${other.project} has no output ${name}.`);
+      if (!output) return refuse(scope, range, "remote-state", `The stack ${other.project} has no output ${name}.`);
       const shape = timed(output.type.kind === "string" ? STRING : ANY, "output");
       return {
         text: `${receiver(from)}.requireOutput(${quote(name)})`,
@@ -66,12 +66,18 @@ const STATE = objectOf(
 );
 
 /** A state that stays in Terraform is read on each run. */
-function readState(scope: Scope, { body, range }: Resource): Made {
+function readState(scope: Scope, { body, range }: Resource): EmittedResource {
   const { comments, options } = scope.unit.compilation;
   let isLocal = true;
   const settings = body.items.map((item) => {
     if (item.kind !== "attribute")
-      return refuse(scope, item.range, "terraform_remote_state has no blocks. Write config = { ... }.").text;
+      return refuse(
+        scope,
+        item.range,
+        "invalid-configuration",
+        "terraform_remote_state has no blocks.",
+        "Write config = { ... }.",
+      ).text;
     const code = compileAs(
       scope,
       item.value,
@@ -81,7 +87,7 @@ function readState(scope: Scope, { body, range }: Resource): Made {
     return comments.around(item.comments, `${property(item.name, code.text)},`);
   });
   const how = isLocal ? "A local path still starts at the source's folder." : "That needs tofu or terraform on PATH.";
-  note(scope, range, `The program goes on reading this Terraform state. ${how}`);
+  note(scope, range, "remote-state", `The program goes on reading this Terraform state. ${how}`);
   return {
     text: `tf.remoteState({\n${settings.join("")}}${isLocal ? `, ${quote(options.sourceDir)}` : ""})`,
     shape: STATE,

@@ -1,6 +1,6 @@
 import { type Block, hasSensitive } from "@iac-interop/core-values/internal";
 import { bodyReferences } from "@iac-interop/hcl";
-import type { Condition, Declaration, Resource } from "@iac-interop/hcl/internal";
+import { inConditions, referencesIn, type Condition, type Declaration, type Resource } from "@iac-interop/hcl/internal";
 import type { Mapping } from "@iac-interop/pulumi-adapter/state";
 import { propertyPath } from "@iac-interop/pulumi-adapter/internal/state";
 import { named, type Code } from "../code/code.ts";
@@ -12,20 +12,13 @@ import { ANY, holdsOutputs, instanceOf } from "../shape/shape.ts";
 import { bindingOf, type Binding } from "./binding.ts";
 import { compiled, type Compiled, compileGuards, validationsBehind } from "./conditions.ts";
 import { dependencyList } from "./depends-on.ts";
-import { declare, expand, type Made } from "./expansion.ts";
-import { installedProvider, isHosted, parentOption, providerCode, providerKey, providerType } from "./provider.ts";
+import { declare, expand, type EmittedResource } from "./expansion.ts";
+import { installedProvider, providerType } from "./installed.ts";
+import { isHosted, parentOption, providerCode, providerKey } from "./provider.ts";
 import { compileHooks } from "./provisioner.ts";
 import { placeTimeouts } from "./timeouts.ts";
 import { triggerOption } from "./trigger.ts";
-import {
-  declarationOf,
-  deployedBehind,
-  inConditions,
-  inProvisioners,
-  isManaged,
-  referencesOf,
-  within,
-} from "./references.ts";
+import { declarationOf, deployedBehind, inProvisioners, isManaged, referencesOf } from "./references.ts";
 import { groupOption } from "../project/components.ts";
 import { compileRemoteState, isRemoteState } from "./remote-state.ts";
 
@@ -57,7 +50,12 @@ export function compileResource(scope: Scope, resource: Resource): string {
 }
 
 /** Whatever depends on an instance waits for its postconditions. */
-function withPostconditions(scope: Scope, { mode }: Resource, made: Made, conditions: readonly Condition[]): Made {
+function withPostconditions(
+  scope: Scope,
+  { mode }: Resource,
+  made: EmittedResource,
+  conditions: readonly Condition[],
+): EmittedResource {
   if (conditions.length === 0) return made;
   const about = (self: Code): Compiled[] => conditions.map((each) => compiled(bind(scope, "self", self), each));
   if (mode !== "managed" && !made.promised) {
@@ -77,6 +75,7 @@ function schemaOf(scope: Scope, resource: Resource): Block | undefined {
     note(
       scope,
       range,
+      "ephemeral-stored",
       "This ephemeral resource is now a secret that is read on each run. A provider's setting that it feeds is stored, encrypted.",
     );
   }
@@ -89,6 +88,7 @@ function schemaOf(scope: Scope, resource: Resource): Block | undefined {
     refuse(
       scope,
       range,
+      "unknown-type",
       `${installed.address} ${installed.version} has no ${mode === "data" ? "data source" : "resource type"} ${type}.`,
     );
   return schema?.block;
@@ -107,7 +107,7 @@ function construct(
   name: string,
   hooks: readonly string[],
   guards: readonly string[],
-): Made {
+): EmittedResource {
   const { mapping } = binding;
   for (const item of isHosted(scope, resource) ? [] : resource.body.items) {
     if (item.kind !== "attribute" || !block.attributes.get(item.name)?.writeOnly || item.value.kind === "null")
@@ -115,6 +115,7 @@ function construct(
     note(
       scope,
       item.range,
+      "write-only-stored",
       `${item.name} is write-only, and Terraform did not store it. Pulumi stores it, as a secret input.`,
     );
   }
@@ -148,7 +149,7 @@ function secretsOption({ unit }: Scope, { address, type, name }: Resource, mappi
 function dependencies({ unit: { module } }: Scope, resource: Resource): Declaration[] {
   const carried = firmDeclarations(module, resource);
   const deciding = deployedBehind(module, [
-    ...within(resource.count, resource.forEach, resource.enabled, ...resource.lifecycle.replaceTriggeredBy),
+    ...referencesIn(resource.count, resource.forEach, resource.enabled, ...resource.lifecycle.replaceTriggeredBy),
     ...inProvisioners(resource),
   ]);
   return [
@@ -165,7 +166,9 @@ function lifecycleOptions(scope: Scope, resource: Resource, mapping: Mapping): s
     refuse(
       scope,
       resource.range,
-      `${resource.address} is made create_before_destroy by what depends on it in one call of this module, and not in another. Set create_before_destroy on it, and apply.`,
+      "unsupported",
+      `${resource.address} is made create_before_destroy by what depends on it in one call of this module, and not in another.`,
+      "Set create_before_destroy on it, and apply.",
     );
   }
   // A generated class deletes first by itself.
@@ -178,7 +181,13 @@ function lifecycleOptions(scope: Scope, resource: Resource, mapping: Mapping): s
 }
 
 /** A data source that waits for nothing and holds no secret is awaited, and its result is plain. */
-function read(scope: Scope, resource: Resource, block: Block, binding: Binding, guards: readonly string[]): Made {
+function read(
+  scope: Scope,
+  resource: Resource,
+  block: Block,
+  binding: Binding,
+  guards: readonly string[],
+): EmittedResource {
   const { compilation, module } = scope.unit;
   const pkg = providerType(module, resource.provider.name);
   const isEphemeral = resource.mode === "ephemeral";

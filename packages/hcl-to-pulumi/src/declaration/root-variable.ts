@@ -52,6 +52,7 @@ export function compileRootVariable(scope: Scope, variable: Variable): string {
     note(
       scope,
       variable.range,
+      "null-variable",
       `${variable.name} was set to null, which stack config cannot say. Null is now its default.`,
     );
   }

@@ -5,7 +5,7 @@ import { compile } from "../expression/expression.ts";
 import { note, refuse, type Scope } from "../scope.ts";
 import { holdsOutputs } from "../shape/shape.ts";
 import { compileNested } from "./arguments.ts";
-import { providerType } from "./provider.ts";
+import { providerType } from "./installed.ts";
 
 /** A resource's body and options, with its `timeouts` block where its plugin takes it. */
 export function placeTimeouts(
@@ -25,7 +25,7 @@ export function placeTimeouts(
   if (field.absent) {
     const code = compileNested(scope, body, block, field);
     if (holdsOutputs(code.shape))
-      refuse(scope, written.range, "Pulumi needs timeouts at once. Derive them from plain variables.");
+      refuse(scope, written.range, "late-value", "Pulumi needs timeouts at once.", "Derive them from plain variables.");
     return { body: rest, options: [`customTimeouts: tf.timeouts(${code.text})`] };
   }
 
@@ -36,6 +36,7 @@ export function placeTimeouts(
   note(
     scope,
     written.range,
+    "timeouts-left-out",
     `These timeouts are left out: Pulumi's bridge fails on any that do not set all of ${names}. The provider's defaults apply.`,
   );
   return { body: rest, options: [] };

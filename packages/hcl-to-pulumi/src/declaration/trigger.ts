@@ -74,6 +74,7 @@ export function triggerOption(scope: Scope, own: Resource): string[] {
         note(
           scope,
           expression.range,
+          "trigger-on-value",
           "Pulumi replaces when this value changes, even by a change made outside Pulumi that no argument undoes. Terraform did only for a planned change.",
         );
       }

@@ -22,7 +22,8 @@ export function compileCall(outer: Scope, call: Call): Code {
   if (name.startsWith("provider::") && !functionSignatures().has(name)) return compileProviderCall(scope, call);
   if (name === "try" || name === "can") {
     const counted = name === "try" ? call.args.length > 0 : call.args.length === 1;
-    if (!counted || call.expandFinal) return refuse(scope, call.range, `${name} cannot take these arguments.`);
+    if (!counted || call.expandFinal)
+      return refuse(scope, call.range, "invalid-call", `${name} cannot take these arguments.`);
     return name === "try" ? compileTry(outer, call.args) : compileCan(scope, call.args[0]!);
   }
   const signature = functionSignatures().get(name);
@@ -30,33 +31,46 @@ export function compileCall(outer: Scope, call: Call): Code {
     note(
       scope,
       call.range,
+      "unknown-function",
       `There is no function named ${name}, so this call always fails, and the try or can around it goes on.`,
     );
     return { text: `tf.fail(${quote(`there is no function named ${name}`)})`, shape: ANY };
   }
-  if (!signature) return refuse(scope, call.range, `There is no function named ${name}.`);
+  if (!signature) return refuse(scope, call.range, "unknown-function", `There is no function named ${name}.`);
   const { parameters, variadic } = signature;
   if (
     !call.expandFinal &&
     (call.args.length < parameters.length || (call.args.length > parameters.length && !variadic))
   ) {
-    return refuse(scope, call.range, `${name} takes ${variadic ? "at least " : ""}${parameters.length} argument(s).`);
+    return refuse(
+      scope,
+      call.range,
+      "invalid-call",
+      `${name} takes ${variadic ? "at least " : ""}${parameters.length} argument(s).`,
+    );
   }
   if (name === "ephemeralasnull" && call.args.some((arg) => mayBeEphemeral(scope.unit.module, arg))) {
     return refuse(
       scope,
       call.range,
-      "ephemeralasnull cannot be migrated, since a program's values have no ephemeral mark. Write null for the ephemeral parts.",
+      "unsupported",
+      "ephemeralasnull cannot be migrated, since a program's values have no ephemeral mark.",
+      "Write null for the ephemeral parts.",
     );
   }
   if (signature.impure)
-    note(scope, call.range, `${name}() gives a new result on every run, in Pulumi as in Terraform.`);
+    note(scope, call.range, "impure-function", `${name}() gives a new result on every run, in Pulumi as in Terraform.`);
 
   const picked = name === "element" && !call.expandFinal ? elementOfSplat(scope, call) : undefined;
   if (picked) return picked;
   const given = call.args.map((arg) => compile(scope, arg));
   if (name === "abspath") {
-    note(scope, call.range, "abspath() starts from the source's folder, because state holds that text.");
+    note(
+      scope,
+      call.range,
+      "path-into-source",
+      "abspath() starts from the source's folder, because state holds that text.",
+    );
     return strictCall(
       "abspathFrom",
       [stringCode(scope.unit.compilation.options.sourceDir), ...given],

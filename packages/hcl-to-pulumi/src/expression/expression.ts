@@ -48,7 +48,9 @@ function compileNode(scope: Scope, node: Expression): Code {
       return compile(scope, node.expression);
     case "identifier": {
       const bound = scope.bound.get(node.name);
-      return bound ? narrowed(scope, bound) : refuse(scope, node.range, `${node.name} is not a value here.`);
+      return bound
+        ? narrowed(scope, bound)
+        : refuse(scope, node.range, "undeclared", `${node.name} is not a value here.`);
     }
     case "attribute":
     case "index": {

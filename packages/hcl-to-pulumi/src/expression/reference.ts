@@ -28,14 +28,14 @@ export function compileReference(scope: Scope, address: string, range: Range): C
     case "path.root":
       return stringCode(".");
     case "path.cwd":
-      note(scope, range, "path.cwd stays the source's folder, because state holds that text.");
+      note(scope, range, "path-into-source", "path.cwd stays the source's folder, because state holds that text.");
       return stringCode(compilation.options.sourceDir);
     case "terraform.workspace":
     case "tofu.workspace":
       compilation.usesWorkspace = true;
       return named(WORKSPACE, STRING);
     default:
-      return refuse(scope, range, `${address} is not declared in this module, or cannot be used here.`);
+      return refuse(scope, range, "undeclared", `${address} is not declared in this module, or cannot be used here.`);
   }
 }
 

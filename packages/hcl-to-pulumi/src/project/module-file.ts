@@ -24,9 +24,9 @@ export interface CompiledModule {
 }
 
 /** A module as a file with one function, the interface of its arguments and that of its outputs. */
-export function compileModule(compilation: Compilation, face: ModuleInterface): CompiledModule {
+export function compileModule(compilation: Compilation, signature: ModuleInterface): CompiledModule {
   const { comments } = compilation;
-  const unit = openUnit(compilation, face.module);
+  const unit = openUnit(compilation, signature.module);
   const take = (role: string, other: string): string => {
     const name = unit.names.take(role, role, other);
     unit.symbols.set(role, named(name, NEVER));
@@ -45,7 +45,7 @@ export function compileModule(compilation: Compilation, face: ModuleInterface): 
     variable(scope, variable) {
       parameters.set(
         variable,
-        compileParameter(scope, variable, face.keyOf(variable.name), face.passed.get(variable.name)),
+        compileParameter(scope, variable, signature.keyOf(variable.name), signature.passed.get(variable.name)),
       );
       return "";
     },
@@ -55,43 +55,47 @@ export function compileModule(compilation: Compilation, face: ModuleInterface): 
     },
   });
 
-  const returned = [...outputs].map(([output, code]) => `${property(face.outputKeyOf(output.name), code.text)},\n`);
+  const returned = [...outputs].map(
+    ([output, code]) => `${property(signature.outputKeyOf(output.name), code.text)},\n`,
+  );
   const results = [...outputs].map(([output, code]) =>
     comments.around(
-      commentsOf(face.module, output),
-      `${comments.doc(output.description)}${face.outputKeyOf(output.name)}: ${typeText(code.shape)};`,
+      commentsOf(signature.module, output),
+      `${comments.doc(output.description)}${signature.outputKeyOf(output.name)}: ${typeText(code.shape)};`,
     ),
   );
-  if (face.component) {
-    returned.push(`${property(face.component, parent)},\n`);
-    results.push(`/** The module as a whole, for \`dependsOn\`. */\n${face.component}: pulumi.ComponentResource;\n`);
+  if (signature.component) {
+    returned.push(`${property(signature.component, parent)},\n`);
+    results.push(
+      `/** The module as a whole, for \`dependsOn\`. */\n${signature.component}: pulumi.ComponentResource;\n`,
+    );
   }
-  const closing = face.module.files.map((file) => comments.lines(file.closingComments)).join("");
+  const closing = signature.module.files.map((file) => comments.lines(file.closingComments)).join("");
   const body = `${printStatements(unit, statements, ({ kind }) => kind !== "variable" && kind !== "output")}${closing}${returned.length > 0 ? `\nreturn {\n${returned.join("")}};` : ""}`;
 
-  const aliases = [...neededProviders(face.module)].filter((key) => key.includes("."));
+  const aliases = [...neededProviders(signature.module)].filter((key) => key.includes("."));
   const members = [
     ...[...parameters].map(([variable, { member }]) =>
       comments.around(
-        { ...commentsOf(face.module, variable), blankBefore: variable.comments.detached.length > 0 },
+        { ...commentsOf(signature.module, variable), blankBefore: variable.comments.detached.length > 0 },
         member,
       ),
     ),
-    ...aliases.map((key) => `${face.providerKeyOf(key)}: ${compilation.sdk(typeOfKey(key))}.Provider;\n`),
+    ...aliases.map((key) => `${signature.providerKeyOf(key)}: ${compilation.sdk(typeOfKey(key))}.Provider;\n`),
   ];
   const used = [...parameters.values()].filter((parameter) => mentions(body, parameter.name));
   const patterns = [
     ...used.flatMap(({ pattern }) => pattern ?? []),
-    ...aliases.map((key) => property(face.providerKeyOf(key), providerName(unit, key)!)),
+    ...aliases.map((key) => property(signature.providerKeyOf(key), providerName(unit, key)!)),
   ];
   const component = `new tf.Module(${name}, ${opts});`;
-  const result = results.length > 0 ? face.outputsType : "void";
+  const result = results.length > 0 ? signature.outputsType : "void";
   const code = [
     members.length > 0
-      ? `export interface ${face.argsType} {\n${members.join("")}}\n`
-      : `export type ${face.argsType} = Record<string, never>;\n`,
-    results.length > 0 ? `export interface ${face.outputsType} {\n${results.join("")}}\n` : "",
-    `export ${unit.awaits ? "async " : ""}function ${face.name}(${name}: string, ${args}: ${face.argsType}, ${opts}?: pulumi.ComponentResourceOptions): ${unit.awaits ? `Promise<${result}>` : result} {`,
+      ? `export interface ${signature.argsType} {\n${members.join("")}}\n`
+      : `export type ${signature.argsType} = Record<string, never>;\n`,
+    results.length > 0 ? `export interface ${signature.outputsType} {\n${results.join("")}}\n` : "",
+    `export ${unit.awaits ? "async " : ""}function ${signature.name}(${name}: string, ${args}: ${signature.argsType}, ${opts}?: pulumi.ComponentResourceOptions): ${unit.awaits ? `Promise<${result}>` : result} {`,
     [
       ...(patterns.length > 0 ? [`const { ${patterns.join(", ")} } = ${args};`] : []),
       ...used.flatMap(({ statement }) => statement ?? []),
@@ -105,14 +109,14 @@ export function compileModule(compilation: Compilation, face: ModuleInterface): 
   );
   return {
     unit,
-    text: `${importsFor(compilation, face.path, code)}\n${code}\n`,
-    outputs: outputsOf(face, results.length > 0 ? face.outputsType : "void", shapes),
+    text: `${importsFor(compilation, signature.path, code)}\n${code}\n`,
+    outputs: outputsOf(signature, results.length > 0 ? signature.outputsType : "void", shapes),
   };
 }
 
-function outputsOf(face: ModuleInterface, typeName: string, shapes: ReadonlyMap<string, Shape>): Instance {
+function outputsOf(signature: ModuleInterface, typeName: string, shapes: ReadonlyMap<string, Shape>): Instance {
   const member = (from: Code, name: string, scope: Scope): Code =>
-    lift(scope, [from], (plain) => nativeMember(plain, face.outputKeyOf(name), shapes.get(name)!));
+    lift(scope, [from], (plain) => nativeMember(plain, signature.outputKeyOf(name), shapes.get(name)!));
   return {
     typeName,
     asData: objectOf(shapes),

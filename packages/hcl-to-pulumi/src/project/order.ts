@@ -1,16 +1,17 @@
 import { type Reference, references } from "@iac-interop/hcl";
-import type { Attribute, Declaration, Module, ModuleCall, Variable } from "@iac-interop/hcl/internal";
+import {
+  inConditions,
+  referencesIn,
+  type Attribute,
+  type Declaration,
+  type Module,
+  type ModuleCall,
+  type Variable,
+} from "@iac-interop/hcl/internal";
 import { inImports } from "../declaration/import.ts";
 import { passedProviders, providerBlock, providerKey } from "../declaration/provider.ts";
-import {
-  addressOfDeclaration,
-  declarationOf,
-  inConditions,
-  reached,
-  referencesOf,
-  within,
-} from "../declaration/references.ts";
-import type { Remark } from "../program.ts";
+import { addressOfDeclaration, declarationOf, reached, referencesOf } from "../declaration/references.ts";
+import { remark, type Remark } from "../program.ts";
 
 // Terraform's declarations have no order, and a program's have. Each stays where it was, unless something earlier needs it.
 
@@ -58,8 +59,13 @@ function arrange(module: Module): Order {
     const breaking = argumentsOnCycle(module, sorted.cycle).filter((argument) => !deferred.has(argument));
     if (breaking.length === 0) {
       const names = sorted.cycle.map(({ declaration }) => addressOfDeclaration(declaration)).join(", ");
-      const message = `These need each other before their instances are known, which a program cannot arrange: ${names}. Pass what decides the instances from a variable or a local.`;
-      return { steps: [], deferred, refusals: [{ message, range: sorted.cycle[0]!.declaration.range }] };
+      const message = `These need each other before their instances are known, which a program cannot arrange: ${names}.`;
+      const advice = `Pass what decides the instances from a variable or a local.`;
+      return {
+        steps: [],
+        deferred,
+        refusals: [remark(sorted.cycle[0]!.declaration.range, "instance-cycle", message, advice)],
+      };
     }
     for (const argument of breaking) deferred.add(argument);
   }
@@ -108,7 +114,7 @@ function stepsOf(module: Module, deferred: ReadonlySet<Attribute>): Step[] {
   const resolutions = [...module.calls.values()].flatMap((call) =>
     call.arguments
       .filter((each) => deferred.has(each))
-      .map((part): Step => ({ declaration: call, part, needs: stepsFor([call, ...named(within(part.value))]) })),
+      .map((part): Step => ({ declaration: call, part, needs: stepsFor([call, ...named(referencesIn(part.value))]) })),
   );
   const firstOutput = steps.findIndex(({ declaration }) => declaration.kind === "output");
   return steps.toSpliced(firstOutput < 0 ? steps.length : firstOutput, 0, ...resolutions);
@@ -164,7 +170,7 @@ function decidesInstances(module: Module, variable: Variable): boolean {
               block.module.variables.has(name) && decidesInstances(block.module, block.module.variables.get(name)!),
           )
         : [];
-    return within(block.count, block.forEach, block.enabled, ...passed.map(({ value }) => value));
+    return referencesIn(block.count, block.forEach, block.enabled, ...passed.map(({ value }) => value));
   });
   return reached(
     module,

@@ -3,7 +3,7 @@ import { JsonNumber, stringifyJson, valueToJson } from "@iac-interop/core-values
 import { evaluate } from "@iac-interop/hcl";
 import type { ConfigBody, Module } from "@iac-interop/hcl/internal";
 import type { Compilation } from "../compilation.ts";
-import { providerType } from "../declaration/provider.ts";
+import { providerType } from "../declaration/installed.ts";
 import type { Remark } from "../program.ts";
 
 // A module's `provider_meta` goes into a file that the host reads. The host finds a resource's entry by its URN.
@@ -47,6 +47,6 @@ export function compileProviderMeta({ options }: Compilation): { files: [string,
     "provider_meta is sent only with resources on hosted providers, and not with data sources, here or in any other module. Providers use it to count a module's users.";
   return {
     files: providers.size > 0 ? [[FILE, `${stringifyJson(document, "  ")}\n`]] : [],
-    notes: unsent.slice(0, 1).map(({ range }) => ({ message, range })),
+    notes: unsent.slice(0, 1).map(({ range }) => ({ code: "provider-meta", message, range })),
   };
 }

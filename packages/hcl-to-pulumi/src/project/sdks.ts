@@ -1,6 +1,6 @@
 import { ephemeralDataSource } from "@iac-interop/core-resources/internal";
 import type { Compilation } from "../compilation.ts";
-import { providerType } from "../declaration/provider.ts";
+import { providerType } from "../declaration/installed.ts";
 import { isRemoteState } from "../declaration/remote-state.ts";
 import { dataSourceNames, generateSdk, resourceNames } from "../sdk/index.ts";
 import { generateOfficialSdk } from "../sdk/official.ts";

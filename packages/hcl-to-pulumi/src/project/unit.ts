@@ -56,8 +56,8 @@ function candidates(declaration: Declaration): string[] {
   return [camel(name), declaration.kind === "local" ? camel("local", name) : camel(name, "var")];
 }
 
-/** What the root and a module's function each do their own way. They give the statement, if there is one. */
-export interface Edges {
+/** How variables and outputs are written: as config and exports in the root, and as parameters and a result in a module. */
+export interface ModuleBoundary {
   variable(scope: Scope, variable: Variable): string;
   output(scope: Scope, output: Output, value: Code): string;
 }
@@ -68,14 +68,14 @@ export interface Statement {
   readonly text: string;
 }
 
-export function compileUnit(unit: Unit, edges: Edges): Statement[] {
+export function compileUnit(unit: Unit, edges: ModuleBoundary): Statement[] {
   return orderOf(unit.module).steps.map((step) => ({
     step,
     text: compileStep(scopeOf(unit, step.declaration), step, edges),
   }));
 }
 
-function compileStep(scope: Scope, { declaration, part }: Step, edges: Edges): string {
+function compileStep(scope: Scope, { declaration, part }: Step, edges: ModuleBoundary): string {
   const { unit } = scope;
   switch (declaration.kind) {
     case "variable":

@@ -81,14 +81,14 @@ export function dependencyGraph(
       const keys = call.providers?.map((passed) => passed.parent.key) ?? [];
       site.start.edges.push(
         parent.start,
-        ...targets(parent, [...within(call.count, call.forEach, call.enabled, ...keys), ...call.dependsOn]),
+        ...targets(parent, [...referencesIn(call.count, call.forEach, call.enabled, ...keys), ...call.dependsOn]),
       );
     }
     for (const [declaration, node] of site.nodes) {
       node.edges.push(...targets(site, ownReferences(declaration)));
       if (declaration.kind === "variable" && parent) {
         node.edges.push(
-          ...targets(parent, within(call!.arguments.find(({ name }) => name === declaration.name)?.value)),
+          ...targets(parent, referencesIn(call!.arguments.find(({ name }) => name === declaration.name)?.value)),
         );
       } else if (declaration.kind === "resource") {
         resources.set(node, declaration);
@@ -140,12 +140,13 @@ function target(site: Site, reference: Reference): Node | undefined {
   return output ? child.nodes.get(output) : child.end;
 }
 
-function within(...expressions: (Expression | undefined)[]): Reference[] {
+/** The references in all of these expressions that are present. */
+export function referencesIn(...expressions: (Expression | undefined)[]): Reference[] {
   return expressions.flatMap((expression) => (expression ? references(expression) : []));
 }
 
-function inConditions(conditions: readonly Condition[]): Reference[] {
-  return conditions.flatMap(({ condition, errorMessage }) => within(condition, errorMessage));
+export function inConditions(conditions: readonly Condition[]): Reference[] {
+  return conditions.flatMap(({ condition, errorMessage }) => referencesIn(condition, errorMessage));
 }
 
 /** The free references in a body. The names of its dynamic blocks' iterators are not free. */
@@ -167,11 +168,11 @@ function ownReferences(declaration: Declaration): Reference[] {
     case "variable":
       return inConditions(declaration.validations);
     case "local":
-      return within(declaration.value);
+      return referencesIn(declaration.value);
     case "output":
-      return [...within(declaration.value), ...declaration.dependsOn, ...inConditions(declaration.preconditions)];
+      return [...referencesIn(declaration.value), ...declaration.dependsOn, ...inConditions(declaration.preconditions)];
     case "provider":
-      return [...within(declaration.forEach), ...bodyReferences(declaration.body)];
+      return [...referencesIn(declaration.forEach), ...bodyReferences(declaration.body)];
     case "resource": {
       const { count, forEach, enabled, provider, dependsOn, lifecycle, provisioners, connection, body } = declaration;
       const onCreate = provisioners.filter(({ when }) => when === "create");
@@ -180,7 +181,7 @@ function ownReferences(declaration: Declaration): Reference[] {
         ...onCreate.flatMap((provisioner) => [connection, provisioner.connection, provisioner.body]),
       ];
       return [
-        ...within(count, forEach, enabled, provider.key, ...lifecycle.replaceTriggeredBy),
+        ...referencesIn(count, forEach, enabled, provider.key, ...lifecycle.replaceTriggeredBy),
         ...dependsOn,
         ...inConditions([...lifecycle.preconditions, ...lifecycle.postconditions]),
         ...bodies.flatMap((one) => bodyReferences(one)),

@@ -1,5 +1,5 @@
 import type { Value } from "@iac-interop/core-values";
-import { asEntries, formatNumber, objectValue, type Num } from "@iac-interop/core-values/internal";
+import { asEntries, formatNumber, objectValue, quoteHcl, type Num } from "@iac-interop/core-values/internal";
 import { evaluate } from "../eval/evaluate.ts";
 import { HclError } from "../syntax/error.ts";
 import { parseBody } from "../syntax/parse.ts";
@@ -7,29 +7,19 @@ import { isIdentifier } from "../syntax/scanner.ts";
 import { fail, type Definitions } from "./define.ts";
 import { decoder, encoder } from "./structured.ts";
 
-const ESCAPES = new Map([...'\n\r\t"\\'].map((char, i) => [char, `\\${'nrt"\\'[i]}`]));
 const STRING = /"(?:[^"\\]|\\.)*"/g;
 const ASSIGNMENT = /^("(?:[^"\\]|\\.)*"|[^\s"]+) = /;
 
-function quote(text: string): string {
-  const escaped = text.replace(/["\\]|[$%](?=\{)|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (char) => {
-    if (char === "$" || char === "%") return char + char;
-    const hex = char.codePointAt(0)!.toString(16);
-    return ESCAPES.get(char) ?? (hex.length > 4 ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`);
-  });
-  return `"${escaped}"`;
-}
-
 /** With its line breaks, but no indent yet. */
 function literal({ type, data }: Value): string {
-  if (typeof data === "string") return quote(data);
+  if (typeof data === "string") return quoteHcl(data);
   if (Array.isArray(data)) return `[${data.map(literal).join(", ")}]`;
   if (data instanceof Map) return data.size === 0 ? "{}" : `{\n${assignments(data)}}`;
   return type.kind === "number" && data !== null ? formatNumber(data as Num) : String(data);
 }
 
 function assignments(entries: ReadonlyMap<string, Value>): string {
-  return Array.from(entries, ([key, value]) => `${isIdentifier(key) ? key : quote(key)} = ${literal(value)}\n`).join(
+  return Array.from(entries, ([key, value]) => `${isIdentifier(key) ? key : quoteHcl(key)} = ${literal(value)}\n`).join(
     "",
   );
 }

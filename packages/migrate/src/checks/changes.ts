@@ -1,10 +1,12 @@
 import { hasSecret, type Value } from "@iac-interop/core-values";
 import { child } from "@iac-interop/core-values/internal";
-import type { Plan } from "@iac-interop/tf-bridge";
 import type { PlannedChange } from "@iac-interop/tf-bridge/internal";
-import type { DryRun, TargetChange } from "../model/observation.ts";
-import { some, type Findings } from "./check.ts";
-import { differences, pathList } from "../model/compare.ts";
+import { differences, isReal, pathList } from "../model/compare.ts";
+import type { Diagnostic } from "../model/diagnostic.ts";
+import type { DryRun, SourcePlan, TargetChange } from "../model/observation.ts";
+import { note } from "../text/diagnostics.ts";
+import { some } from "../text/words.ts";
+import type { Findings } from "./check.ts";
 
 // A source often has a diff of its own. The two checks here share the question of whether the target's is the same.
 
@@ -18,10 +20,6 @@ function mismatch(source: PlannedChange, target: TargetChange | undefined): stri
   return paths.length > 0 ? `the target would give it another ${some(pathList(paths))}` : undefined;
 }
 
-/** Terraform plans an update when only marks change, and that touches nothing. */
-export const isReal = ({ action, before, after }: PlannedChange): boolean =>
-  action !== "no-op" && (action !== "update" || differences(before, after, { untyped: true }).length > 0);
-
 /** Whether a change gives a secret a new value that is already known, as a wrong secret variable would. */
 function changesSecret({ before, after }: PlannedChange): boolean {
   return differences(before, after, { untyped: true, planned: true }).some((path) => {
@@ -31,13 +29,15 @@ function changesSecret({ before, after }: PlannedChange): boolean {
 }
 
 export function checkSourceClean(
-  plan: Plan | Error,
+  plan: SourcePlan | Error,
   dryRun: DryRun | Error,
   borrowed: readonly string[] = [],
 ): Findings {
   if (plan instanceof Error) return { problems: [plan.message] };
   const targets = new Map(dryRun instanceof Error ? [] : dryRun.changes.map((change) => [change.name, change]));
-  const problems: string[] = [];
+  const problems = (plan.undeployed ?? []).map(
+    (change) => `The program has an edit that is not deployed, and would ${change}. Deploy it, and migrate again.`,
+  );
   const shared: string[] = [];
   for (const change of plan.resources) {
     const { address, action, movedFrom, importing } = change;
@@ -61,16 +61,15 @@ export function checkSourceClean(
     );
   }
   const outputs = plan.outputs.filter(isReal).map(({ address }) => address);
-  const notes = [
-    ...(shared.length > 0
-      ? [`The source has changes of its own that are not applied, and the target plans the same: ${some(shared, 20)}.`]
-      : []),
-    ...(outputs.length > 0 ? [`The source's next apply would change these outputs: ${some(outputs, 20)}.`] : []),
-  ];
+  const notes: Diagnostic[] = [];
+  const same = `The source has changes of its own that are not applied, and the target plans the same: ${some(shared, 20)}.`;
+  if (shared.length > 0) notes.push(note("pending-changes", same));
+  if (outputs.length > 0)
+    notes.push(note("pending-outputs", `The source's next apply would change these outputs: ${some(outputs, 20)}.`));
   return { problems, notes };
 }
 
-export function checkNoChanges(plan: Plan | Error, dryRun: DryRun | Error): Findings {
+export function checkNoChanges(plan: SourcePlan | Error, dryRun: DryRun | Error): Findings {
   if (dryRun instanceof Error) return { problems: [dryRun.message] };
   const own = new Map(plan instanceof Error ? [] : plan.resources.map((change) => [change.address, change]));
   const problems = dryRun.changes.flatMap((change) => {
@@ -84,5 +83,6 @@ export function checkNoChanges(plan: Plan | Error, dryRun: DryRun | Error): Find
       `The target would ${action} ${name}${reasons.length > 0 ? ` (${some(reasons)})` : ""}, and the source would not${source ? " in the same way" : ""}.`,
     ];
   });
-  return { problems };
+  const caveat = problems.length > 0 && !(plan instanceof Error) && plan.caveat;
+  return { problems: caveat ? [...problems, caveat] : problems };
 }

@@ -1,95 +1,81 @@
-import { configAddress, formatAddress } from "@iac-interop/core-resources/internal";
-import { isManaged, type EvaluatedProject } from "../model/project.ts";
-import type { DryRun } from "../model/observation.ts";
-import { some, type Findings } from "./check.ts";
+import type { Diagnostic } from "../model/diagnostic.ts";
+import { edgesOf, without } from "../model/edges.ts";
+import type { Deployment } from "../model/estate.ts";
+import type { DryRun, Edges, SourcePlan } from "../model/observation.ts";
+import { note } from "../text/diagnostics.ts";
+import { some } from "../text/words.ts";
+import type { Findings } from "./check.ts";
 
-/** From each block's address to those of the blocks that it depends on. */
-export type Edges = ReadonlyMap<string, ReadonlySet<string>>;
-
-function addEdges(edges: Map<string, Set<string>>, from: string, targets: Iterable<string>): void {
-  for (const to of targets) if (to !== from) edges.set(from, (edges.get(from) ?? new Set<string>()).add(to));
+/** What each of the target's blocks depends on, however indirectly. */
+function targetEdges(source: Deployment, { declared }: DryRun): Edges {
+  const blockOf = (name: string): string => source.declared.get(name)?.block ?? name;
+  const direct = edgesOf(
+    Array.from(declared, ([name, { dependencies }]) => [blockOf(name), dependencies.map(blockOf)]),
+  );
+  return edgesOf(
+    Array.from(direct, ([from, targets]) => {
+      const reached = new Set(targets);
+      for (const block of reached) for (const next of direct.get(block) ?? []) reached.add(next);
+      return [from, reached];
+    }),
+  );
 }
 
-/** The edges that are in `edges` and not in `others`. */
-export function without(edges: Edges, others: Edges): Edges {
-  const rest = new Map<string, Set<string>>();
-  for (const [from, targets] of edges)
-    addEdges(
-      rest,
-      from,
-      [...targets].filter((to) => !others.get(from)?.has(to)),
-    );
-  return rest;
-}
+/** The source's dependencies that the target lacks. */
+export const missingEdges = (source: Deployment, dryRun: DryRun): Edges =>
+  without(source.edges, targetEdges(source, dryRun));
 
-const blocksOf = ({ evaluated }: EvaluatedProject): Map<string, string> =>
-  new Map(evaluated.instances.filter(isManaged).map(({ address }) => [formatAddress(address), configAddress(address)]));
-
-/** What each block that has instances depends on, however indirectly, by its configuration or by its state. */
-export function sourceEdges(source: EvaluatedProject): Edges {
-  const live = new Set(blocksOf(source).values());
-  const edges = new Map<string, Set<string>>();
-  const add = (from: string, targets: Iterable<string>): void =>
-    addEdges(
-      edges,
-      from,
-      [...targets].filter((to) => live.has(from) && live.has(to)),
-    );
-  for (const block of live) add(block, source.graph.get(block)!.all);
-  for (const { address, dependencies } of source.snapshot.instances) add(configAddress(address), dependencies);
-  return edges;
-}
-
-function targetEdges(source: EvaluatedProject, { declared }: DryRun): Edges {
-  const blocks = blocksOf(source);
-  const blockOf = (name: string): string => blocks.get(name) ?? name;
-  const direct = new Map<string, Set<string>>();
-  for (const [name, { dependencies }] of declared) addEdges(direct, blockOf(name), dependencies.map(blockOf));
-  const all = new Map<string, Set<string>>();
-  for (const [from, targets] of direct) {
-    const reached = new Set(targets);
-    for (const block of reached) for (const next of direct.get(block) ?? []) reached.add(next);
-    addEdges(all, from, reached);
-  }
-  return all;
-}
-
-export const missingEdges = (source: EvaluatedProject, dryRun: DryRun): Edges =>
-  without(sourceEdges(source), targetEdges(source, dryRun));
-
-function optionProblems(source: EvaluatedProject, dryRun: DryRun): string[] {
-  const problems = source.evaluated.instances.filter(isManaged).flatMap(({ address, resource: { lifecycle } }) => {
-    const [name, block] = [formatAddress(address), configAddress(address)];
+function optionProblems(source: Deployment, plan: SourcePlan | Error, dryRun: DryRun): string[] {
+  const problems = [...source.declared].flatMap(([name, own]) => {
     const declared = dryRun.declared.get(name);
     if (!declared) return [];
+    const createsFirst = own.createBeforeDestroy ?? (plan instanceof Error ? undefined : plan.createFirst?.has(name));
     const ignored = (paths: readonly string[]): string => JSON.stringify([...new Set(paths)].sort());
     return [
-      lifecycle.preventDestroy !== declared.preventDestroy && "prevent_destroy",
-      source.graph.get(block)!.createBeforeDestroy !== declared.createBeforeDestroy && "create_before_destroy",
-      ignored(dryRun.spell(name, lifecycle.ignoreChanges)) !== ignored(declared.ignoreChanges) && "ignore_changes",
+      own.preventDestroy !== declared.preventDestroy && "prevent_destroy",
+      createsFirst === !declared.createBeforeDestroy && "create_before_destroy",
+      ignored(dryRun.formatIgnored(name, own.ignoreChanges)) !== ignored(declared.ignoreChanges) && "ignore_changes",
       ...declared.otherOptions,
-    ].flatMap((option) => (option ? [`${block} differs in ${option} between the source and the target.`] : []));
+    ].flatMap((option) => (option ? [`${own.block} differs in ${option} between the source and the target.`] : []));
   });
   return [...new Set(problems)];
 }
 
-/** `excused` are the source's edges that the target may lack, because no value flows along them. */
-export function checkGraph(source: EvaluatedProject, dryRun: DryRun | Error, excused: Edges): Findings {
+const NO_VALUE = "in the source only: Terraform counts a reference whose value is not used, and Pulumi follows values";
+const RECORD_THEM =
+  "so its first change could skip them. Once every other check passes, run `pulumi up`, which records them and changes no resource.";
+
+/** `excused` are the source's dependencies that the target may lack, because no value flows along them. */
+export function checkGraph(
+  source: Deployment,
+  plan: SourcePlan | Error,
+  dryRun: DryRun | Error,
+  excused: Edges,
+): Findings {
   if (dryRun instanceof Error)
     return { problems: ["The program's graph could not be compared, because its dry run failed."] };
-  const [ours, theirs] = [sourceEdges(source), targetEdges(source, dryRun)];
-  const missing = without(ours, theirs);
+  const { unrecorded } = dryRun;
+  const theirs = targetEdges(source, dryRun);
+  const missing = without(source.edges, theirs);
   const lost = without(missing, excused);
-  const say = (edges: Edges, rest: string): string[] =>
-    [...edges].map(([from, to]) => `${from} depends on ${some([...to].sort())} ${rest}.`);
+  const sentence = (from: string, to: ReadonlySet<string>, rest: string): string =>
+    `${from} depends on ${some([...to].sort())} ${rest}.`;
+  const notes = (code: string, edges: Edges, rest: string): Diagnostic[] =>
+    Array.from(edges, ([address, to]) => note(code, sentence(address, to, rest), undefined, { address }));
+  const problems = Array.from(lost, ([from, to]) => sentence(from, to, "in the source, and not in the target"));
+  if (unrecorded.length > 0)
+    problems.push(
+      `The state of ${some(unrecorded)} lacks triggers, hooks or dependencies that the program declares, ${RECORD_THEM}`,
+    );
   return {
-    problems: [...say(lost, "in the source, and not in the target"), ...optionProblems(source, dryRun)],
+    problems: [...problems, ...optionProblems(source, plan, dryRun)],
     notes: [
-      ...say(
-        without(missing, lost),
-        "in the source only: Terraform counts a reference whose value is not used, and Pulumi follows values",
+      ...notes("dependency-without-value", without(missing, lost), NO_VALUE),
+      ...notes(
+        "extra-dependency",
+        without(theirs, source.edges),
+        "in the target only, which can make an update wait longer",
       ),
-      ...say(without(theirs, ours), "in the target only, which can make an update wait longer"),
     ],
   };
 }

@@ -1,10 +1,10 @@
+import type { Snapshot } from "@iac-interop/core-resources";
 import type { Value } from "@iac-interop/core-values";
 import { formatPath, nullValue } from "@iac-interop/core-values/internal";
 import type { Plan } from "@iac-interop/tf-bridge";
-import type { EvaluatedProject } from "../model/project.ts";
+import { differences, type Leniency, madePlain } from "../model/compare.ts";
 import type { DryRun, TargetState } from "../model/observation.ts";
 import type { Findings } from "./check.ts";
-import { differences, madePlain, type Leniency } from "../model/compare.ts";
 
 type Outputs = ReadonlyMap<string, Value>;
 
@@ -27,7 +27,7 @@ function compare(expected: Outputs, actual: Outputs, where: string, leniency: Le
 }
 
 export function checkOutputs(
-  { snapshot }: Pick<EvaluatedProject, "snapshot">,
+  snapshot: Snapshot,
   plan: Plan | Error,
   state: TargetState,
   dryRun: DryRun | Error,

@@ -1,8 +1,12 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Snapshot } from "@iac-interop/core-resources";
 import { formatAddress, type Instance } from "@iac-interop/core-resources/internal";
-import { isManaged, managedInstances, type EvaluatedProject, type StateVersion } from "../model/project.ts";
-import type { DryRun, TargetState } from "../model/observation.ts";
-import { some, type Findings } from "./check.ts";
 import { differences, madePlain, pathList } from "../model/compare.ts";
+import type { Deployment } from "../model/estate.ts";
+import type { DryRun, Revision, TargetState } from "../model/observation.ts";
+import { managedInstances } from "../model/project.ts";
+import { some } from "../text/words.ts";
+import type { Findings } from "./check.ts";
 
 const nameOf = ({ address, deposed }: Instance): string =>
   formatAddress(address) + (deposed ? " (an object that waits to be deleted)" : "");
@@ -18,19 +22,19 @@ function unmatched(source: readonly string[], target: readonly string[], [ours, 
   ];
 }
 
-interface Listed extends Pick<EvaluatedProject, "snapshot"> {
-  readonly evaluated: { readonly instances: readonly Pick<Instance, "address">[] };
-}
-
-export function checkComplete({ snapshot, evaluated }: Listed, state: TargetState, dryRun: DryRun | Error): Findings {
+export function checkComplete(
+  { snapshot, declared }: Deployment,
+  state: TargetState,
+  dryRun: DryRun | Error,
+): Findings {
   const stored = unmatched(
     managedInstances(snapshot).map(nameOf),
-    [...state.instances.map(nameOf), ...state.strangers],
+    [...state.instances.map(nameOf), ...state.unknown],
     ["state", "state"],
   );
   if (dryRun instanceof Error)
     return { problems: [...stored, "The program could not be compared, because its dry run failed."] };
-  const configured = evaluated.instances.filter(isManaged).map(({ address }) => formatAddress(address));
+  const configured = [...declared.keys()];
   return { problems: [...stored, ...unmatched(configured, [...dryRun.declared.keys()], ["configuration", "program"])] };
 }
 
@@ -57,7 +61,7 @@ function instanceProblems(source: Instance, target: Instance): string[] {
 }
 
 /** An instance that only one side has is for `complete` to report. */
-export function checkState({ snapshot }: Pick<EvaluatedProject, "snapshot">, state: TargetState): Findings {
+export function checkState(snapshot: Snapshot, state: TargetState): Findings {
   const stored = new Map(state.instances.map((instance) => [nameOf(instance), instance]));
   const problems = managedInstances(snapshot).flatMap((instance) => {
     const target = stored.get(nameOf(instance));
@@ -68,14 +72,19 @@ export function checkState({ snapshot }: Pick<EvaluatedProject, "snapshot">, sta
   return { problems };
 }
 
-export function checkSourceUnmoved(migrated: StateVersion, current: StateVersion | Error): Findings {
+/** How the source's state differs from the one that was migrated, if it does. */
+function revisionChange(migrated: Revision, current: Revision): string | undefined {
+  if (isDeepStrictEqual(migrated, current)) return undefined;
+  if ("hash" in migrated || "hash" in current) return "The stack has been updated or refreshed since it was migrated.";
+  if (current.lineage !== migrated.lineage)
+    return "The source's state is not the one that was migrated: it has another lineage.";
+  return `The source has been applied since it was migrated: its state has serial ${current.serial}, not ${migrated.serial}.`;
+}
+
+export function checkSourceUnmoved(migrated: Revision, current: Revision | Error): Findings {
   if (current instanceof Error) return { problems: [current.message] };
-  const moved =
-    current.lineage !== migrated.lineage
-      ? "The source's state is not the one that was migrated: it has another lineage."
-      : current.serial !== migrated.serial &&
-        `The source has been applied since it was migrated: its state has serial ${current.serial}, not ${migrated.serial}.`;
+  const change = revisionChange(migrated, current);
   return {
-    problems: moved ? [`${moved} Two tools now own these resources. Discard the target, and migrate again.`] : [],
+    problems: change ? [`${change} Two tools now own these resources. Discard the target, and migrate again.`] : [],
   };
 }

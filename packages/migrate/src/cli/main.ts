@@ -1,11 +1,10 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError, Option } from "commander";
-import type { MigrateOptions, Report } from "../index.ts";
 import type { InspectOptions } from "../commands/inspect.ts";
-import type { RunOptions } from "../run/run.ts";
-import type { VariableFlag } from "../engines/terraform/variables.ts";
-import { colorsFor } from "../text/colors.ts";
+import type { MigrateOptions, RunOptions, VariableFlag } from "../model/options.ts";
+import type { Report } from "../model/report.ts";
 import { inspectionText, summaryText } from "../report/text.ts";
+import { colorsFor } from "../text/colors.ts";
 
 const [DONE, REFUSED, NOT_VERIFIED] = [0, 1, 2];
 
@@ -174,14 +173,17 @@ try {
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? DONE : REFUSED;
   if (!(error instanceof CommanderError)) console.error(`${colorsFor(process.stderr).red("error:")} ${message}`);
   if (process.exitCode === REFUSED && process.argv.includes("--json")) {
+    const invalid = { severity: "error", code: "invalid-command", summary: "The command line is not valid." };
+    const { diagnostics = [invalid] } = error as { diagnostics?: unknown[] };
     const seconds = { total: Math.round(performance.now()) / 1000, engines: 0 };
     console.log(
       json({
         format: 1,
         verified: false,
-        error: error instanceof CommanderError ? "The command line is not valid." : message,
+        error: error instanceof CommanderError ? invalid.summary : message,
         checks: [],
         notes: [],
+        diagnostics,
         seconds,
         resources: [],
       }),

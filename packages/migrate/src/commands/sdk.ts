@@ -1,17 +1,23 @@
-import { existsSync } from "node:fs";
-import { appendFile, readFile } from "node:fs/promises";
+import { appendFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { generateSdk } from "@iac-interop/hcl-to-pulumi";
-import { readSdkManifest, SDK_MANIFEST } from "@iac-interop/hcl-to-pulumi/internal";
 import { readLockFile } from "@iac-interop/tf-bridge";
 import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
-import { readManifest } from "../record/manifest.ts";
-import { withRun, type Run, type RunOptions } from "../run/run.ts";
 import { builtInProvider } from "../engines/terraform/providers.ts";
-import { providerType, type InstalledProvider } from "../model/project.ts";
-import { installProvider, lockedProvider, projectAround } from "../targets/pulumi/maintain/project.ts";
-import { bridgeOf } from "../targets/pulumi/providers/choose.ts";
-import { writeFiles } from "../targets/pulumi/write.ts";
+import type { RunOptions } from "../model/options.ts";
+import type { Run } from "../model/ports.ts";
+import { type InstalledProvider, providerType } from "../model/project.ts";
+import { withRun } from "../run/run.ts";
+import { openTransaction } from "../run/transaction.ts";
+import {
+  bridgeVersionOf,
+  installProvider,
+  isOfficial,
+  lockedProvider,
+  projectAround,
+  readSdks,
+} from "../targets/pulumi/maintain/project.ts";
+import { refusal } from "../text/diagnostics.ts";
 
 export interface SdkOptions extends RunOptions {
   /** The migrated project, or a folder inside it. */
@@ -51,29 +57,33 @@ export function addSdk(options: SdkOptions): Promise<SdkResult> {
     for (const type of options.types) {
       const prefix = /^(?:data\.)?([a-z][a-z\d-]*)(?:_[\w-]+)?$/.exec(type)?.[1];
       if (!prefix)
-        throw new Error(
-          `${JSON.stringify(type)} is not a type. Write it as Terraform does: aws_sqs_queue, or data.aws_region.`,
+        throw refusal(
+          "invalid-flag",
+          `${JSON.stringify(type)} is not a type.`,
+          "Write it as Terraform does: aws_sqs_queue, or data.aws_region.",
         );
       const name = options.provider ? providerType(options.provider.split("@")[0]!) : prefix;
       byProvider.set(name, [...(byProvider.get(name) ?? []), type]);
     }
 
-    const migration = await readManifest(dir);
+    const sdks = await readSdks(dir);
     const files = new Map<string, string>();
     const added: SdkResult["added"][number][] = [];
     const fresh = [];
     for (const [name, types] of byProvider) {
-      const plugin = migration.target.plugins?.[name];
-      if (plugin?.kind === "official")
-        throw new Error(
-          `This project has ${name} from ${plugin.npm}, which has a class for every type. Import it from there.`,
+      if (isOfficial(dir, name))
+        throw refusal(
+          "official-package",
+          `This project has ${name} from Pulumi's own package, which has a class for every type.`,
+          "Import it from there.",
         );
-      const bridge = name === "terraform" ? undefined : (plugin?.version ?? bridgeOf(migration));
+      const bridge =
+        name === "terraform" ? undefined : sdks.has(name) ? sdks.get(name)!.bridge : await bridgeVersionOf(dir);
       const { address, version, schemas, lockText } = await obtain(run, dir, name, options.provider);
-      const manifest = join(dir, "sdks", name, SDK_MANIFEST);
-      const { resources, dataSources } = existsSync(manifest)
-        ? readSdkManifest(await readFile(manifest, "utf8"))
-        : { resources: [] as string[], dataSources: [] as string[] };
+      const [resources, dataSources] = [
+        [...(sdks.get(name)?.resources ?? [])],
+        [...(sdks.get(name)?.dataSources ?? [])],
+      ];
       for (const given of types) {
         const type = given.replace(/^data\./, "");
         const isData = type !== given || (!schemas.resources.has(type) && schemas.dataSources.has(type));
@@ -86,8 +96,10 @@ export function addSdk(options: SdkOptions): Promise<SdkResult> {
     }
 
     run.signal.throwIfAborted();
+    const tx = openTransaction(run);
+    await tx.claim(join(dir, LOCK_FILE));
     for (const { lockText } of fresh) await appendFile(join(dir, LOCK_FILE), `\n${lockText}`);
-    await writeFiles(dir, files);
+    await tx.write(dir, files);
     return { added, newProviders: fresh.map(({ address, version }) => ({ address, version })) };
   });
 }

@@ -1,20 +1,26 @@
-import { existsSync } from "node:fs";
-import { cp, mkdtemp, readdir, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { generateSdk } from "@iac-interop/hcl-to-pulumi";
-import { readSdkManifest, SDK_MANIFEST } from "@iac-interop/hcl-to-pulumi/internal";
+import { SDK_MANIFEST } from "@iac-interop/hcl-to-pulumi/internal";
 import { type LockedProvider, readLockFile } from "@iac-interop/tf-bridge";
 import { allowsVersion, LOCK_FILE, relocked } from "@iac-interop/tf-bridge/internal";
 import semver from "semver";
-import { readManifest } from "../record/manifest.ts";
-import { messageOf, withRun, type Run, type RunOptions } from "../run/run.ts";
 import { builtInProvider } from "../engines/terraform/providers.ts";
-import { providerType, type InstalledProvider } from "../model/project.ts";
-import { installProvider, lockedProvider, projectAround } from "../targets/pulumi/maintain/project.ts";
-import { editsFor, type Edit } from "../targets/pulumi/maintain/edits.ts";
-import { planVendor, VENDOR_PATHS } from "../targets/pulumi/maintain/vendor.ts";
-import { install, writeFiles } from "../targets/pulumi/write.ts";
+import type { RunOptions } from "../model/options.ts";
+import type { Run } from "../model/ports.ts";
+import { type InstalledProvider, providerType } from "../model/project.ts";
+import { withRun } from "../run/run.ts";
+import { openTransaction } from "../run/transaction.ts";
+import { type Edit, editsFor } from "../targets/pulumi/maintain/edits.ts";
+import {
+  installProvider,
+  isOfficial,
+  lockedProvider,
+  projectAround,
+  readSdks,
+} from "../targets/pulumi/maintain/project.ts";
+import { planVendor } from "../targets/pulumi/maintain/vendor.ts";
+import { install } from "../targets/pulumi/write.ts";
+import { messageOf, refusal } from "../text/diagnostics.ts";
 
 export interface UpgradeOptions extends RunOptions {
   /** The migrated project, or a folder inside it. */
@@ -49,11 +55,13 @@ function requests(
     const locked = all.find(({ source }) => `/${source}`.endsWith(`/${name.toLowerCase()}`));
     if (!locked) {
       const names = all.map(({ source }) => providerType(source)).join(", ") || "none";
-      throw new Error(
-        `${LOCK_FILE} has no provider ${JSON.stringify(name)}. It has: ${names}. \`iac-interop sdk\` adds one.`,
+      throw refusal(
+        "invalid-flag",
+        `${LOCK_FILE} has no provider ${JSON.stringify(name)}.`,
+        `It has: ${names}. \`iac-interop sdk\` adds one.`,
       );
     }
-    if (chosen.has(locked)) throw new Error(`${locked.source} is named twice. Name it once.`);
+    if (chosen.has(locked)) throw refusal("invalid-flag", `${locked.source} is named twice.`, "Name it once.");
     // This refuses a constraint that is not one, before anything is downloaded.
     allowsVersion(version, locked.version);
     chosen.set(locked, version);
@@ -61,8 +69,8 @@ function requests(
   return chosen;
 }
 
-/** Undefined if there is nothing newer. Only a version that is named can be an older one. */
-async function moved(
+/** The release to move a provider to, or undefined if there is no newer one. Only a version that is named can be older. */
+async function newRelease(
   run: Run,
   dir: string,
   old: LockedProvider,
@@ -74,8 +82,10 @@ async function moved(
   if (named === undefined && !semver.gt(version, old.version)) return undefined;
   // The same release must be the same bytes, whatever its registry says today.
   if (version === old.version && !hashes.some((hash) => old.hashes.includes(hash)))
-    throw new Error(
-      `${old.source} ${version} now has other hashes than ${LOCK_FILE} has for it. Check where it came from.`,
+    throw refusal(
+      "hash-mismatch",
+      `${old.source} ${version} now has other hashes than ${LOCK_FILE} has for it.`,
+      "Check where it came from.",
     );
   // One version that the old constraint allows is a step within it. Anything else replaces it.
   const isStep = named === undefined || (named === version && allowsVersion(old.constraints, version));
@@ -89,35 +99,16 @@ async function regenerate(
   providerOf: (source: string) => Promise<InstalledProvider>,
 ): Promise<Map<string, string>> {
   const files = new Map<string, string>();
-  for (const name of existsSync(join(dir, "sdks")) ? await readdir(join(dir, "sdks")) : []) {
-    const manifest = join(dir, "sdks", name, SDK_MANIFEST);
-    if (!existsSync(manifest)) continue;
-    const contents = readSdkManifest(await readFile(manifest, "utf8"));
+  for (const [name, contents] of await readSdks(dir)) {
     const { version, schemas } = await providerOf(contents.source);
     try {
       for (const [path, text] of generateSdk({ ...contents, version }, schemas)) files.set(path, text);
     } catch (cause) {
       const advice = `Choose another version, or stop using the type and take it out of sdks/${name}/${SDK_MANIFEST}.`;
-      throw new Error(`${messageOf(cause)}. ${advice}`, { cause });
+      throw refusal("type-removed", `${messageOf(cause)}.`, advice);
     }
   }
   return files;
-}
-
-/** If the command fails from here on, these paths become what they are now. */
-async function undoOnFailure(run: Run, dir: string, paths: readonly string[]): Promise<void> {
-  const saved = await mkdtemp(join(tmpdir(), "iac-interop-upgrade-"));
-  run.atEnd(() => rm(saved, { recursive: true, force: true }));
-  const copy = async (path: string, from: string, to: string): Promise<void> => {
-    if (existsSync(join(from, path))) await cp(join(from, path), join(to, path), { recursive: true });
-  };
-  for (const path of paths) await copy(path, dir, saved);
-  run.atEnd(async (failed) => {
-    for (const path of failed ? paths : []) {
-      await rm(join(dir, path), { recursive: true, force: true });
-      await copy(path, saved, dir);
-    }
-  });
 }
 
 /**
@@ -127,28 +118,34 @@ async function undoOnFailure(run: Run, dir: string, paths: readonly string[]): P
 export function upgrade(options: UpgradeOptions): Promise<UpgradeResult> {
   return withRun(options, async (run) => {
     const dir = projectAround(resolve(options.dir));
-    const { plugins = {} } = (await readManifest(dir)).target;
     const vendor = await planVendor(dir);
     const all = await readLockFile(dir);
     const wanted = requests(all, options.providers);
     for (const locked of wanted.keys()) {
-      const plugin = plugins[providerType(locked.source)];
-      if (plugin?.kind !== "official") continue;
+      if (!isOfficial(dir, providerType(locked.source))) continue;
       if (options.providers)
-        throw new Error(`${locked.source} is inside ${plugin.npm} here. Upgrade that with \`npm install\`.`);
+        throw refusal(
+          "official-package",
+          `${locked.source} is inside Pulumi's own package here.`,
+          "Upgrade that with `npm install`.",
+        );
       wanted.delete(locked);
     }
 
     const fresh = new Map<string, InstalledProvider & { locked: LockedProvider }>();
     for (const [old, named] of wanted) {
-      const provider = await moved(run, dir, old, named);
+      const provider = await newRelease(run, dir, old, named);
       if (provider) fresh.set(old.source, provider);
     }
     const files = await regenerate(dir, async (source) => {
       if (providerType(source) === "terraform") return builtInProvider();
       const locked = all.find((each) => each.source === source);
       if (!locked)
-        throw new Error(`${LOCK_FILE} does not list the provider ${source}. Restore the file from version control.`);
+        throw refusal(
+          "damaged-file",
+          `${LOCK_FILE} does not list the provider ${source}.`,
+          "Restore the file from version control.",
+        );
       return fresh.get(source) ?? lockedProvider(run, dir, locked);
     });
     if (fresh.size > 0)
@@ -161,9 +158,9 @@ export function upgrade(options: UpgradeOptions): Promise<UpgradeResult> {
       );
 
     run.progress("Writing sdks/ and vendor/, and installing the project's dependencies");
-    await undoOnFailure(run, dir, [LOCK_FILE, "sdks", ...VENDOR_PATHS]);
-    await writeFiles(dir, files);
-    await vendor.write();
+    const tx = openTransaction(run);
+    await tx.write(dir, files);
+    await vendor.write(tx);
     await install(run, dir).catch((cause: unknown) => {
       throw new Error(`${messageOf(cause)}\nThe project's files are as they were. Run \`npm ci\` before you use it.`, {
         cause,

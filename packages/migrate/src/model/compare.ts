@@ -6,11 +6,12 @@ import {
   formatNumber,
   formatPath,
   isPrimitiveType,
-  stepKey,
-  typeEquals,
   type Num,
   type Path,
+  stepKey,
+  typeEquals,
 } from "@iac-interop/core-values/internal";
+import type { PlannedChange } from "@iac-interop/tf-bridge/internal";
 
 export interface Leniency {
   /** One side went through JSON, which keeps no collection types, and holds a large number as text. */
@@ -67,3 +68,7 @@ export function madePlain(expected: Value, actual: Value, path: Path = []): Path
 }
 
 export const pathList = (paths: readonly Path[]): string[] => paths.map((path) => formatPath(path) || "its value");
+
+/** Terraform plans an update when only marks change, and that touches nothing. */
+export const isReal = ({ action, before, after }: PlannedChange): boolean =>
+  action !== "no-op" && (action !== "update" || differences(before, after, { untyped: true }).length > 0);

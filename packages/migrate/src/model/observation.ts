@@ -1,25 +1,60 @@
+// What the checks know of each side. A resource goes by its Terraform address, or by the target's own name if it has none.
+import type { Snapshot } from "@iac-interop/core-resources";
 import type { Instance } from "@iac-interop/core-resources/internal";
 import type { Value } from "@iac-interop/core-values";
 import type { Path } from "@iac-interop/core-values/internal";
+import type { Plan } from "@iac-interop/tf-bridge";
 import type { PlannedAction } from "@iac-interop/tf-bridge/internal";
 
-// What the checks need to know of a target, in the source's terms. A resource goes by its source address, or by the
-// target's own name for it where it has none.
+/** Identifies one version of a state. Pulumi has no serial, so its checkpoint is hashed. */
+export type Revision = { readonly lineage: string; readonly serial: number } | { readonly hash: string };
+
+/** From each block's address to the addresses of the blocks that it depends on. */
+export type Edges = ReadonlyMap<string, ReadonlySet<string>>;
+
+/** A resource as the source declares it. */
+export interface Lifecycle {
+  /** The address of its block, without instance keys. */
+  readonly block: string;
+  readonly preventDestroy: boolean;
+  /** It is absent where only the source's dry run can tell. */
+  readonly createBeforeDestroy?: boolean;
+  readonly ignoreChanges: readonly Path[] | "all";
+}
+
+/** The result of the source's own dry run. */
+export interface SourcePlan extends Plan {
+  /** The changes that come from code which was never deployed, where the target is written from state alone. */
+  readonly undeployed?: readonly string[];
+  /** The resources whose replacement is made first, where the code cannot be read for that. */
+  readonly createFirst?: ReadonlySet<string>;
+  /** Why this plan may lack a change that the source would make. */
+  readonly caveat?: string;
+}
+
+/** What a target's own CLI shows of a migrated stack. An `Error` fails the checks that need the dry run. */
+export interface TargetObservation {
+  /** The source's state, less what this target cannot store. The migration's notes name each such difference. */
+  readonly expected: Snapshot;
+  readonly state: TargetState;
+  readonly dryRun: DryRun | Error;
+  readonly files: AsyncIterable<WrittenFile>;
+}
 
 export interface TargetState {
   readonly instances: readonly Instance[];
-  /** Resources that have no source address. */
-  readonly strangers: readonly string[];
+  /** The target's names for resources that have no Terraform address. */
+  readonly unknown: readonly string[];
   readonly outputs: ReadonlyMap<string, Value>;
 }
 
-/** A resource as the target's program declares it. */
+/** A resource as the target's code declares it. */
 export interface Declared {
-  /** Directly, or through its provider. */
+  /** The resources that it depends on directly, or through its provider. */
   readonly dependencies: readonly string[];
   readonly preventDestroy: boolean;
   readonly createBeforeDestroy: boolean;
-  /** As `spell` writes them. */
+  /** The ignored paths, as `DryRun.formatIgnored` writes them. */
   readonly ignoreChanges: readonly string[];
   /** Options that change its life cycle, and that no source sets. */
   readonly otherOptions: readonly string[];
@@ -35,18 +70,21 @@ export interface TargetChange {
   readonly serves?: readonly string[];
 }
 
+/** The result of the target's dry run. */
 export interface DryRun {
   readonly declared: ReadonlyMap<string, Declared>;
   readonly changes: readonly TargetChange[];
   readonly outputs: ReadonlyMap<string, Value>;
-  /** How the target writes the ignored paths of the resource at an address. */
-  spell(address: string, paths: readonly Path[] | "all"): string[];
+  /** The resources whose state lacks a trigger, a hook or the dependencies that the code declares. */
+  readonly unrecorded: readonly string[];
+  /** Writes the ignored paths of a resource as the target does. */
+  formatIgnored(address: string, paths: readonly Path[] | "all"): string[];
 }
 
 export interface WrittenFile {
-  /** Relative to the project, with forward slashes. */
+  /** Its path in the project, with forward slashes. */
   readonly path: string;
   readonly text: string;
-  /** The parts of it that can hold the user's values, in which a short secret is looked for too. */
+  /** The parts of the text that can be the user's values. A short secret is looked for only among these. */
   readonly literals: Iterable<string>;
 }

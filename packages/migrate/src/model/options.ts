@@ -1,12 +1,21 @@
-import type { RunOptions } from "../run/run.ts";
-import type { VariableFlag } from "../engines/terraform/variables.ts";
+export interface RunOptions {
+  /** The whole environment for the engines. The default is this process's. */
+  readonly env?: NodeJS.ProcessEnv | undefined;
+  /** Stops the command, which undoes what it wrote and rejects with the signal's reason. */
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((message: string) => void) | undefined;
+}
 
+/** `--var NAME=VALUE`, or `--var-file FILE`. A later one wins. */
+export type VariableFlag = { readonly var: string } | { readonly varFile: string };
+
+/** Each option is the flag of the same name, which docs/cli.md describes. */
 export interface MigrateOptions extends RunOptions {
   /** A deployed Terraform or OpenTofu project, a cdktf or cdktn app, the `cdktf.out` of one, or a Pulumi project. */
   readonly dir: string;
   /** A new or empty folder. */
   readonly out: string;
-  /** The default is `pulumi`. A cdktf app or a Pulumi stack moves to `terraform`. */
+  /** The default is `pulumi`. A cdktf app or a Pulumi stack can move to `terraform`. */
   readonly to?: "pulumi" | "terraform" | undefined;
   /** By default, the folder's files tell. */
   readonly from?: "terraform" | "cdktf" | "pulumi" | undefined;
@@ -15,8 +24,9 @@ export interface MigrateOptions extends RunOptions {
   /** Lets a Terraform target keep secrets in a local state, and in a variables file. */
   readonly allowPlaintextState?: boolean | undefined;
   readonly workspace?: string | undefined;
-  /** The default is `dev`. */
+  /** The Pulumi stack. The default is `dev`. */
   readonly stack?: string | undefined;
+  /** A file to read in place of the backend's state. */
   readonly state?: string | undefined;
   readonly flags?: readonly VariableFlag[] | undefined;
   readonly backend?: string | undefined;
@@ -27,6 +37,6 @@ export interface MigrateOptions extends RunOptions {
   readonly mappings?: readonly string[] | undefined;
   /** From Pulumi: `PACKAGE=NAMESPACE/NAME[@VERSION]`, the Terraform provider to use for a package. */
   readonly providerSources?: readonly string[] | undefined;
-  /** The default is true. */
+  /** Whether to run the checks. The default is true. */
   readonly verify?: boolean | undefined;
 }

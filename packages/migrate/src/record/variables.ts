@@ -1,53 +1,25 @@
-import { reveal } from "@iac-interop/core-values";
-import { stringifyJson, valueToJson } from "@iac-interop/core-values/internal";
-import type { Program } from "@iac-interop/hcl-to-pulumi";
-import type { PulumiCli } from "@iac-interop/pulumi-adapter/state";
-import type { Manifest } from "./manifest.ts";
-import type { EvaluatedProject } from "../model/project.ts";
-
 // `verify` plans the source again, and needs the values that came from flags and from the environment. It does not take
-// plain ones from the stack's config: a wrong value there would then change both sides, and pass.
+// plain values from the target's config, because a wrong value there would then change both sides alike, and pass.
+import { reveal, type Value } from "@iac-interop/core-values";
+import type { StackRecord } from "../model/manifest.ts";
+import type { Translation } from "../model/ports.ts";
+import { jsonText } from "../text/words.ts";
 
-type Recorded = Manifest["source"]["variables"];
+type Recorded = StackRecord["variables"];
 
-export function recordVariables(
-  names: readonly string[],
-  { variables }: EvaluatedProject,
-  config: Program["config"],
-): Recorded {
-  return Object.fromEntries(
-    names.map((name) => {
-      const value = reveal(variables.get(name)!);
-      const secret = config.find(({ key, secret }) => secret && key === name);
-      return [
-        name,
-        secret ? { config: name, text: secret.value === value.data } : { json: stringifyJson(valueToJson(value)) },
-      ];
-    }),
+/** Records each plain value, and for each secret only where the target keeps it. */
+export function recordVariables(given: ReadonlyMap<string, Value>, secrets: Translation["secretVariables"]): Recorded {
+  const entry = (name: string, value: Value): Recorded[string] =>
+    secrets.has(name) ? { config: name, text: secrets.get(name) === value.data } : { json: jsonText(value) };
+  return Object.fromEntries(Array.from(given, ([name, value]) => [name, entry(name, reveal(value))]));
+}
+
+/** The secret variables that the environment does not give, whose values must be borrowed from the target. */
+export const secretsToBorrow = (recorded: Recorded, env: NodeJS.ProcessEnv): string[] =>
+  Object.keys(recorded).filter((name) => "config" in recorded[name]! && env[`TF_VAR_${name}`] === undefined);
+
+/** Each plain value, as JSON text. */
+export const plainVariables = (recorded: Recorded): [string, string][] =>
+  Object.entries(recorded).flatMap(([name, entry]): [string, string][] =>
+    "json" in entry ? [[name, entry.json]] : [],
   );
-}
-
-/** The secret variables that the environment does not give, whose values must be borrowed from the stack's config. */
-export function borrowedNames(recorded: Recorded, env: NodeJS.ProcessEnv): string[] {
-  return Object.keys(recorded).filter((name) => "config" in recorded[name]! && env[`TF_VAR_${name}`] === undefined);
-}
-
-/** Each plain or borrowed value as JSON text. */
-export async function recallVariables(
-  recorded: Recorded,
-  borrowed: readonly string[],
-  cli: PulumiCli,
-  stack: string,
-): Promise<Map<string, string>> {
-  const values = new Map<string, string>();
-  for (const [name, entry] of Object.entries(recorded)) {
-    if ("json" in entry) values.set(name, entry.json);
-    else if (borrowed.includes(name)) {
-      const { value = "" } = JSON.parse(
-        await cli.run(["config", "get", `--stack=${stack}`, "--json", "--", entry.config]),
-      ) as { value?: string };
-      values.set(name, entry.text ? JSON.stringify(value) : value);
-    }
-  }
-  return values;
-}

@@ -1,8 +1,8 @@
 import { relative } from "node:path";
 import { claims } from "../checks/check.ts";
+import { REPORT_FILE } from "../model/manifest.ts";
+import type { Report } from "../model/report.ts";
 import { colorsFor } from "../text/colors.ts";
-import { REPORT_FILE } from "./markdown.ts";
-import type { Report } from "./report.ts";
 import { count, deployCommand, shellWord, toolTitle } from "../text/words.ts";
 
 const MOST = 10;

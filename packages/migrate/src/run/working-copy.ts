@@ -1,8 +1,9 @@
 import { constants, realpathSync, statSync } from "node:fs";
 import { access, copyFile, lstat, mkdir, readdir, readlink, symlink, utimes } from "node:fs/promises";
-import { dirname, isAbsolute, join, parse, relative, sep } from "node:path";
+import { dirname, isAbsolute, join, parse, relative } from "node:path";
 import { makePrivateDir } from "@iac-interop/core-resources";
-import type { Run } from "./run.ts";
+import type { Run } from "../model/ports.ts";
+import { isWithin } from "./files.ts";
 
 export interface WorkingCopy {
   /** The copy of the first folder. */
@@ -17,8 +18,6 @@ export interface WorkingCopy {
 
 /** What to do with an entry of a folder. A link suits what is large or secret, and is only read. */
 export type Treatment = (path: string) => "copy" | "link" | "skip";
-
-export const isWithin = (path: string, folder: string): boolean => join(path, sep).startsWith(join(folder, sep));
 
 /** It gives false for what cannot be linked: a broken link, or on Windows a file, for most users. */
 export async function link(target: string, path: string): Promise<boolean> {

@@ -6,22 +6,12 @@ import {
   formatNumber,
   mapChildren,
   markSecret,
-  stepKey,
   type Num,
+  stepKey,
 } from "@iac-interop/core-values/internal";
+import type { Run } from "../model/ports.ts";
+import type { KnownSecrets } from "../model/project.ts";
 import { DISTINCT_LENGTH, secretFinder } from "./finder.ts";
-
-/** The texts that must be in clear nowhere. */
-export interface KnownSecrets {
-  /** Each of them, with where it comes from. */
-  readonly origins: ReadonlyMap<string, string>;
-  /** Those that count only as a whole value: the short ones, and those that are also words of the project. */
-  readonly wholeOnly: ReadonlySet<string>;
-  /** The others that a text holds. */
-  findInside(text: string): Set<string>;
-  /** Whether a value's text is, or holds, one of them. */
-  holds(text: string): boolean;
-}
 
 /** Something that has values: an instance, a variable, a provider or an output. */
 export interface Holder {
@@ -114,3 +104,10 @@ export function markKnown(value: Value, secrets: KnownSecrets): Value {
     keys.some((key) => secrets.findInside(key).size > 0),
   );
 }
+
+/** Keeps the long secrets of these values out of every message. A short one would also hide ordinary words. */
+export const concealValues = (run: Run, values: Iterable<Value>): void =>
+  run.conceal([...values].flatMap(secretTexts).filter((text) => text.length >= DISTINCT_LENGTH));
+
+export const concealKnown = (run: Run, { origins, wholeOnly }: KnownSecrets): void =>
+  run.conceal([...origins.keys()].filter((text) => !wholeOnly.has(text)));

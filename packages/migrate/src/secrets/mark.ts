@@ -2,20 +2,19 @@ import type { Snapshot } from "@iac-interop/core-resources";
 import { formatAddress, formatProviderAddress, type Instance } from "@iac-interop/core-resources/internal";
 import type { Value } from "@iac-interop/core-values";
 import {
+  type Attribute,
+  type Block,
   mapChildren,
   markPaths,
   markSecret,
   markSensitive,
   secretSteps,
-  type Attribute,
-  type Block,
 } from "@iac-interop/core-values/internal";
 import type { EvaluatedConfiguration } from "@iac-interop/hcl";
-import type { EvaluatedInstance } from "@iac-interop/hcl/internal";
 import { isCredential } from "@iac-interop/hcl-to-pulumi/internal";
-import { gatherSecrets, markKnown, type Holder, type KnownSecrets } from "./known.ts";
-import { schemaOf } from "../engines/terraform/providers.ts";
-import { isManaged, providerType, type EvaluatedProject } from "../model/project.ts";
+import type { EvaluatedInstance } from "@iac-interop/hcl/internal";
+import { type EvaluatedProject, isManaged, type KnownSecrets, providerType, schemaOf } from "../model/project.ts";
+import { gatherSecrets, type Holder, markKnown } from "./known.ts";
 
 export function markAttributes(
   value: Value,

@@ -78,3 +78,8 @@ function writeObject(writer: Writer, attributes: ReadonlyMap<string, Value>, { f
     throw within(error, fields[i]!.name);
   }
 }
+
+/** A value as the plugin protocol's `DynamicValue` message. */
+export const dynamicValue = (value: Value, type: Type): { msgpack: Uint8Array } => ({
+  msgpack: encodeMsgpack(value, type),
+});

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { quoteHcl } from "@iac-interop/core-values/internal";
 import { blocksOf, parseHcl, stringOf, stringsOf } from "./literal.ts";
 import { readOptional } from "./optional-file.ts";
 
@@ -37,16 +38,15 @@ export async function readLockFile(dir: string): Promise<LockedProvider[]> {
 
 /** A provider's block, as `init` lays it out. */
 export function lockBlock({ source, version, constraints, hashes }: LockedProvider): string {
-  const quote = (text: string): string => JSON.stringify(text).replace(/([$%])\{/g, "$1$1{");
   const lines = [
     ...(constraints
-      ? [`version     = ${quote(version)}`, `constraints = ${quote(constraints)}`]
-      : [`version = ${quote(version)}`]),
+      ? [`version     = ${quoteHcl(version)}`, `constraints = ${quoteHcl(constraints)}`]
+      : [`version = ${quoteHcl(version)}`]),
     "hashes = [",
-    ...hashes.map((hash) => `  ${quote(hash)},`),
+    ...hashes.map((hash) => `  ${quoteHcl(hash)},`),
     "]",
   ];
-  return `provider ${quote(source)} {\n${lines.map((line) => `  ${line}\n`).join("")}}\n`;
+  return `provider ${quoteHcl(source)} {\n${lines.map((line) => `  ${line}\n`).join("")}}\n`;
 }
 
 /** The text of a folder's lock file with these providers in place of its own of the same address. */

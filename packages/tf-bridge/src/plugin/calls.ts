@@ -10,7 +10,7 @@ import {
   objectValue,
 } from "@iac-interop/core-values/internal";
 import { encodeJson } from "../codec/json-encode.ts";
-import { encodeMsgpack } from "../codec/msgpack-encode.ts";
+import { dynamicValue } from "../codec/msgpack-encode.ts";
 import type { Connection } from "./connection.ts";
 import type { Description } from "./description.ts";
 import { diagnosticsFromWire, pathFromWire, valueFromWire } from "./from-wire.ts";
@@ -21,7 +21,6 @@ import type { Message, Outgoing } from "./messages.ts";
 const TERRAFORM_VERSION = "1.11.0";
 const client = { writeOnlyAllowed: true };
 
-const wire = (value: Value, type: Type): Outgoing<"DynamicValue"> => ({ msgpack: encodeMsgpack(value, type) });
 const diagnosed = (answer: { diagnostics: Message<"Diagnostic">[] }): Diagnosed => ({
   diagnostics: diagnosticsFromWire(answer.diagnostics),
 });
@@ -66,7 +65,7 @@ export function providerCalls(
     const schema = schemas.identities.get(type);
     return {
       private: bytes,
-      identity: schema && identity && !identity.isNull ? { data: wire(identity, schema.type) } : undefined,
+      identity: schema && identity && !identity.isNull ? { data: dynamicValue(identity, schema.type) } : undefined,
     };
   }
   function attached(type: string, answer: { private: Uint8Array; identity: Message<"Identity"> | null }): Attachments {
@@ -79,11 +78,14 @@ export function providerCalls(
 
   return {
     schemas: async () => schemas,
-    validateConfig: async (config) => diagnosed(await call("validateConfig", { config: wire(config, configType) })),
+    validateConfig: async (config) =>
+      diagnosed(await call("validateConfig", { config: dynamicValue(config, configType) })),
     configure: async (config) =>
-      diagnosed(await call("configure", { version: TERRAFORM_VERSION, config: wire(config, configType), client })),
+      diagnosed(
+        await call("configure", { version: TERRAFORM_VERSION, config: dynamicValue(config, configType), client }),
+      ),
     validateResource: async ({ type, config }) =>
-      diagnosed(await call("validateResource", { type, config: wire(config, resource(type)), client })),
+      diagnosed(await call("validateResource", { type, config: dynamicValue(config, resource(type)), client })),
 
     async plan(request) {
       const { type } = request;
@@ -98,7 +100,7 @@ export function providerCalls(
         };
       }
       const [prior, proposed, config] = [request.prior, request.proposed, request.config].map((value) =>
-        wire(value, shape),
+        dynamicValue(value, shape),
       );
       const answer = await call("plan", { type, prior, proposed, config, meta, client, ...attach(type, request) });
       return {
@@ -114,7 +116,7 @@ export function providerCalls(
       const { type } = request;
       const shape = resource(type);
       const [prior, planned, config] = [request.prior, request.planned, request.config].map((value) =>
-        wire(value, shape),
+        dynamicValue(value, shape),
       );
       const answer = await call("apply", { type, prior, planned, config, meta, ...attach(type, request) });
       const state = valueFromWire(answer.state, shape);
@@ -125,7 +127,7 @@ export function providerCalls(
       const { type } = request;
       const answer = await call("read", {
         type,
-        state: wire(request.state, resource(type)),
+        state: dynamicValue(request.state, resource(type)),
         meta,
         client,
         ...attach(type, request),
@@ -162,16 +164,16 @@ export function providerCalls(
     },
 
     validateDataSource: async ({ type, config }) =>
-      diagnosed(await call("validateData", { type, config: wire(config, dataSource(type)) })),
+      diagnosed(await call("validateData", { type, config: dynamicValue(config, dataSource(type)) })),
 
     async readDataSource({ type, config }) {
-      const answer = await call("readData", { type, config: wire(config, dataSource(type)) });
+      const answer = await call("readData", { type, config: dynamicValue(config, dataSource(type)) });
       return { ...diagnosed(answer), value: valueFromWire(answer.value, dataSource(type)) };
     },
 
     async openEphemeral({ type, config }) {
       const valueType = impliedType(lookup(schemas.ephemerals!, type, "ephemeral resource").block);
-      const request = { type, config: wire(config, valueType) };
+      const request = { type, config: dynamicValue(config, valueType) };
       const validated = diagnosed(await call("validateEphemeral", request));
       if (hasErrors(validated.diagnostics)) return { ...validated, value: nullValue(valueType) };
       const answer = await call("openEphemeral", request);
@@ -191,7 +193,7 @@ export function providerCalls(
           `${name} takes ${variadic ? "at least " : ""}${parameters.length} arguments, not ${values.length}`,
         );
       }
-      const args = values.map((value, i) => wire(value, (parameters[i] ?? variadic!).type));
+      const args = values.map((value, i) => dynamicValue(value, (parameters[i] ?? variadic!).type));
       const { result, error } = await call("callFunction", { name, args });
       return error ? failed(error.text) : { value: valueFromWire(result, returns), diagnostics: [] };
     },

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { basename } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { connect as connectTls, type TLSSocket } from "node:tls";
-import { patienceOf } from "@iac-interop/core-resources/internal";
+import { providerTimeout } from "@iac-interop/core-resources/internal";
 import { grpcClient, type GrpcError, STATUS } from "@iac-interop/core-resources/internal/grpc";
 import { certificateBytes, type Credentials, makeCredentials } from "./certificate.ts";
 import type { Handshake, Protocol } from "./handshake.ts";
@@ -40,7 +40,7 @@ async function dial({ target, certificate }: Handshake, own: Credentials, second
 
 /** Starts a provider and connects to it with mutual TLS. */
 export async function connect(binary: string, options: ProcessOptions): Promise<Connection> {
-  const { seconds, advice } = patienceOf(options.env);
+  const { seconds, advice } = providerTimeout(options.env);
   const own = makeCredentials();
   const plugin = await startProcess(binary, own.certificate, options);
   const { protocol } = plugin.handshake;

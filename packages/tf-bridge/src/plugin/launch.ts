@@ -1,6 +1,6 @@
 import type { Provider } from "@iac-interop/core-resources";
 import { impliedType } from "@iac-interop/core-values/internal";
-import { encodeMsgpack } from "../codec/msgpack-encode.ts";
+import { dynamicValue } from "../codec/msgpack-encode.ts";
 import { cacheEntry } from "../install/cache.ts";
 import { providerCalls } from "./calls.ts";
 import { connect, type Connection } from "./connection.ts";
@@ -61,7 +61,7 @@ export async function launchProvider(binary: string, options: LaunchOptions = {}
       leases,
       meta,
     ),
-    withMeta: (value) => provider({ msgpack: encodeMsgpack(value, impliedType(description.schemas.meta!.block)) }),
+    withMeta: (value) => provider(dynamicValue(value, impliedType(description.schemas.meta!.block))),
     async stop() {
       // One that has not started, or has died, has nothing in flight.
       const answer = await started?.then((running) => running.call("stop", {})).catch(() => undefined);

@@ -22,7 +22,7 @@ import {
   type Schema,
 } from "@iac-interop/core-values/internal";
 import { decodeExactly } from "../codec/json-decode.ts";
-import { encodeMsgpack } from "../codec/msgpack-encode.ts";
+import { dynamicValue } from "../codec/msgpack-encode.ts";
 import { lookup } from "../plugin/calls.ts";
 import { valueFromWire } from "../plugin/from-wire.ts";
 import { decodeMessage, encodeMessage, rpcs, type Message, type Outgoing, type Rpc } from "../plugin/messages.ts";
@@ -35,8 +35,6 @@ type Answers = {
     request: Message<(typeof rpcs)[R][2]>,
   ) => Promise<Outgoing<(typeof rpcs)[R][3]>>;
 };
-
-const wire = (value: Value, type: Type): Outgoing<"DynamicValue"> => ({ msgpack: encodeMsgpack(value, type) });
 
 /** The engine shows a path only by pointing at a line, which may be that of the block around it. */
 function located(diagnostic: Diagnostic): Diagnostic {
@@ -64,7 +62,7 @@ function savable(
     return nullValue(node.type);
   };
   const kept = someValue(value, isInfinite) ? transform(value, finite) : value;
-  return [wire(kept, type), diagnosed({ diagnostics: all }).diagnostics];
+  return [dynamicValue(kept, type), diagnosed({ diagnostics: all }).diagnostics];
 }
 
 function stored({ version, raw }: Message<"UpgradeRequest">, schema: Schema): Stored {
@@ -144,7 +142,7 @@ function answers(provider: Provider, schemas: ProviderSchemas): Answers {
       const imported = answer.imported.map((each) => ({
         type: each.type,
         private: each.private,
-        state: wire(each.state, resource(each.type)),
+        state: dynamicValue(each.state, resource(each.type)),
       }));
       return { ...diagnosed(answer), imported };
     },
@@ -155,7 +153,7 @@ function answers(provider: Provider, schemas: ProviderSchemas): Answers {
         type,
         ...stored(request, lookup(schemas.resources, type, "resource type")),
       });
-      return { ...diagnosed(answer), value: wire(answer.value, resource(type)) };
+      return { ...diagnosed(answer), value: dynamicValue(answer.value, resource(type)) };
     },
 
     validateData: async ({ type, config }) =>
@@ -175,7 +173,7 @@ function answers(provider: Provider, schemas: ProviderSchemas): Answers {
       );
       return hasErrors(diagnostics)
         ? { error: { text: diagnostics.map(formatDiagnostic).join("; ") } }
-        : { result: wire(value, returns) };
+        : { result: dynamicValue(value, returns) };
     },
 
     stop: () => provider.stop().then(() => ({})),

@@ -1,15 +1,15 @@
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve, sep } from "node:path";
+import { refusal } from "../../text/diagnostics.ts";
+import { pulumiHome } from "./plugins.ts";
 
 /** Where the state goes when the user has no Pulumi login. */
 export const LOCAL_STATE = ".pulumi-state";
 
 export interface Backend {
-  /** What Pulumi is told during the migration. Undefined leaves the choice to the user's login or environment. */
+  /** `Pulumi.yaml` records it. Without one, the user's login or environment chooses. */
   readonly url?: string;
-  /** What `Pulumi.yaml` records. */
-  readonly recorded?: string;
   readonly inProject: boolean;
   /** The projects of an app share one, in the folder above them, so that they can refer to each other. */
   readonly shared?: boolean;
@@ -18,7 +18,7 @@ export interface Backend {
 /** The backend that Pulumi uses when it is told of none. */
 async function loggedInTo(env: NodeJS.ProcessEnv): Promise<string | undefined> {
   if (env.PULUMI_BACKEND_URL) return env.PULUMI_BACKEND_URL;
-  const home = env.PULUMI_CREDENTIALS_PATH || env.PULUMI_HOME || join(homedir(), ".pulumi");
+  const home = env.PULUMI_CREDENTIALS_PATH || pulumiHome(env);
   return /"current"\s*:\s*"([^"]+)/.exec(await readFile(join(home, "credentials.json"), "utf8").catch(() => ""))?.[1];
 }
 
@@ -36,19 +36,25 @@ export async function chooseBackend(flag: string | undefined, env: NodeJS.Proces
   if (flag === undefined) {
     // A relative path, so that the project can be moved.
     const url = `file://./${LOCAL_STATE}`;
-    return env.PULUMI_ACCESS_TOKEN || (await loggedInTo(env))
-      ? { inProject: false }
-      : { url, recorded: url, inProject: true };
+    return env.PULUMI_ACCESS_TOKEN || (await loggedInTo(env)) ? { inProject: false } : { url, inProject: true };
   }
   if (!/^[a-z][a-z\d+.-]*:\/\//.test(flag))
-    throw new Error("--backend takes a URL, such as s3://bucket/path or file:///var/pulumi.");
+    throw refusal("invalid-flag", "--backend takes a URL.", "Write it as s3://bucket/path or file:///var/pulumi.");
   if (/^[^/]*\/\/[^/@]*:[^/@]*@|[?&]password=/.test(flag)) {
-    throw new Error(
-      "--backend is written to Pulumi.yaml, and this URL holds a password. Set PULUMI_BACKEND_URL instead.",
+    throw refusal(
+      "invalid-flag",
+      "--backend is written to Pulumi.yaml, and this URL holds a password.",
+      "Set PULUMI_BACKEND_URL instead.",
     );
   }
   // Pulumi would start a relative path from the new project, and the user means this folder.
   const relative = /^file:\/\/([^/~].*)/.exec(flag)?.[1];
   const url = relative === undefined ? flag : `file://${resolve(relative).replaceAll(sep, "/")}`;
-  return { url, recorded: url, inProject: false };
+  return { url, inProject: false };
+}
+
+/** The backend for projects that stand side by side. A local state goes in the folder above them. */
+export function sharedBackend(backend: Backend): Backend {
+  const url = `file://../${LOCAL_STATE}`;
+  return backend.inProject ? { url, inProject: true, shared: true } : backend;
 }

@@ -1,13 +1,13 @@
 import { readFile } from "node:fs/promises";
-import { readPluginMapping, type PluginMapping } from "@iac-interop/pulumi-adapter/internal/state";
-import { messageOf } from "../../run/run.ts";
+import { type PluginMapping, readPluginMapping } from "@iac-interop/pulumi-adapter/internal/state";
+import { messageOf, refusal } from "../../text/diagnostics.ts";
 
 /** Reads the files of `--mapping`. The result is by Pulumi package, such as `gcp`. */
 export async function readMappings(files: readonly string[] = []): Promise<Map<string, PluginMapping>> {
   const mappings = new Map<string, PluginMapping>();
   for (const file of new Set(files)) {
     const bytes = await readFile(file).catch(({ code }: NodeJS.ErrnoException) => {
-      throw new Error(`The mapping ${file} cannot be read (${code}). Check its path.`);
+      throw refusal("invalid-mapping", `The mapping ${file} cannot be read (${code}).`, "Check its path.");
     });
     try {
       const mapping = readPluginMapping(new TextDecoder().decode(bytes));
@@ -15,7 +15,7 @@ export async function readMappings(files: readonly string[] = []): Promise<Map<s
         throw new Error(`Another --mapping is for the package ${mapping.package} too. Give one of them.`);
       mappings.set(mapping.package, mapping);
     } catch (error) {
-      throw new Error(`${file}: ${messageOf(error)}`, { cause: error });
+      throw refusal("invalid-mapping", `${file}: ${messageOf(error)}`);
     }
   }
   return mappings;

@@ -1,4 +1,5 @@
 // What is known of Pulumi's own packages, for migrations in both directions.
+import semver from "semver";
 import { providerType } from "../../model/project.ts";
 
 /** Providers for which Pulumi keeps a package, and its name. */
@@ -44,4 +45,6 @@ export const packageFor = (address: string): string | undefined =>
 export const sourceNamed = (name: string): string =>
   [...PACKAGES.keys()].find((source) => providerType(source) === name) ?? `hashicorp/${name}`;
 
-export const compareVersions = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
+/** Orders two versions as semver does. A missing part counts as 0, so `7.33` is `7.33.0`. */
+export const compareVersions = (a: string, b: string): number =>
+  semver.compare(semver.coerce(a, { includePrerelease: true })!, semver.coerce(b, { includePrerelease: true })!);

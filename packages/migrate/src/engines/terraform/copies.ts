@@ -1,16 +1,14 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync, type Stats } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { isAbsolute, join, posix, resolve } from "node:path";
 import { formatAddress } from "@iac-interop/core-resources/internal";
 import { child, walk } from "@iac-interop/core-values/internal";
-import { isManaged, type EvaluatedProject } from "../../model/project.ts";
-
-export interface Copy {
-  /** Absolute. */
-  readonly from: string;
-  /** Relative to the new project, with forward slashes. */
-  readonly to: string;
-  readonly holdsSecret: boolean;
-}
+import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { Copy } from "../../model/estate.ts";
+import type { Transaction } from "../../model/ports.ts";
+import type { EvaluatedProject } from "../../model/project.ts";
+import { copyInto } from "../../run/transaction.ts";
+import { note, refusal } from "../../text/diagnostics.ts";
 
 /** Terraform's own files. Its state and its variables hold secrets. */
 const NEVER =
@@ -66,31 +64,33 @@ function commandFiles({ dir, evaluated, configuration }: EvaluatedProject): Map<
   return found;
 }
 
-/** The files that are themselves deployed objects, such as those of `local_sensitive_file`. */
-export function managedFiles({ snapshot }: EvaluatedProject): Set<string> {
-  const local = snapshot.instances.filter((each) => isManaged(each) && each.provider.source.endsWith("/local"));
-  const names = local.map(({ value }) => child(value, "filename")?.data);
-  return new Set(names.flatMap((name) => (typeof name === "string" ? [posix.normalize(name)] : [])));
-}
-
 /** What the new project needs of the source's files: those that the program reads, and those that providers read. */
 export function planCopies(
   source: EvaluatedProject,
   read: readonly { readonly from: string; readonly to: string }[],
   isTaken: (path: string) => boolean,
-): { copies: Copy[]; notes: string[] } {
-  const notes: string[] = [];
+): { copies: Copy[]; notes: Diagnostic[] } {
+  const notes: Diagnostic[] = [];
   const files = read
     .filter(({ from }) => !NEVER.test(from))
     .flatMap(({ from, to }) => filesAt(resolve(source.dir, from), to));
   const clash = files.find(({ to }) => isTaken(to));
   if (clash)
-    throw new Error(
-      `The source reads ${clash.to}, and the new project needs that name. Move the file to another folder first.`,
+    throw refusal(
+      "name-taken",
+      `The source reads ${clash.to}, and the new project needs that name.`,
+      "Move the file to another folder first.",
     );
   for (const [path, address] of [...pathArguments(source), ...commandFiles(source)]) {
     if (path.startsWith("../"))
-      notes.push(`${address} names ${path}, which is outside the project. That path now starts from the new project.`);
+      notes.push(
+        note(
+          "path-outside",
+          `${address} names ${path}, which is outside the project. That path now starts from the new project.`,
+          "",
+          { address },
+        ),
+      );
     else files.push(...filesAt(resolve(source.dir, path), path).filter(({ to }) => !isTaken(to)));
   }
   const copies = [...new Map(files.map((file) => [file.to, file])).values()].map((file) => ({
@@ -98,6 +98,10 @@ export function planCopies(
     holdsSecret: source.secrets.origins.size > 0 && source.secrets.holds(readFileSync(file.from, "utf8").trim()),
   }));
   for (const { to } of copies.filter(({ holdsSecret }) => holdsSecret))
-    notes.push(`${to} holds a secret. It was copied from the source, and git ignores it.`);
+    notes.push(note("secret-file", `${to} holds a secret. It was copied from the source, and git ignores it.`));
   return { copies, notes };
+}
+
+export async function copyLockFile(tx: Transaction, from: string, dir: string): Promise<void> {
+  if (existsSync(join(from, LOCK_FILE))) await copyInto(tx, dir, [{ from: join(from, LOCK_FILE), to: LOCK_FILE }]);
 }

@@ -1,15 +1,25 @@
 // A plan reads data sources, and some of them write files: `archive_file`, or any program that `external` runs.
 import { existsSync, realpathSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
-import { isAbsolute, join, resolve, sep } from "node:path";
+import { isAbsolute, join, normalize, resolve, sep } from "node:path";
 import { formatAddress } from "@iac-interop/core-resources/internal";
-import { child } from "@iac-interop/core-values/internal";
-import { calls, type Configuration, nodeFileSystem, parseBody, rewriteBody } from "@iac-interop/hcl";
+import { child, quoteHcl } from "@iac-interop/core-values/internal";
+import {
+  calls,
+  type Configuration,
+  type EvaluatedConfiguration,
+  nodeFileSystem,
+  parseBody,
+  rewriteBody,
+} from "@iac-interop/hcl";
 import { type Plan, readModuleManifest, type TerraformProject } from "@iac-interop/tf-bridge";
 import type { PlanOptions } from "@iac-interop/tf-bridge/internal";
-import { messageOf, type Run } from "../../run/run.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { Run } from "../../model/ports.ts";
 import type { EvaluatedProject } from "../../model/project.ts";
-import { isWithin, makeWorkingCopy, type Treatment, type WorkingCopy } from "../../run/working-copy.ts";
+import { isWithin } from "../../run/files.ts";
+import { makeWorkingCopy, type Treatment, type WorkingCopy } from "../../run/working-copy.ts";
+import { messageOf, note } from "../../text/diagnostics.ts";
 
 /** State and variables hold secrets, and the others are large. A plan writes to none of them. */
 const ONLY_READ = /[\\/](\.git|\.terraform[\\/]providers)$|\.tfstate(\.d|\.backup)?$|\.tfvars(\.json)?$/;
@@ -21,8 +31,7 @@ const mayWrite = ({ modules }: Configuration): boolean =>
     [...resources.values()].some(({ mode, type }) => mode !== "managed" || type === "archive_file"),
   );
 
-const quoted = (path: string): string =>
-  JSON.stringify(path.replaceAll(sep, "/")).replace(/([$%])\{/g, (opening, sign: string) => sign + opening);
+const quoted = (path: string): string => quoteHcl(path.replaceAll(sep, "/"));
 
 /** The file's text, with each `abspath` giving what it gives in the original, since state holds that text. */
 function withOriginalPaths(text: string, file: string, { roots: [copy, original] }: WorkingCopy): string {
@@ -76,13 +85,23 @@ export async function dryRun(
   });
 }
 
-/** No copy helps where the configuration itself names the source's folder as the place to write. */
-export function absoluteWriteNotes(dir: string, { instances }: EvaluatedProject["evaluated"]): string[] {
-  return instances.flatMap(({ address, config }) => {
+/** Each `archive_file`, by its address, with the path that a dry run writes its archive to. */
+function archives({ instances }: EvaluatedConfiguration): [address: string, path: string][] {
+  return instances.flatMap(({ address, config }): [string, string][] => {
     const path = address.type === "archive_file" ? child(config, "output_path")?.data : undefined;
-    if (typeof path !== "string" || !isAbsolute(path) || !isWithin(path, dir)) return [];
-    return [
-      `${formatAddress(address)} names its archive by an absolute path into the source, so each dry run of either side writes it there. Give it a relative path before you delete the source.`,
-    ];
+    return typeof path === "string" ? [[formatAddress(address), path]] : [];
+  });
+}
+
+/** The archives that a dry run writes inside its project, by relative path. */
+export const archivePaths = ({ evaluated }: EvaluatedProject): string[] =>
+  archives(evaluated).flatMap(([, path]) => (isAbsolute(path) || normalize(path).startsWith("..") ? [] : path));
+
+/** A working copy does not help where the configuration itself names the source's folder as the place to write. */
+export function absoluteWriteNotes(dir: string, evaluated: EvaluatedConfiguration): Diagnostic[] {
+  return archives(evaluated).flatMap(([address, path]) => {
+    const summary = `${address} names its archive by an absolute path into the source, so each dry run of either side writes it there.`;
+    const advice = "Give it a relative path before you delete the source.";
+    return isAbsolute(path) && isWithin(path, dir) ? note("path-into-source", summary, advice, { address }) : [];
   });
 }

@@ -1,16 +1,18 @@
-import { terraformProvider, type Provider } from "@iac-interop/core-resources";
-import { TERRAFORM_PROVIDER_SOURCE, type Address } from "@iac-interop/core-resources/internal";
-import { dynamicType, stringType, type Attribute, type Schema } from "@iac-interop/core-values/internal";
+import { type Provider, terraformProvider } from "@iac-interop/core-resources";
+import { TERRAFORM_PROVIDER_SOURCE } from "@iac-interop/core-resources/internal";
+import { type Attribute, dynamicType, type Schema, stringType } from "@iac-interop/core-values/internal";
 import type { Schemas } from "@iac-interop/hcl/internal";
 import {
   findProvider,
   type FoundProvider,
   launchProvider,
+  type LockedProvider,
   readLockFile,
   type TerraformProject,
 } from "@iac-interop/tf-bridge";
-import type { Run } from "../../run/run.ts";
-import { providerType, type EvaluatedProject, type InstalledProvider } from "../../model/project.ts";
+import type { Run } from "../../model/ports.ts";
+import { type InstalledProvider, type Providers, providerType, schemaOf } from "../../model/project.ts";
+import { refusal } from "../../text/diagnostics.ts";
 
 export const REMOTE_STATE = "terraform_remote_state";
 
@@ -54,38 +56,39 @@ export function withProvider<T>(
   return run.engine(work());
 }
 
+/** Asks a provider's binary for its schemas. */
+export async function describeProvider(
+  run: Run,
+  { source, version }: LockedProvider,
+  found: FoundProvider,
+): Promise<InstalledProvider> {
+  return { address: source, version, found, schemas: await withProvider(run, found, (provider) => provider.schemas()) };
+}
+
 /** The built-in provider and each locked one, by type. */
 export async function loadProviders(
   run: Run,
   { dir, dataDir }: TerraformProject,
 ): Promise<Map<string, InstalledProvider>> {
-  const loading = (await readLockFile(dir)).map(async (locked): Promise<InstalledProvider> => {
-    const found = await findProvider(locked, { projectDir: dir, dataDir, env: run.env });
-    const schemas = await withProvider(run, found, (provider) => provider.schemas());
-    return { address: locked.source, version: locked.version, schemas, found };
-  });
+  const loading = (await readLockFile(dir)).map(async (locked) =>
+    describeProvider(run, locked, await findProvider(locked, { projectDir: dir, dataDir, env: run.env })),
+  );
   const providers = new Map<string, InstalledProvider>();
   for (const provider of await Promise.all([builtInProvider(), ...loading])) {
     const other = providers.get(providerType(provider.address));
     if (other)
-      throw new Error(
-        `${other.address} and ${provider.address} have the same name, and a target can hold only one. Use one of them.`,
+      throw refusal(
+        "provider-name-clash",
+        `${other.address} and ${provider.address} have the same name, and a target can hold only one.`,
+        "Use one of them.",
       );
     providers.set(providerType(provider.address), provider);
   }
   return providers;
 }
 
-export function schemaOf(
-  providers: EvaluatedProject["providers"],
-  source: string,
-  { mode, type }: Pick<Address, "mode" | "type">,
-): Schema | undefined {
-  return providers.get(providerType(source))?.schemas[mode === "data" ? "dataSources" : "resources"].get(type);
-}
-
 /** What files in JSON syntax need, to tell a block from an argument. */
-export function schemasForJson(providers: EvaluatedProject["providers"]): Schemas {
+export function schemasForJson(providers: Providers): Schemas {
   return ({ type: provider }, kind, type) => {
     if (kind === "provider") return providers.get(provider)?.schemas.provider.block;
     return kind === "ephemeral" ? undefined : schemaOf(providers, provider, { mode: kind, type })?.block;

@@ -1,6 +1,6 @@
 import { relative, resolve, sep } from "node:path";
 import type { Snapshot } from "@iac-interop/core-resources";
-import { formatAddress, secretTexts } from "@iac-interop/core-resources/internal";
+import { formatAddress } from "@iac-interop/core-resources/internal";
 import {
   type Configuration,
   dependencyGraph,
@@ -12,15 +12,24 @@ import type { FileSystem } from "@iac-interop/hcl/internal";
 import { callProviderFunction } from "@iac-interop/pulumi-tf-host/internal";
 import { openProject, readModuleManifest, readState, type TerraformProject } from "@iac-interop/tf-bridge";
 import { readStateFile } from "@iac-interop/tf-bridge/internal";
-import type { Run } from "../../run/run.ts";
-import { absoluteWriteNotes, dryRun } from "./dry-run.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { Revision } from "../../model/observation.ts";
+import type { Run } from "../../model/ports.ts";
+import {
+  type EvaluatedProject,
+  isDeployed,
+  managedInstances,
+  type Providers,
+  providerType,
+  schemaOf,
+} from "../../model/project.ts";
+import { concealKnown, concealValues } from "../../secrets/known.ts";
 import { markSecrets } from "../../secrets/mark.ts";
-import { loadProviders, schemaOf, schemasForJson } from "./providers.ts";
-import { withRemoteSecrets } from "./remote-secrets.ts";
-import { DISTINCT_LENGTH } from "../../secrets/finder.ts";
-import { managedInstances, providerType, type EvaluatedProject, type StateVersion } from "../../model/project.ts";
+import { note, refusal } from "../../text/diagnostics.ts";
+import { absoluteWriteNotes, dryRun } from "./dry-run.ts";
+import { loadProviders, schemasForJson } from "./providers.ts";
 import { upgradeState } from "./upgrade-state.ts";
-import { earlyEnv, readVariables, unfiledNames, varFiles, type GivenVariables } from "./variables.ts";
+import { earlyEnv, type GivenVariables, readVariables, unfiledNames, varFiles } from "./variables.ts";
 
 export interface ReadOptions extends GivenVariables {
   readonly workspace?: string | undefined;
@@ -32,7 +41,7 @@ export interface ReadOptions extends GivenVariables {
   readonly owned?: boolean;
 }
 
-/** What can be read with no value for any variable. */
+/** A project's configuration, providers and state. Loading them needs no value for any variable. */
 export interface LoadedProject extends Pick<EvaluatedProject, "configuration" | "snapshot" | "providers" | "notes"> {
   readonly project: TerraformProject;
   readonly options: ReadOptions;
@@ -46,7 +55,7 @@ async function stateText(run: Run, project: TerraformProject, file: string | und
 
 export async function loadModules(
   { dir, dataDir, engine }: TerraformProject,
-  providers: EvaluatedProject["providers"],
+  providers: Providers,
   fs = nodeFileSystem,
   keyOf = (key: string): string => key,
 ): Promise<Configuration> {
@@ -69,7 +78,7 @@ async function otherWorkspaces(project: TerraformProject): Promise<string[]> {
 }
 
 /** A state file is often a copy, and an apply since then shows only in the backend. */
-async function currentVersion(run: Run, project: TerraformProject, file: string | undefined): Promise<StateVersion> {
+async function currentRevision(run: Run, project: TerraformProject, file: string | undefined): Promise<Revision> {
   const { lineage, serial } = readState(await stateText(run, project, file));
   if (file === undefined) return { lineage, serial };
   const backend = readState(await stateText(run, project, undefined));
@@ -82,15 +91,21 @@ function refuseEmpty(
   others: readonly string[],
   file: string | undefined,
 ): void {
-  if (managedInstances(snapshot).length > 0 || snapshot.outputs.size > 0) return;
+  if (isDeployed(snapshot)) return;
   if (file !== undefined)
-    throw new Error(`The state in ${file} is empty, so nothing is deployed. Name the state of a deployed project.`);
+    throw refusal(
+      "not-deployed",
+      `The state in ${file} is empty, so nothing is deployed.`,
+      "Name the state of a deployed project.",
+    );
   const instead =
     others.length > 0
       ? `name another workspace with --workspace (${others.join(", ")})`
       : "name its state with --state";
-  throw new Error(
-    `${project.dir} has no state in the workspace "${project.workspace}", so nothing is deployed. Apply it first, or ${instead}.`,
+  throw refusal(
+    "not-deployed",
+    `${project.dir} has no state in the workspace "${project.workspace}", so nothing is deployed.`,
+    `Apply it first, or ${instead}.`,
   );
 }
 
@@ -121,16 +136,11 @@ export async function loadProject(run: Run, dir: string, options: ReadOptions): 
   if (!options.mayBeEmpty) refuseEmpty(stored, project, others, options.state);
 
   const old = managedInstances(stored).filter(({ raw }) => raw).length;
-  const notes = [
-    ...(others.length > 0
-      ? [`Only the workspace "${project.workspace}" was read. The others are: ${others.join(", ")}.`]
-      : []),
-    ...(old > 0
-      ? [
-          `The state of ${old} resources was written for an older provider. It was upgraded, as the next apply would have done.`,
-        ]
-      : []),
-  ];
+  const notes: Diagnostic[] = [];
+  const unread = `Only the workspace "${project.workspace}" was read. The others are: ${others.join(", ")}.`;
+  if (others.length > 0) notes.push(note("other-deployments", unread));
+  const upgraded = `The state of ${old} resources was written for an older provider. It was upgraded, as the next apply would have done.`;
+  if (old > 0) notes.push(note("state-upgraded", upgraded));
   return { project, options, configuration, providers, notes, snapshot: await upgradeState(run, stored, providers) };
 }
 
@@ -158,7 +168,7 @@ export function evaluateLoaded(
 ): Pick<EvaluatedProject, "variables" | "evaluated"> & { reads: ReadonlySet<string> } {
   const { dir, engine, workspace } = project;
   const variables = readVariables(configuration.root, dir, options, run.env);
-  run.conceal([...variables.values()].flatMap(secretTexts).filter((text) => text.length >= DISTINCT_LENGTH));
+  concealValues(run, variables.values());
   const states = new Map(
     snapshot.instances.flatMap((each) => (each.raw || each.deposed ? [] : [[formatAddress(each.address), each.value]])),
   );
@@ -178,18 +188,23 @@ export function evaluateLoaded(
   return { variables, evaluated, reads };
 }
 
-/** Tells what each instance was given, and what is secret. */
+const SECRET_KEY = "This resource's keys come from a secret. A key is part of a name, and cannot be hidden.";
+
+/** Works out the arguments of each instance, and marks every value that is known to be secret. */
 export function evaluateProject(run: Run, deployed: LoadedProject): EvaluatedProject {
   const { project, options, configuration, providers, snapshot, notes } = deployed;
   const { dir, engine, workspace } = project;
   const { variables, evaluated, reads } = evaluateLoaded(run, deployed);
   const marked = markSecrets({ snapshot, providers, variables, evaluated });
-  run.conceal([...marked.secrets.origins.keys()].filter((text) => !marked.secrets.wholeOnly.has(text)));
+  concealKnown(run, marked.secrets);
 
-  const keyed = new Set(
-    evaluated.instances
-      .filter(({ secretKey }) => secretKey)
-      .map(({ resource }) => `${resource.range.file}:${resource.range.line}`),
+  const keyed = evaluated.instances.flatMap(
+    ({
+      secretKey,
+      resource: {
+        range: { file, line },
+      },
+    }) => (secretKey ? note("secret-key", SECRET_KEY, "", { range: { file, line } }) : []),
   );
   const unfiled = new Map(
     unfiledNames(configuration.root, options, run.env).map((name) => [name, variables.get(name)!]),
@@ -204,22 +219,11 @@ export function evaluateProject(run: Run, deployed: LoadedProject): EvaluatedPro
     providers,
     configuration,
     variables,
+    givenVariables: unfiled,
     graph: dependencyGraph(configuration, engine.registry),
     reads: [...reads].sort(),
-    notes: [
-      ...notes,
-      ...absoluteWriteNotes(dir, evaluated),
-      ...[...keyed].map(
-        (place) => `${place}: This resource's keys come from a secret. A key is part of a name, and cannot be hidden.`,
-      ),
-    ],
+    notes: [...notes, ...absoluteWriteNotes(dir, evaluated), ...keyed],
     plan: () => run.engine(options.owned ? project.plan(given) : dryRun(run, project, configuration, given)),
-    currentVersion: () => currentVersion(run, project, state),
+    currentRevision: () => currentRevision(run, project, state),
   };
-}
-
-/** Step 1 of a migration. It writes nothing to the project or its backend. */
-export async function readSource(run: Run, dir: string, options: ReadOptions = {}): Promise<EvaluatedProject> {
-  const deployed = await loadProject(run, dir, options);
-  return evaluateProject(run, { ...deployed, snapshot: await withRemoteSecrets(run, dir, deployed.snapshot) });
 }

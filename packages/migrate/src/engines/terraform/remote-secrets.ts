@@ -2,7 +2,7 @@ import type { Snapshot } from "@iac-interop/core-resources";
 import type { Instance } from "@iac-interop/core-resources/internal";
 import { markPaths, secretSteps } from "@iac-interop/core-values/internal";
 import { readRemoteOutputs } from "@iac-interop/tf-bridge/internal";
-import type { Run } from "../../run/run.ts";
+import type { Run } from "../../model/ports.ts";
 import { REMOTE_STATE } from "./providers.ts";
 
 /** `terraform_remote_state` drops the marks of what it reads. This reads each other state, and puts them back. */

@@ -3,10 +3,8 @@ import { parseJson } from "@iac-interop/core-values";
 import { stringifyJson } from "@iac-interop/core-values/internal";
 import { nodeFileSystem, resolveVariables } from "@iac-interop/hcl";
 import type { FileSystem, Module } from "@iac-interop/hcl/internal";
+import type { VariableFlag } from "../../model/options.ts";
 import type { EvaluatedProject } from "../../model/project.ts";
-
-/** `--var NAME=VALUE`, or `--var-file FILE`. A later one wins. */
-export type VariableFlag = { readonly var: string } | { readonly varFile: string };
 
 export interface GivenVariables {
   readonly flags?: readonly VariableFlag[] | undefined;
@@ -21,7 +19,7 @@ const split = (flag: string): [name: string, text: string] => [
 const assignments = ({ flags = [] }: GivenVariables): [string, string][] =>
   flags.flatMap((flag) => ("var" in flag ? [split(flag.var)] : []));
 
-export const varFiles = ({ flags = [] }: GivenVariables): string[] =>
+export const varFiles = ({ flags = [] }: Pick<GivenVariables, "flags">): string[] =>
   flags.flatMap((flag) => ("varFile" in flag ? [resolve(flag.varFile)] : []));
 
 /** The variables whose values are in no file, and so must be passed on to the source's CLI and to a later `verify`. */

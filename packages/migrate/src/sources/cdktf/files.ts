@@ -1,16 +1,18 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join, posix, relative, resolve, sep } from "node:path";
 import type { Module } from "@iac-interop/hcl/internal";
+import { planCopies } from "../../engines/terraform/copies.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { Copy } from "../../model/estate.ts";
 import type { EvaluatedProject } from "../../model/project.ts";
-import { planCopies, type Copy } from "../../engines/terraform/copies.ts";
+import { note } from "../../text/diagnostics.ts";
 
 export interface Carried {
-  readonly files: readonly Copy[];
-  /** The folders of local modules. `from` is absolute, and `to` is relative to the new project. */
-  readonly modules: readonly { readonly from: string; readonly to: string }[];
+  /** The folders of local modules, and the other files. */
+  readonly copies: readonly Copy[];
   /** By call, the new `source` of each local module of the root. */
   readonly sources: ReadonlyMap<string, string>;
-  readonly notes: readonly string[];
+  readonly notes: readonly Diagnostic[];
 }
 
 const isLocal = (source: string): boolean => /^\.\.?[/\\]/.test(source);
@@ -24,11 +26,7 @@ function localModules(module: Module, found = new Set<Module>()): Set<Module> {
 }
 
 /** The modules, assets and other files that a stack needs beside its configuration. */
-export function carryFiles(
-  source: EvaluatedProject,
-  isTaken: (path: string) => boolean,
-  nameOf: (call: string) => string,
-): Carried {
+export function carryFiles(source: EvaluatedProject, nameOf: (call: string) => string): Carried {
   const { dir, configuration, reads } = source;
   const local = [...localModules(configuration.root)];
   const calls = [...configuration.root.calls.values()].filter((call) => isLocal(call.source));
@@ -61,17 +59,21 @@ export function carryFiles(
   const { copies, notes } = planCopies(
     source,
     wanted.map((path) => ({ from: path, to: path })),
-    isTaken,
+    (path) => path === ".gitignore",
   );
   return {
-    files: copies,
-    modules: local.map((module) => ({ from: resolve(dir, module.dir), to: placeOf(module) })),
+    copies: [
+      ...local.map((module) => ({ from: resolve(dir, module.dir), to: placeOf(module), holdsSecret: false })),
+      ...copies,
+    ],
     sources: new Map(calls.map((call) => [call.name, `./${placeOf(call.module)}`])),
     notes: [
       ...notes,
-      ...outside.map(
-        (path) =>
+      ...outside.map((path) =>
+        note(
+          "path-outside",
           `${basename(path)} is read from outside the stack's folder, and was not copied. A relative path to it now starts from the new project.`,
+        ),
       ),
     ],
   };

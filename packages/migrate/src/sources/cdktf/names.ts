@@ -1,7 +1,9 @@
-import { parseAddress, type Address } from "@iac-interop/core-resources/internal";
+import { type Address, parseAddress } from "@iac-interop/core-resources/internal";
 import type { Json } from "@iac-interop/core-values";
 import { references } from "@iac-interop/hcl";
 import type { Module } from "@iac-interop/hcl/internal";
+import { rootBlock } from "../../engines/terraform/deployment.ts";
+import { snakeCase } from "../../engines/terraform/hcl/names.ts";
 import { at, entriesAt, textAt } from "../../engines/terraform/json-file.ts";
 import type { LinkedStack } from "./stacks.ts";
 
@@ -17,16 +19,6 @@ export interface Name {
 
 /** By address, as an expression writes it: `aws_vpc.a`, `data.aws_region.b`, `module.c`, `local.d`, and `output.e`. */
 export type Names = ReadonlyMap<string, Name>;
-
-export function snakeCase(id: string): string {
-  const words = id
-    .replace(/(?<=[a-z\d])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/g, "_")
-    .toLowerCase();
-  return words
-    .replace(/[^a-z\d]+/g, "_")
-    .replace(/^_|_$/g, "")
-    .replace(/^(?=\d|$)/, "_");
-}
 
 /** Those that cdktf, or the adapter, adds so that another stack can read a value. */
 export const isCrossStackOutput = (name: string): boolean => /^cross-stack-output-|^shared-.*-[\da-f]{8}$/.test(name);
@@ -93,11 +85,6 @@ export function chooseNames({ json, path: stackPath, reads }: LinkedStack, root:
   return names;
 }
 
-/** The address of the root module's block that an instance belongs to. */
-export function rootBlock({ module: [call], mode, type, name }: Address): string {
-  return call ? `module.${call.name}` : `${mode === "data" ? "data." : ""}${type}.${name}`;
-}
-
 /** Gives each address its new name: the flat one, or its own with a module step for each construct. */
 export function renamer(names: Names, layout: "flat" | "nested"): (address: Address) => Address {
   return (address) => {
@@ -117,3 +104,7 @@ export function renamer(names: Names, layout: "flat" | "nested"): (address: Addr
 export function renameModules(rename: (address: Address) => Address, module: Address["module"]): Address["module"] {
   return module.length === 0 ? module : rename({ ...parseAddress("any.thing"), module }).module;
 }
+
+/** A block's address in cdktf, with its flat name. */
+export const flatAddress = (names: Names, was: string): string =>
+  was.replace(/[^.]+$/, (name) => names.get(was)?.flat ?? name);

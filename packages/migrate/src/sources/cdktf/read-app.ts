@@ -1,15 +1,16 @@
 import type { Snapshot } from "@iac-interop/core-resources";
-import { formatAddress } from "@iac-interop/core-resources/internal";
 import { hasSecret, reveal, type Value } from "@iac-interop/core-values";
 import { markPaths, markSecret } from "@iac-interop/core-values/internal";
 import type { Configuration } from "@iac-interop/hcl";
-import { messageOf, type Run } from "../../run/run.ts";
-import { REMOTE_STATE } from "../../engines/terraform/providers.ts";
-import { evaluateProject, loadProject, type LoadedProject, type ReadOptions } from "../../engines/terraform/read.ts";
-import { managedInstances, type EvaluatedProject } from "../../model/project.ts";
+import { refuseDeposed } from "../../engines/terraform/deployment.ts";
 import { textAt } from "../../engines/terraform/json-file.ts";
+import { REMOTE_STATE } from "../../engines/terraform/providers.ts";
+import { evaluateProject, type LoadedProject, loadProject } from "../../engines/terraform/read.ts";
+import type { Run, SourceRequest } from "../../model/ports.ts";
+import { type EvaluatedProject, isDeployed } from "../../model/project.ts";
+import { inStack, refusal } from "../../text/diagnostics.ts";
 import { chooseNames, isCrossStackOutput, type Names } from "./names.ts";
-import { engineOf, orderStacks, prepareStack, type LinkedStack } from "./stacks.ts";
+import { engineOf, type LinkedStack, orderStacks, prepareStack } from "./stacks.ts";
 import { STACK_FILE, synthesize } from "./synth.ts";
 
 /** One deployed stack of an app. */
@@ -22,13 +23,6 @@ export interface AppStack extends LinkedStack {
   readonly names: Names;
   /** By the name of each `terraform_remote_state` that reads another stack of the app. */
   readonly producers: ReadonlyMap<string, AppStack>;
-}
-
-export interface AppOptions extends ReadOptions {
-  /** The stacks to read. The default is all. */
-  readonly only?: readonly string[] | undefined;
-  /** By stack, the values that a migration recorded. */
-  readonly recall?: ((stack: string) => ReadOptions) | undefined;
 }
 
 /** cdktf marks every output that another stack reads, so that flag says nothing. The value's own marks do. */
@@ -81,46 +75,47 @@ function withWholeMarks(source: EvaluatedProject): EvaluatedProject {
 }
 
 function refuseUnfit({ name, json }: LinkedStack, { snapshot, configuration, project }: LoadedProject): void {
-  if (managedInstances(snapshot).length === 0 && snapshot.outputs.size === 0) {
+  if (!isDeployed(snapshot)) {
     const where = textAt(json, "terraform", "backend", "local", "path") ?? "its backend";
-    throw new Error(
-      `There is no state in ${where} for the workspace "${project.workspace}", so nothing is deployed. Deploy ${name} first, or name the stacks to move with --only.`,
+    throw refusal(
+      "not-deployed",
+      `There is no state in ${where} for the workspace "${project.workspace}", so nothing is deployed.`,
+      `Deploy ${name} first, or name the stacks to move with --only.`,
     );
   }
   const stranger = configuration.root.files.find((file) => file.name !== STACK_FILE);
   if (stranger)
-    throw new Error(
-      `${stranger.name} is beside ${STACK_FILE}, and the app did not write it. Move what it declares into the app.`,
+    throw refusal(
+      "foreign-file",
+      `${stranger.name} is beside ${STACK_FILE}, and the app did not write it.`,
+      "Move what it declares into the app.",
     );
   if (configuration.root.encryption)
-    throw new Error("State encryption in a cdktf app is not supported yet. Set it through TF_ENCRYPTION.");
-  const deposed = snapshot.instances.find((instance) => instance.deposed);
-  if (deposed)
-    throw new Error(
-      `${formatAddress(deposed.address)} was replaced, and its old object waits to be deleted. Deploy the stack, and try again.`,
+    throw refusal(
+      "unsupported",
+      "State encryption in a cdktf app is not supported yet.",
+      "Set it through TF_ENCRYPTION.",
     );
+  refuseDeposed(snapshot, "cdktf deploy");
 }
 
-/** Runs `work`, and says in its error which stack it was for. */
-export async function forStack<T>({ name, dir, originalDir }: LinkedStack, work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    throw new Error(`In the stack ${name}: ${messageOf(error).replaceAll(dir, originalDir)}`, { cause: error });
-  }
-}
-
-/** Step 1 for a cdktf app: its stacks, each after those that it depends on. It writes nothing to the app or its backends. */
-export async function readApp(run: Run, dir: string, options: AppOptions): Promise<AppStack[]> {
+/** Reads an app's stacks, each after those that it depends on. It writes nothing to the app or its backends. */
+export async function readApp(run: Run, dir: string, options: SourceRequest): Promise<AppStack[]> {
   const ordered = orderStacks(await synthesize(run, dir), options.only);
   const declared = new Set<string>();
   const read = new Map<string, AppStack>();
   const nameOf = (flag: string): string => flag.split("=", 1)[0]!;
   for (const stack of ordered) {
-    await forStack(stack, async () => {
+    await inStack(stack.name, async () => {
+      run.alias(stack.dir, stack.originalDir);
       await prepareStack(stack);
       const env = { ...run.env, IAC_INTEROP_ENGINE: run.env.IAC_INTEROP_ENGINE || engineOf(stack, run.env) };
-      const given = { ...options, ...options.recall?.(stack.name), owned: true, mayBeEmpty: true };
+      const given = {
+        ...options,
+        recorded: options.recorded?.get(stack.name)!.variables,
+        owned: true,
+        mayBeEmpty: true,
+      };
       const deployed = await loadProject({ ...run, env }, stack.dir, given);
       refuseUnfit(stack, deployed);
       const { root } = deployed.configuration;
@@ -142,6 +137,10 @@ export async function readApp(run: Run, dir: string, options: AppOptions): Promi
   }
   const stray = options.flags?.find((flag) => "var" in flag && !declared.has(nameOf(flag.var)));
   if (stray && "var" in stray)
-    throw new Error(`No stack has a variable ${JSON.stringify(nameOf(stray.var))}. Give --var as NAME=VALUE.`);
+    throw refusal(
+      "invalid-flag",
+      `No stack has a variable ${JSON.stringify(nameOf(stray.var))}.`,
+      "Give --var as NAME=VALUE.",
+    );
   return [...read.values()];
 }

@@ -1,8 +1,8 @@
 import type { Snapshot } from "@iac-interop/core-resources";
-import { formatAddress, parseAddress, type Address, type ProviderAddress } from "@iac-interop/core-resources/internal";
+import { type Address, formatAddress, parseAddress, type ProviderAddress } from "@iac-interop/core-resources/internal";
 import type { Plan } from "@iac-interop/tf-bridge";
 import type { EvaluatedProject } from "../../model/project.ts";
-import { renameModules, type Names } from "./names.ts";
+import { type Names, renameModules } from "./names.ts";
 
 export type Rename = (address: Address) => Address;
 
@@ -41,7 +41,7 @@ export function renameSnapshot(snapshot: Snapshot, names: Names, rename: Rename)
  * The source under its new names, and otherwise as cdktf wrote it. The checks hold a target against this, and not
  * against the rewritten configuration, so that they also catch a fault in the rewriting.
  */
-export function renameSource(source: EvaluatedProject, names: Names, rename: Rename): EvaluatedProject {
+export function renameProject(source: EvaluatedProject, names: Names, rename: Rename): EvaluatedProject {
   const { evaluated, graph } = source;
   const text = renameText(rename);
   const all = (addresses: Iterable<string>): Set<string> => new Set(Array.from(addresses, text));

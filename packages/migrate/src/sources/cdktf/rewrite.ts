@@ -1,18 +1,16 @@
 import { stringifyJson } from "@iac-interop/core-values/internal";
 import { asReference, type Expression, parseExpression, parseJsonBody, rewrite, rewriteBody } from "@iac-interop/hcl";
 import type { Block, Rewriter } from "@iac-interop/hcl/internal";
+import { addressOf, bool, call, nameOf, withArguments } from "@iac-interop/hcl/internal/build";
 import { REMOTE_STATE, schemasForJson } from "../../engines/terraform/providers.ts";
-import { fileText } from "../../engines/terraform/hcl/arrange.ts";
-import { isCrossStackOutput } from "./names.ts";
+import type { PlacedBlock } from "../../model/estate.ts";
+import { flatAddress, isCrossStackOutput } from "./names.ts";
 import type { AppStack } from "./read-app.ts";
 import { outputName } from "./rename.ts";
-import { addressOf, call, nameOf, withArguments, yes } from "../../engines/terraform/hcl/syntax.ts";
 import { STACK_FILE } from "./synth.ts";
 
 /** A block of the new root module. */
-export interface Placed {
-  readonly block: Block;
-  readonly file: string;
+export interface Placed extends PlacedBlock {
   /** Its address in cdktf. */
   readonly was: string;
 }
@@ -41,7 +39,7 @@ function sharedRead(node: Expression): Expression | undefined {
 }
 
 function renaming({ names, producers }: AppStack, markRemote: boolean): Rewriter {
-  const renamed = (address: string): string => address.replace(/[^.]+$/, (name) => names.get(address)?.flat ?? name);
+  const renamed = (address: string): string => flatAddress(names, address);
   const replace: Rewriter = (node, bound) => {
     const shared = sharedRead(node);
     if (shared) return rewrite(shared, replace, bound);
@@ -77,7 +75,7 @@ export function rewriteStack(stack: AppStack, markRemote: boolean): Placed[] {
     if (old.type === "terraform") block = withArguments(block, { backend: undefined, cloud: undefined });
     if (old.type === "output" && source.snapshot.outputs.has(old.labels[0]!)) {
       block = withArguments(block, {
-        sensitive: source.snapshot.outputs.get(old.labels[0]!)!.secret ? yes : undefined,
+        sensitive: source.snapshot.outputs.get(old.labels[0]!)!.secret ? bool(true) : undefined,
       });
     }
     if (old.type === "locals") {
@@ -88,14 +86,4 @@ export function rewriteStack(stack: AppStack, markRemote: boolean): Placed[] {
       ["moved", "import", "removed"].includes(old.type) || (old.type === "terraform" && block.body.items.length === 0);
     return isSpent ? [] : [{ block, was, file: fileOf(old, name?.constructs[0]) }];
   });
-}
-
-/** The text of each file. */
-export function printFiles(placed: readonly Pick<Placed, "block" | "file">[]): Map<string, string> {
-  const order = ["locals", "data", "resource", "module"];
-  const sorted = placed.toSorted((a, b) => order.indexOf(a.block.type) - order.indexOf(b.block.type));
-  const files = [...new Set(sorted.map(({ file }) => file))].sort();
-  return new Map(
-    files.map((file) => [file, fileText(sorted.filter((each) => each.file === file).map(({ block }) => block))]),
-  );
 }

@@ -2,11 +2,11 @@ import { hasSecret, type Value } from "@iac-interop/core-values";
 import { equals, markSecret, stringValue } from "@iac-interop/core-values/internal";
 import { type Body, evaluate, type Expression, parseExpression, rewrite, type TemplatePart } from "@iac-interop/hcl";
 import type { Block, Rewriter } from "@iac-interop/hcl/internal";
-import { snakeCase } from "./names.ts";
-import type { Placed } from "./rewrite.ts";
-import { attribute, block, nameOf, range, withArguments, yes } from "../../engines/terraform/hcl/syntax.ts";
-import { markKnown } from "../../secrets/known.ts";
+import { attribute, block, bool, nameOf, range, withArguments } from "@iac-interop/hcl/internal/build";
+import { snakeCase } from "../../engines/terraform/hcl/names.ts";
 import type { EvaluatedProject } from "../../model/project.ts";
+import { markKnown } from "../../secrets/known.ts";
+import type { Placed } from "./rewrite.ts";
 
 export interface Lifted {
   readonly placed: Placed[];
@@ -100,7 +100,7 @@ export function liftSecrets(
     const hidesDefault = defaultExpression !== undefined && hasSecret(markKnown(evaluate(defaultExpression), secrets));
     if (hasSecret(value) && !value.isNull) {
       variables.set(name, markSecret(value));
-      return withArguments(old, { default: undefined, sensitive: yes });
+      return withArguments(old, { default: undefined, sensitive: bool(true) });
     }
     if (hidesDefault || !fallback || !equals(fallback, value)) variables.set(name, value);
     return hidesDefault ? withArguments(old, { default: undefined }) : old;
@@ -115,7 +115,11 @@ export function liftSecrets(
     return { ...rest, block: { ...old, body: inBody(old.body, old.labels.at(-1) ?? "", fixed) } };
   });
   const added = Array.from(nameFor.values(), (name) => ({
-    block: block("variable", [name], [attribute("type", parseExpression("string")), attribute("sensitive", yes)]),
+    block: block(
+      "variable",
+      [name],
+      [attribute("type", parseExpression("string")), attribute("sensitive", bool(true))],
+    ),
     file: "variables.tf",
     was: "",
   }));

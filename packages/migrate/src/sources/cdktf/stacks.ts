@@ -4,10 +4,11 @@ import { basename, join, resolve } from "node:path";
 import type { Json } from "@iac-interop/core-values";
 import { stringifyJson } from "@iac-interop/core-values/internal";
 import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
-import { REMOTE_STATE } from "../../engines/terraform/providers.ts";
 import { at, entriesAt, textAt } from "../../engines/terraform/json-file.ts";
-import { STACK_FILE, type SynthesizedStack } from "./synth.ts";
 import { linkProviders } from "../../engines/terraform/link-providers.ts";
+import { REMOTE_STATE } from "../../engines/terraform/providers.ts";
+import { refusal } from "../../text/diagnostics.ts";
+import { STACK_FILE, type SynthesizedStack } from "./synth.ts";
 
 export interface LinkedStack extends SynthesizedStack {
   /** By the name of each `terraform_remote_state` that reads another stack of the app, that stack's name. */
@@ -61,12 +62,20 @@ export function orderStacks(all: readonly SynthesizedStack[], only: readonly str
       const lack = last
         ? `The stack ${last} depends on the stack ${name}, which is missing`
         : `The app has no stack ${name}`;
-      throw new Error(`${lack}. Its stacks are: ${names.join(", ")}.`);
+      throw refusal("no-stack", `${lack}.`, `Its stacks are: ${names.join(", ")}.`);
     }
     if (needing.includes(name))
-      throw new Error(`These stacks depend on each other: ${needing.join(", ")}. Break the circle first.`);
+      throw refusal(
+        "stack-cycle",
+        `These stacks depend on each other: ${needing.join(", ")}.`,
+        "Break the circle first.",
+      );
     if (only.length > 0 && !only.includes(name))
-      throw new Error(`The stack ${last} depends on ${name}. Move them together: add --only ${name}.`);
+      throw refusal(
+        "stack-left-out",
+        `The stack ${last} depends on ${name}.`,
+        `Move them together: add --only ${name}.`,
+      );
     if (ordered.has(name)) return;
     const reads = new Map(
       readersOf(stack).flatMap(([id, reader]) => {

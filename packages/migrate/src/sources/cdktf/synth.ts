@@ -4,10 +4,10 @@ import { join, relative, resolve, sep } from "node:path";
 import { type Json, parseJson } from "@iac-interop/core-values";
 import { JsonNumber, stringifyJson } from "@iac-interop/core-values/internal";
 import { execa } from "execa";
-import type { Run } from "../../run/run.ts";
-import { APP_FILE, isSynthesized } from "./detect.ts";
 import { entriesAt, itemsAt, readJsonFile, textAt } from "../../engines/terraform/json-file.ts";
+import type { Run } from "../../model/ports.ts";
 import { makeWorkingCopy, type Treatment, type WorkingCopy } from "../../run/working-copy.ts";
+import { refusal } from "../../text/diagnostics.ts";
 
 /** Installed packages are large, and are only read. */
 const LINKED = /[\\/](node_modules|\.?venv)$/;
@@ -28,6 +28,12 @@ export interface SynthesizedStack {
   readonly dependencies: readonly string[];
 }
 
+/** cdktn kept cdktf's file names. */
+export const APP_FILE = "cdktf.json";
+
+export const isSynthesized = (dir: string): boolean =>
+  existsSync(join(dir, "manifest.json")) && existsSync(join(dir, "stacks"));
+
 export const STACK_FILE = "cdk.tf.json";
 const AGAIN = "Synthesize the app again, as JSON.";
 
@@ -39,12 +45,16 @@ async function runApp(run: Run, dir: string, copy: WorkingCopy): Promise<string>
   const command = textAt(settings, "app");
   if (!command) {
     if (isSynthesized(join(copy.dir, output))) return output;
-    throw new Error(`${join(dir, APP_FILE)} has no "app" command, and there is no synthesized output. Add one.`);
+    throw refusal(
+      "synth-failed",
+      `${join(dir, APP_FILE)} has no "app" command, and there is no synthesized output.`,
+      "Add one.",
+    );
   }
-  if (output.split(sep)[0] === "..") throw new Error(`The app's output is outside its folder. ${instead}`);
+  if (output.split(sep)[0] === "..") throw refusal("synth-failed", "The app's output is outside its folder.", instead);
   const outdir = join(copy.dir, output);
   await mkdir(outdir, { recursive: true });
-  if (realpathSync(outdir) !== outdir) throw new Error(`The app's output folder is a link. ${instead}`);
+  if (realpathSync(outdir) !== outdir) throw refusal("synth-failed", "The app's output folder is a link.", instead);
   await rm(join(outdir, "manifest.json"), { force: true });
 
   const localModules = itemsAt(settings, "terraformModules").filter((entry) =>
@@ -79,13 +89,17 @@ async function runApp(run: Run, dir: string, copy: WorkingCopy): Promise<string>
   run.signal.throwIfAborted();
   if (result.failed) {
     const said = copy.restore(result.all).trim().split("\n").slice(-40).join("\n");
-    throw new Error(
-      `The app failed to synthesize: its "app" command ended with ${result.exitCode ?? result.signal}.\n${said}\nMake \`cdktf synth\` work, and try again. ${instead}`,
+    throw refusal(
+      "synth-failed",
+      `The app failed to synthesize: its "app" command ended with ${result.exitCode ?? result.signal}.\n${said}`,
+      `Make \`cdktf synth\` work, and try again. ${instead}`,
     );
   }
   if (existsSync(join(outdir, "manifest.json"))) return output;
-  throw new Error(
-    `The app's command wrote no ${join(output, "manifest.json")}. Check that it calls app.synth(). ${instead}`,
+  throw refusal(
+    "synth-failed",
+    `The app's command wrote no ${join(output, "manifest.json")}.`,
+    `Check that it calls app.synth(). ${instead}`,
   );
 }
 
@@ -97,8 +111,10 @@ function settled(json: Json, copy: WorkingCopy, stack: string, path: readonly st
   const text = json instanceof JsonNumber ? json.text : json;
   if (path.at(-1) === "//" && path.length <= 4) return json;
   if (typeof text === "string" && TOKEN.test(text)) {
-    throw new Error(
-      `The stack ${stack} has an unresolved token at ${path.join(".")}: the app changed a token as if it were its value. Use a Terraform function there, deploy, and try again.`,
+    throw refusal(
+      "unresolved-token",
+      `The stack ${stack} has an unresolved token at ${path.join(".")}: the app changed a token as if it were its value.`,
+      "Use a Terraform function there, deploy, and try again.",
     );
   }
   const inner = (item: Json, key: string | number): Json => settled(item, copy, stack, [...path, String(key)]);
@@ -111,24 +127,34 @@ function settled(json: Json, copy: WorkingCopy, stack: string, path: readonly st
 export async function synthesize(run: Run, dir: string): Promise<SynthesizedStack[]> {
   const isApp = existsSync(join(dir, APP_FILE));
   if (!isApp && !isSynthesized(dir)) {
-    throw new Error(
-      `${dir} has no ${APP_FILE} and no manifest.json. Name the folder of a cdktf app, or its cdktf.out.`,
+    throw refusal(
+      "no-source",
+      `${dir} has no ${APP_FILE} and no manifest.json.`,
+      "Name the folder of a cdktf app, or its cdktf.out.",
     );
   }
   const copy = await makeWorkingCopy(run, [dir], treat);
   const output = isApp ? await runApp(run, dir, copy) : "";
   const manifest = await readJsonFile(join(copy.dir, output, "manifest.json"), "The app's manifest.json", AGAIN);
   const listed = entriesAt(manifest, "stacks");
-  if (listed.length === 0) throw new Error("The app has no stack, so there is nothing to migrate.");
+  if (listed.length === 0) throw refusal("no-stack", "The app has no stack, so there is nothing to migrate.");
   const nameOf = new Map(listed.map(([name, entry]) => [textAt(entry, "constructPath") ?? name, name]));
 
   const stacks = listed.map(async ([name, entry]): Promise<SynthesizedStack> => {
     if (/^\.*$|[/\\]/.test(name))
-      throw new Error(`The manifest has a stack named ${JSON.stringify(name)}, which no folder can be. ${AGAIN}`);
+      throw refusal(
+        "damaged-file",
+        `The manifest has a stack named ${JSON.stringify(name)}, which no folder can be.`,
+        AGAIN,
+      );
     const folder = join(output, "stacks", name);
     const isHcl = textAt(entry, "synthesizedStackPath")?.endsWith(".tf");
     if (isHcl)
-      throw new Error(`The stack ${name} was synthesized as HCL, which changes values. Remove hclOutput. ${AGAIN}`);
+      throw refusal(
+        "unsupported",
+        `The stack ${name} was synthesized as HCL, which changes values.`,
+        `Remove hclOutput. ${AGAIN}`,
+      );
     const json = await readJsonFile(
       join(copy.dir, folder, STACK_FILE),
       `The ${STACK_FILE} of the stack ${name}`,

@@ -1,7 +1,7 @@
-import { ProviderError, validateResource, type Provider } from "@iac-interop/core-resources";
+import { type Provider, ProviderError, validateResource } from "@iac-interop/core-resources";
 import { formatDiagnostic } from "@iac-interop/core-resources/internal";
 import type { Value } from "@iac-interop/core-values";
-import { child, children, mapChildren, nullValue, stepKey, type Block } from "@iac-interop/core-values/internal";
+import { type Block, child, children, mapChildren, nullValue, stepKey } from "@iac-interop/core-values/internal";
 import { configOf, mapAttributes } from "@iac-interop/pulumi-adapter/internal/state";
 
 const without = (config: Value, name: string): Value =>

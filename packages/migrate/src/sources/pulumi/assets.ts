@@ -4,12 +4,12 @@ import { basename, join, posix, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ValueError } from "@iac-interop/core-values";
 import {
-  takesContents,
   type AssetRule,
   type AssetText,
   type StoredAsset,
+  takesContents,
 } from "@iac-interop/pulumi-adapter/internal/state";
-import { isInFormat, pack, type Members } from "./archive.ts";
+import { isInFormat, type Members, pack } from "./archive.ts";
 
 const sha256 = (bytes: Uint8Array): string => createHash("sha256").update(bytes).digest("hex");
 
@@ -19,17 +19,19 @@ function placeOf({ path, uri }: StoredAsset, dir: string): string | undefined {
 }
 
 /** Why an asset's contents cannot be had as they were deployed, if they cannot. `dir` is where its paths start. */
-export function assetFaults(asset: StoredAsset, dir: string): string[] {
+export function assetFaults(asset: StoredAsset, dir: string): { fault: string; advice: string }[] {
   if (asset.assets) return [...asset.assets.values()].flatMap((each) => assetFaults(each, dir));
   const place = placeOf(asset, dir);
-  if (place === undefined)
-    return asset.uri ? ["comes from a URL, and nothing is downloaded. Make it a file, and run `pulumi up`"] : [];
+  const remote = {
+    fault: "comes from a URL, and nothing is downloaded",
+    advice: "Make it a file, and run `pulumi up`.",
+  };
+  if (place === undefined) return asset.uri ? [remote] : [];
   const stats = statSync(place, { throwIfNoEntry: false });
-  if (!stats) return [`is made from ${place}, which is gone. Put it back`];
+  if (!stats) return [{ fault: `is made from ${place}, which is gone`, advice: "Put it back." }];
+  const fault = `is made from ${place}, which has changed since it was deployed`;
   const changed = stats.isFile() && asset.hash !== undefined && sha256(readFileSync(place)) !== asset.hash;
-  return changed
-    ? [`is made from ${place}, which has changed since it was deployed. Run \`pulumi up\`, or put it back`]
-    : [];
+  return changed ? [{ fault, advice: "Run `pulumi up`, or put it back." }] : [];
 }
 
 /** As Pulumi does, it follows links to files, and not those to folders. */

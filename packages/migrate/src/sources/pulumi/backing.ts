@@ -1,19 +1,20 @@
-import { existsSync, readdirSync } from "node:fs";
-import { homedir } from "node:os";
+import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import {
   BRIDGE_PLUGIN,
+  type CheckpointResource,
   isWireObject,
+  type PluginMapping,
   readPluginMapping,
   unwrapSecret,
-  type CheckpointResource,
-  type PluginMapping,
 } from "@iac-interop/pulumi-adapter/internal/state";
 import { decodeParameter, PLUGIN_NAME } from "@iac-interop/pulumi-tf-host/internal";
-import { compareVersions, NATIVE, sourceNamed } from "../../engines/pulumi/packages.ts";
-import { messageOf, type Run } from "../../run/run.ts";
+import { NATIVE, sourceNamed } from "../../engines/pulumi/packages.ts";
+import { cachedPlugins } from "../../engines/pulumi/plugins.ts";
+import { packageOf } from "../../engines/pulumi/steps.ts";
+import type { Run } from "../../model/ports.ts";
 import { providerType } from "../../model/project.ts";
-import { packageOf } from "./entries.ts";
+import { messageOf, refusal } from "../../text/diagnostics.ts";
 import type { PulumiStack } from "./stack.ts";
 
 /** The Terraform provider behind one of Pulumi's. */
@@ -41,7 +42,10 @@ export function parseProviderSources(flags: readonly string[] = []): BackingOpti
     flags.map((flag) => {
       const [, name, source = "", version] = /^([^=]+)=([^@]+)(?:@v?(.+))?$/.exec(flag) ?? [];
       if (name && SOURCE.test(source) && VERSION.test(version ?? "0")) return [name, { source, version }];
-      throw new Error("--provider-source takes PACKAGE=NAMESPACE/NAME[@VERSION], such as gcp=hashicorp/google@7.33.0.");
+      throw refusal(
+        "invalid-flag",
+        "--provider-source takes PACKAGE=NAMESPACE/NAME[@VERSION], such as gcp=hashicorp/google@7.33.0.",
+      );
     }),
   );
 }
@@ -56,19 +60,9 @@ function installedPlugin(
   name: string,
   version: string | undefined,
 ): string | undefined {
-  const cache = join(env.PULUMI_HOME || join(homedir(), ".pulumi"), "plugins");
-  const prefix = `resource-${name}-v`;
-  const cached = (existsSync(cache) ? readdirSync(cache) : [])
-    .filter((each) =>
-      version ? each === prefix + version : each.startsWith(prefix) && /^\d/.test(each.slice(prefix.length)),
-    )
-    .sort((a, b) => compareVersions(b, a));
+  const cached = cachedPlugins(env, name).filter((each) => !version || each.version === version);
   const own = project?.plugins.get(name);
-  return [
-    ...(own ? [own] : []),
-    ...(env.PATH ?? "").split(delimiter).filter(Boolean),
-    ...cached.map((each) => join(cache, each)),
-  ]
+  return [...(own ? [own] : []), ...(env.PATH ?? "").split(delimiter).filter(Boolean), ...cached.map(({ dir }) => dir)]
     .map((dir) => join(dir, `pulumi-resource-${name}${process.platform === "win32" ? ".exe" : ""}`))
     .find((binary) => existsSync(binary));
 }
@@ -82,9 +76,8 @@ async function askPlugin(
   const binary = /^[\w.-]+$/.test(name) ? installedPlugin(stack, run.env, name, version) : undefined;
   if (!binary) {
     const install = ["pulumi plugin install resource", name, version].filter(Boolean).join(" ");
-    throw new Error(
-      `there is no mapping for the package ${name}, and its plugin is not installed. If it wraps a Terraform provider, run \`${install}\`, or give --mapping`,
-    );
+    const summary = `there is no mapping for the package ${name}, and its plugin is not installed.`;
+    throw refusal("no-mapping", summary, `If it wraps a Terraform provider, run \`${install}\`, or give --mapping.`);
   }
   const cli = await stack.cli();
   const text = await run.engine(cli.run(["package", "get-mapping", "terraform", binary])).catch((error: unknown) => {
@@ -95,7 +88,11 @@ async function askPlugin(
 }
 
 const unbacked = (name: string): Error =>
-  new Error(`no Terraform provider backs the package ${name}. Move it to another stack with \`pulumi state move\``);
+  refusal(
+    "no-provider",
+    `no Terraform provider backs the package ${name}.`,
+    "Move it to another stack with `pulumi state move`.",
+  );
 
 /** The dynamic bridge was given an address, or a binary, whose place in a mirror or a cache may tell its address. */
 function bridged(parameter: Buffer): Partial<Pick<Backing, "source" | "version">> {
@@ -132,7 +129,7 @@ async function identify(
   return { kind: "official", mapping, source, version: mapping.providerVersion?.replace(/^v/, "") };
 }
 
-/** Gives the lookup of what backs a provider's entry. It rejects with the reason, as the end of a sentence. */
+/** Gives the lookup of what backs a provider's entry. Its refusals start in lower case, to follow the resources' names. */
 export function backingFinder(
   run: Run,
   stack: PulumiStack,
@@ -150,9 +147,8 @@ export function backingFinder(
     const given = sources.get(name);
     const [source, version] = [given?.source ?? found.source, given?.version ?? found.version];
     if (source === undefined || !SOURCE.test(source) || !VERSION.test(version ?? "0")) {
-      throw new Error(
-        `the state does not tell the registry address of the package ${name}. Give it with --provider-source ${name}=NAMESPACE/NAME@VERSION`,
-      );
+      const advice = `Give it with --provider-source ${name}=NAMESPACE/NAME@VERSION.`;
+      throw refusal("no-provider", `the state does not tell the registry address of the package ${name}.`, advice);
     }
     return { ...found, source: portable(source), version };
   };

@@ -1,16 +1,16 @@
 import type { Value } from "@iac-interop/core-values";
 import {
+  type Attribute,
+  type Block,
   child,
   children,
   hasDynamicType,
   isPrimitiveType,
-  stepKey,
-  type Attribute,
-  type Block,
   type NestedBlock,
+  stepKey,
 } from "@iac-interop/core-values/internal";
 import type { Body } from "@iac-interop/hcl";
-import { attribute, block as blockOf } from "../../engines/terraform/hcl/syntax.ts";
+import { attribute, block as blockOf } from "@iac-interop/hcl/internal/build";
 import { expressionOf, type Place } from "./expressions.ts";
 
 type Items = Body["items"][number][];

@@ -1,6 +1,6 @@
-import type { Mapping } from "@iac-interop/pulumi-adapter/state";
 import type { CheckpointResource } from "@iac-interop/pulumi-adapter/internal/state";
-import { providerUrnOf } from "./entries.ts";
+import type { Mapping } from "@iac-interop/pulumi-adapter/state";
+import { providerUrnOf } from "../../engines/pulumi/steps.ts";
 import type { Configured } from "./recovered.ts";
 
 export type Dependencies = Pick<Configured, "needs" | "origins">;

@@ -1,9 +1,14 @@
 // What every step needs to know of a checkpoint's entries.
-import type { Checkpoint, CheckpointResource, Wire, WireObject } from "@iac-interop/pulumi-adapter/internal/state";
-import { isWireObject } from "@iac-interop/pulumi-adapter/internal/state";
+import {
+  type Checkpoint,
+  type CheckpointResource,
+  isWireObject,
+  type Wire,
+  type WireObject,
+} from "@iac-interop/pulumi-adapter/internal/state";
 import { z } from "zod";
-
-const PROVIDER = "pulumi:providers:";
+import { isProvider } from "../../engines/pulumi/steps.ts";
+import { refusal } from "../../text/diagnostics.ts";
 
 /** The last part of a URN: the name that the program gave. */
 export const nameIn = (urn: string): string => urn.split("::").slice(3).join("::");
@@ -11,16 +16,11 @@ export const nameIn = (urn: string): string => urn.split("::").slice(3).join("::
 /** A URN without its stack and project, which is how messages name a resource. */
 export const shortUrn = (urn: string): string => urn.split("::").slice(2).join("::");
 
-export const isProvider = ({ type }: Pick<CheckpointResource, "type">): boolean => type.startsWith(PROVIDER);
-export const packageOf = ({ type }: CheckpointResource): string => type.slice(PROVIDER.length);
 export const isRoot = ({ type, parent }: CheckpointResource): boolean => type === "pulumi:pulumi:Stack" && !parent;
 
 /** A real resource that the stack owns: not a component, a provider, or one that the program only reads. */
 export const isOwned = (entry: CheckpointResource): boolean =>
   entry.custom === true && !isProvider(entry) && !entry.external;
-
-export const providerUrnOf = ({ provider = "" }: CheckpointResource): string =>
-  provider.slice(0, provider.lastIndexOf("::"));
 
 /** Visits each object in some properties, the envelopes of secrets too, with its path and the envelopes around it. */
 export function eachObject(
@@ -66,7 +66,11 @@ export function entriesOf(checkpoint: Checkpoint): Entries {
   const { data, error } = deployment.safeParse(checkpoint.deployment);
   if (error) {
     const place = error.issues[0]!.path.slice(0, 3).join(".");
-    throw new Error(`The checkpoint is damaged: ${place} is missing or wrong. Export the stack again.`);
+    throw refusal(
+      "damaged-file",
+      `The checkpoint is damaged: ${place} is missing or wrong.`,
+      "Export the stack again.",
+    );
   }
   const entries = (checkpoint.deployment.resources ?? []).map(
     (each) => Object.fromEntries(Object.entries(each).filter(([, field]) => field !== null)) as CheckpointResource,

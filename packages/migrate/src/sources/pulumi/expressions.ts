@@ -5,15 +5,26 @@ import {
   formatNumber,
   isCollectionType,
   isPrimitiveType,
-  stepKey,
-  stringValue,
   type NestedBlock,
   type Num,
   type Path,
+  stepKey,
+  stringValue,
 } from "@iac-interop/core-values/internal";
 import { type Expression, parseExpression, type TemplatePart } from "@iac-interop/hcl";
-import { isIdentifier, noComments as comments } from "@iac-interop/hcl/internal";
-import { call, range, text } from "../../engines/terraform/hcl/syntax.ts";
+import type { Step } from "@iac-interop/hcl/internal";
+import {
+  asType,
+  call,
+  index,
+  nothing,
+  object,
+  range,
+  step,
+  text,
+  tuple,
+  typedNull,
+} from "@iac-interop/hcl/internal/build";
 import { madePlain } from "../../model/compare.ts";
 import type { Referent, Referents } from "./references.ts";
 import type { Variables } from "./variables.ts";
@@ -36,32 +47,13 @@ export interface Place {
   readonly used: Set<string>;
 }
 
-export const tuple = (items: readonly Expression[]): Expression => ({
-  kind: "tuple",
-  items: items.map((value) => ({ value, comments })),
-  closingComments: [],
-  range,
-});
-
-const object = (entries: readonly (readonly [string, Expression])[]): Expression => ({
-  kind: "object",
-  items: entries.map(([key, value]) => ({ key: text(key), value, comments })),
-  closingComments: [],
-  range,
-});
-
 /** `root`, and then each step of the path. With no root, the first step is a name by itself. */
 export function traversal(root: Expression | undefined, path: Path): Expression {
-  return path.reduce<Expression | undefined>((from, step): Expression => {
-    const key = stepKey(step);
+  return path.reduce<Expression | undefined>((from, each): Expression => {
+    const key = stepKey(each) as Step;
     if (!from) return { kind: "identifier", name: key as string, range };
-    if (typeof step === "string" && isIdentifier(step)) return { kind: "attribute", object: from, name: step, range };
-    return {
-      kind: "index",
-      collection: from,
-      key: typeof key === "string" ? text(key) : parseExpression(String(key)),
-      range,
-    };
+    // A map's key is written as an index, even if it could be a name.
+    return typeof each === "object" && typeof key === "string" ? index(from, text(key)) : step(from, key);
   }, root)!;
 }
 
@@ -72,29 +64,6 @@ function refer({ resource, path }: Referent, { used }: Place): Expression {
 
 const hidden = (expression: Expression, needed: boolean): Expression =>
   needed ? call("sensitive", expression) : expression;
-
-/** Some value of a type. HCL has no other way to name the type of a null or of an empty collection. */
-function sample(type: Type): Expression {
-  if (type.kind === "map") return call("tomap", object([["key", sample(type.element)]]));
-  if (isCollectionType(type)) return call(`to${type.kind}`, tuple([sample(type.element)]));
-  if (type.kind === "tuple") return tuple(type.elements.map(sample));
-  if (type.kind === "object") return object(Array.from(type.attributes, ([name, member]) => [name, sample(member)]));
-  return parseExpression({ string: '""', number: "0", bool: "false", dynamic: "null" }[type.kind]);
-}
-
-const asTypeOf = (empty: Expression, type: Type): Expression => ({
-  kind: "conditional",
-  condition: parseExpression("true"),
-  whenTrue: empty,
-  whenFalse: sample(type),
-  range,
-});
-
-function nullOf({ type }: Value, place: Place): Expression {
-  const bare = parseExpression("null");
-  if (place.type.kind !== "dynamic" || type.kind === "dynamic") return bare;
-  return isPrimitiveType(type) ? call(`to${type.kind}`, bare) : asTypeOf(bare, type);
-}
 
 /** Pulumi does not say which part of a secret text made it one, so each part that is more than punctuation stays secret. */
 function template(parts: readonly (string | Referent)[], secret: boolean, place: Place): Expression {
@@ -137,13 +106,13 @@ function members(value: Value, place: Place): Expression {
   const plain = Array.isArray(value.data) ? tuple(written.map(([, item]) => item)) : object(written);
   if (type.kind !== "dynamic" || !isCollectionType(value.type)) return plain;
   const converted = call(`to${value.type.kind}`, plain);
-  return inner.length === 0 && value.type.element.kind !== "dynamic" ? asTypeOf(plain, value.type) : converted;
+  return inner.length === 0 && value.type.element.kind !== "dynamic" ? asType(plain, value.type) : converted;
 }
 
 /** A value as HCL: a reference where one is inferred, a sensitive variable for a secret, and else a literal. */
 export function expressionOf(value: Value, place: Place): Expression {
   const { data, secret } = value;
-  if (value.isNull) return nullOf(value, place);
+  if (value.isNull) return place.type.kind === "dynamic" ? typedNull(value.type) : nothing;
   const referent = place.referents.whole(value, place.certain);
   if (referent) return hidden(refer(referent, place), madePlain(value, referent.held).length > 0 && !place.sensitive);
   const parts = typeof data === "string" ? place.referents.within(data, secret) : [];

@@ -1,14 +1,14 @@
 import type { Value } from "@iac-interop/core-values";
-import { child, formatPath, stepKey, type Path } from "@iac-interop/core-values/internal";
+import { child, formatPath, type Path, stepKey } from "@iac-interop/core-values/internal";
 import {
+  type BridgedLayout,
+  type CheckpointResource,
   readReserved,
   RESERVED,
   storedDeclaration,
   terraformPaths,
-  type BridgedLayout,
-  type CheckpointResource,
 } from "@iac-interop/pulumi-adapter/internal/state";
-import { messageOf } from "../../run/run.ts";
+import { messageOf } from "../../text/diagnostics.ts";
 import type { RecoveredResource } from "./recovered.ts";
 
 /** What became of each option that Terraform has no twin for. */
@@ -33,12 +33,12 @@ function upToSet(path: Path, value: Value | undefined): Path {
   return [step, ...upToSet(rest, value && child(value, step))];
 }
 
-/** The options that state records, as a `lifecycle` block has them. `notes` gets what that cannot say. */
+/** The options that state records, as a `lifecycle` block has them. `note` gets what such a block cannot say. */
 export function lifecycleOf(
   entry: CheckpointResource,
   { mapping, schema }: BridgedLayout,
   values: readonly [state: Value, config: Value],
-  note: (text: string) => void,
+  note: (text: string, advice?: string) => void,
 ): Pick<RecoveredResource, "preventDestroy" | "ignoreChanges"> {
   // Our host keeps these two itself.
   const hosted: Record<string, unknown> = {
@@ -46,7 +46,7 @@ export function lifecycleOf(
     resourceHooks: readReserved(entry.outputs?.[RESERVED])?.onDestroy,
   };
   for (const [option, advice] of Object.entries(UNTWINNED))
-    if (isSet(entry[option] ?? hosted[option])) note(`has ${option}, which has no twin. ${advice}.`);
+    if (isSet(entry[option] ?? hosted[option])) note(`has ${option}, which has no twin.`, `${advice}.`);
   const preventDestroy = Boolean(entry.protect || entry.retainOnDelete);
   const declared = storedDeclaration(entry.inputs);
   const ignoreChanges = [...(entry.ignoreChanges ?? []), ...(declared?.ignoreChanges ?? [])];

@@ -1,13 +1,15 @@
-import type { Mapping } from "@iac-interop/pulumi-adapter/state";
 import {
+  type CheckpointResource,
   isWireObject,
   isWireSecret,
   mappingOfShape,
-  type CheckpointResource,
   type Shape,
   type Wire,
 } from "@iac-interop/pulumi-adapter/internal/state";
-import { some } from "../../checks/check.ts";
+import type { Mapping } from "@iac-interop/pulumi-adapter/state";
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import { obstacle } from "../../text/diagnostics.ts";
+import { some } from "../../text/words.ts";
 import { eachObject, shortUrn } from "./entries.ts";
 import type { PulumiStack } from "./stack.ts";
 
@@ -47,16 +49,17 @@ const isHollow = (envelope: StoredSecret["envelope"]): boolean => !("value" in e
 const holdsMask = (wire: Wire | undefined): boolean => JSON.stringify(wire ?? null).includes('"[secret]"');
 
 /** A fresh export has every secret. A file may have been exported without them, or with a wrong passphrase. */
-export function lostSecrets({ entries }: PulumiStack): string[] {
+export function lostSecrets({ entries }: PulumiStack): Diagnostic[] {
   const secrets = entries.flatMap(secretsIn).filter(({ unset }) => !unset);
   const allNull = secrets.every(({ envelope }) => envelope.value === null);
   const advice = "Export the stack again with --show-secrets and the right passphrase, or leave --state out.";
-  const listed = (lost: readonly Pick<StoredSecret, "urn" | "property">[], how: string): string[] => {
+  const listed = (lost: readonly Pick<StoredSecret, "urn" | "property">[], how: string): Diagnostic[] => {
     const byUrn = new Map<string, Set<string>>();
     for (const { urn, property } of lost) byUrn.set(urn, (byUrn.get(urn) ?? new Set<string>()).add(property));
-    return Array.from(
-      byUrn,
-      ([urn, names]) => `${shortUrn(urn)} has secrets that ${how} (${some([...names])}). ${advice}`,
+    return Array.from(byUrn, ([urn, names]) =>
+      obstacle("lost-secrets", `${shortUrn(urn)} has secrets that ${how} (${some([...names])}).`, advice, {
+        address: urn,
+      }),
     );
   };
   const masked = entries.flatMap(({ urn, inputs, outputs }) =>

@@ -1,15 +1,18 @@
 // Each resource's stored object and arguments, as its Terraform provider has them.
-import { upgradeObject, type Provider } from "@iac-interop/core-resources";
-import { secretTexts, type ResourceObject } from "@iac-interop/core-resources/internal";
-import { ValueError, type Value } from "@iac-interop/core-values";
-import { DELTA, type BridgedLayout, type CheckpointResource } from "@iac-interop/pulumi-adapter/internal/state";
-import { some } from "../../checks/check.ts";
-import { messageOf, type Run } from "../../run/run.ts";
+import { type Provider, upgradeObject } from "@iac-interop/core-resources";
+import type { ResourceObject } from "@iac-interop/core-resources/internal";
+import { type Value, ValueError } from "@iac-interop/core-values";
+import { type BridgedLayout, type CheckpointResource, DELTA } from "@iac-interop/pulumi-adapter/internal/state";
+import { providerUrnOf } from "../../engines/pulumi/steps.ts";
 import { withProvider } from "../../engines/terraform/providers.ts";
-import { DISTINCT_LENGTH } from "../../secrets/finder.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { Run } from "../../model/ports.ts";
+import { concealValues } from "../../secrets/known.ts";
+import { messageOf, note, obstacle } from "../../text/diagnostics.ts";
+import { some } from "../../text/words.ts";
 import { argumentsOf, validated } from "./arguments.ts";
-import { typeOf, type Backing } from "./backing.ts";
-import { providerUrnOf, shortUrn } from "./entries.ts";
+import { type Backing, typeOf } from "./backing.ts";
+import { shortUrn } from "./entries.ts";
 import type { Reader } from "./readers.ts";
 import type { Installed } from "./requirements.ts";
 
@@ -19,8 +22,8 @@ export interface Recovery {
   readonly backings: ReadonlyMap<string, Backing>;
   readonly installed: Installed["providers"];
   readonly readers: ReadonlyMap<string, Reader>;
-  readonly notes: string[];
-  readonly refusals: string[];
+  readonly notes: Diagnostic[];
+  readonly obstacles: Diagnostic[];
 }
 
 export interface Read {
@@ -35,13 +38,15 @@ export interface Read {
 const OTHER_VERSION =
   "If the stack was deployed with another version of the provider, name that with --provider-source.";
 
-export const conceal = (run: Run, ...values: Value[]): void =>
-  run.conceal(values.flatMap(secretTexts).filter((text) => text.length >= DISTINCT_LENGTH));
-
-export function refused({ run, refusals }: Recovery, { urn }: CheckpointResource, error: unknown): [] {
+/** Records that an entry cannot be read. */
+export function refused({ run, obstacles }: Recovery, { urn }: CheckpointResource, error: unknown): [] {
   run.signal.throwIfAborted();
-  const advice = error instanceof ValueError && error.code !== "type" ? "" : ` ${OTHER_VERSION}`;
-  refusals.push(`${shortUrn(urn)}: ${messageOf(error).replace(/\.?$/, ".")}${advice}`);
+  const advice = error instanceof ValueError && error.code !== "type" ? "" : OTHER_VERSION;
+  obstacles.push(
+    obstacle("unreadable-resource", `${shortUrn(urn)}: ${messageOf(error).replace(/\.?$/, ".")}`, advice, {
+      address: urn,
+    }),
+  );
   return [];
 }
 
@@ -65,7 +70,7 @@ export async function readObjects(recovery: Recovery, entries: readonly Checkpoi
     try {
       const layout = reader.layout(entry.type);
       const [object, config] = [reader.object(entry, layout), reader.arguments(entry, layout)];
-      conceal(run, object.value, config);
+      concealValues(run, [object.value, config]);
       return [{ entry, backing, type: layout.type, layout, object, config }];
     } catch (error) {
       return refused(recovery, entry, error);
@@ -73,10 +78,8 @@ export async function readObjects(recovery: Recovery, entries: readonly Checkpoi
   });
 
   const old = stored.filter(({ object }) => object.raw).map(({ entry }) => shortUrn(entry.urn));
-  if (old.length > 0)
-    notes.push(
-      `The state of these was written for an older provider. It was upgraded, which drops the attributes that are gone: ${some(old, 20)}.`,
-    );
+  const upgraded = `The state of these was written for an older provider. It was upgraded, which drops the attributes that are gone: ${some(old, 20)}.`;
+  if (old.length > 0) notes.push(note("state-upgraded", upgraded));
   const settled = new Map<Read, Read>();
   for (const [name, { found }] of installed) {
     const own = stored.filter(({ backing }) => typeOf(backing) === name);

@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { parseDocument } from "yaml";
 import { z } from "zod";
+import { refusal } from "../../text/diagnostics.ts";
 
 const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
 
@@ -35,7 +36,8 @@ export const isPulumiProject = (dir: string): boolean => fileIn(dir) !== undefin
 export async function readProject(dir: string): Promise<PulumiProject | undefined> {
   const file = fileIn(dir);
   if (!file) return undefined;
-  const damaged = (how: string): Error => new Error(`${file} is not a Pulumi project file: ${how}. Correct it.`);
+  const damaged = (how: string): Error =>
+    refusal("damaged-file", `${file} is not a Pulumi project file: ${how}.`, "Correct it.");
   const document = parseDocument(new TextDecoder().decode(await readFile(file)));
   // The parser's message quotes the file, whose config may hold a secret.
   const [fault] = document.errors;

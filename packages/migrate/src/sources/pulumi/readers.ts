@@ -1,9 +1,11 @@
 import type { ProviderSchemas, ResourceObject } from "@iac-interop/core-resources/internal";
 import type { Value } from "@iac-interop/core-values";
 import { isPrimitiveType } from "@iac-interop/core-values/internal";
-import type { Mapping } from "@iac-interop/pulumi-adapter/state";
 import {
   argumentsFromBridged,
+  type AssetText,
+  type BridgedLayout,
+  type CheckpointResource,
   ENGINE_KEYS,
   fromProperties,
   isWireSecret,
@@ -13,15 +15,13 @@ import {
   packageLayout,
   storedMapping,
   unwrapSecret,
-  wireSecret,
-  withoutSecrets,
-  type AssetText,
-  type BridgedLayout,
-  type CheckpointResource,
   type Wire,
   type WireObject,
+  wireSecret,
+  withoutSecrets,
 } from "@iac-interop/pulumi-adapter/internal/state";
-import { typeOf, type Backing } from "./backing.ts";
+import type { Mapping } from "@iac-interop/pulumi-adapter/state";
+import { type Backing, typeOf } from "./backing.ts";
 
 /** How the entries of one Pulumi package are read. The host and the bridge store the same things in other ways. */
 export interface Reader {

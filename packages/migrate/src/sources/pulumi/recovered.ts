@@ -2,7 +2,8 @@ import type { Instance, ProviderAddress } from "@iac-interop/core-resources/inte
 import type { Value } from "@iac-interop/core-values";
 import type { Block, Path } from "@iac-interop/core-values/internal";
 import type { CheckpointResource } from "@iac-interop/pulumi-adapter/internal/state";
-import type { KnownSecrets } from "../../secrets/known.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { KnownSecrets } from "../../model/project.ts";
 import type { AssetFile } from "./assets.ts";
 
 /** What an entry was given, in Terraform's terms. Resources are named by their new addresses. */
@@ -47,5 +48,5 @@ export interface RecoveredStack {
   /** By path in the new project. */
   readonly assets: ReadonlyMap<string, AssetFile & { readonly secret: boolean }>;
   readonly secrets: KnownSecrets;
-  readonly notes: readonly string[];
+  readonly notes: readonly Diagnostic[];
 }

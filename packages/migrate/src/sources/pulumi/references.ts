@@ -6,9 +6,9 @@ import {
   equals,
   formatNumber,
   isPrimitiveType,
-  stepKey,
   type Num,
   type Path,
+  stepKey,
 } from "@iac-interop/core-values/internal";
 import { DISTINCT_LENGTH } from "../../secrets/finder.ts";
 import type { RecoveredResource } from "./recovered.ts";

@@ -8,16 +8,20 @@ import {
   markPaths,
   markSecret,
   markSensitive,
+  type Path,
   secretSteps,
   stringValue,
-  type Path,
 } from "@iac-interop/core-values/internal";
 import { isCredential } from "@iac-interop/hcl-to-pulumi/internal";
-import { some } from "../../checks/check.ts";
-import { gatherSecrets, markKnown, type Holder } from "../../secrets/known.ts";
+import { gatherSecrets, type Holder, markKnown } from "../../secrets/known.ts";
 import { markAttributes, namesIn } from "../../secrets/mark.ts";
+import { note } from "../../text/diagnostics.ts";
+import { some } from "../../text/words.ts";
 import { shortUrn } from "./entries.ts";
-import type { RecoveredStack, RecoveredProvider, RecoveredResource } from "./recovered.ts";
+import type { RecoveredProvider, RecoveredResource, RecoveredStack } from "./recovered.ts";
+
+const UNMARKED =
+  "Terraform cannot mark an attribute that the provider computes and does not call sensitive, so a plan can show these, which Pulumi hid";
 
 /** The paths of the strings, numbers and bools that are secret, by their own marks or by one around them. */
 function secretLeaves(value: Value, path: Path = []): Path[] {
@@ -96,11 +100,6 @@ export function markRecovered(
     providers: [...marked.values()],
     resources: new Map(recovered),
     outputs: new Map(Array.from(outputs, ([name, value]) => [name, markKnown(value, secrets)])),
-    notes:
-      shown.length > 0
-        ? [
-            `Terraform cannot mark an attribute that the provider computes and does not call sensitive, so a plan can show these, which Pulumi hid: ${some(shown, 20)}.`,
-          ]
-        : [],
+    notes: shown.length > 0 ? [note("unmarked-secret", `${UNMARKED}: ${some(shown, 20)}.`)] : [],
   };
 }

@@ -2,25 +2,25 @@ import { isDeepStrictEqual } from "node:util";
 import { unknown, type Value } from "@iac-interop/core-values";
 import { child, children, nullValue, objectValue } from "@iac-interop/core-values/internal";
 import {
-  withoutSecrets,
   type CheckpointResource,
   type PlannedResource,
+  withoutSecrets,
 } from "@iac-interop/pulumi-adapter/internal/state";
-import type { Plan } from "@iac-interop/tf-bridge";
 import type { PlannedChange } from "@iac-interop/tf-bridge/internal";
-import { some } from "../../checks/check.ts";
-import { actionOf } from "../../targets/pulumi/observe.ts";
-import { isProvider, shortUrn } from "./entries.ts";
-import type { RecoveredStack, RecoveredResource } from "./recovered.ts";
-import type { Previewed } from "./stack.ts";
+import { actionOf, isProvider, type Previewed } from "../../engines/pulumi/steps.ts";
+import type { SourcePlan } from "../../model/observation.ts";
+import type { Run } from "../../model/ports.ts";
+import { attempt } from "../../run/run.ts";
+import { some } from "../../text/words.ts";
+import { shortUrn } from "./entries.ts";
+import type { RecoveredResource, RecoveredStack } from "./recovered.ts";
+import type { PulumiStack } from "./stack.ts";
 
 /** A stack's own dry run, under the new addresses. */
-export interface SourcePlan extends Plan {
-  /** What the program would change because it is no longer the one that was deployed. The HCL is written from state. */
-  readonly undeployed: readonly string[];
+export interface StackPlan extends SourcePlan {
   /** The resources that ask for their replacement to be made first. State does not record that. */
   readonly createFirst: ReadonlySet<string>;
-  /** And those that ask for the reverse. */
+  /** The resources that ask to be deleted first. */
   readonly deleteFirst: ReadonlySet<string>;
 }
 
@@ -50,18 +50,19 @@ function editedInputs({ inputs = {} }: CheckpointResource, { inputChanges = {} }
 }
 
 /** With no program to run, a checkpoint still tells that a tainted resource would be replaced. */
-export function planOfCheckpoint({ resources }: RecoveredStack): SourcePlan {
+function planOfCheckpoint({ resources }: RecoveredStack): StackPlan {
   const tainted = [...resources.values()].filter(({ instance }) => instance.status === "tainted");
   return {
     resources: tainted.map((each) => changeOf(each, "replace")),
     outputs: [],
-    undeployed: [],
+    caveat:
+      "With --state the source has no dry run, so this may be drift that Pulumi would put right too. Leave --state out to tell.",
     createFirst: new Set(),
     deleteFirst: new Set(),
   };
 }
 
-export function planOfPreview({ preview, plan }: Previewed, recovered: RecoveredStack): SourcePlan {
+function planOfPreview({ preview, plan }: Previewed, recovered: RecoveredStack): StackPlan {
   const resources = new Map(Array.from(recovered.resources.values(), (each) => [each.entry.urn, each]));
   const providers = new Map(recovered.providers.map(({ entry }) => [entry.urn, entry]));
   const ops = new Map(Array.from(plan, ([urn, { steps }]) => [urn, [...steps]]));
@@ -84,4 +85,17 @@ export function planOfPreview({ preview, plan }: Previewed, recovered: Recovered
     else if (resource) changes.push(changeOf(resource, action, planned));
   }
   return { resources: changes, outputs: [], undeployed, createFirst, deleteFirst };
+}
+
+/** Starts the stack's own dry run, which needs nothing else. The function that it gives waits for the result. */
+export function startPlan(run: Run, stack: PulumiStack): (recovered: RecoveredStack) => Promise<StackPlan> {
+  const previewing = stack.file ? undefined : attempt(run, stack.preview());
+  return async (recovered) => {
+    const previewed = await previewing;
+    if (previewed instanceof Error)
+      throw new Error(
+        `${previewed.message}\nIf the program cannot run here, migrate an export of the stack with --state.`,
+      );
+    return previewed ? planOfPreview(previewed, recovered) : planOfCheckpoint(recovered);
+  };
 }

@@ -3,22 +3,16 @@ import { existsSync } from "node:fs";
 import { copyFile, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { makePrivateDir } from "@iac-interop/core-resources";
+import { type Checkpoint, isWireSecret, readCheckpoint, type Wire } from "@iac-interop/pulumi-adapter/internal/state";
 import { openPulumi, type PulumiCli } from "@iac-interop/pulumi-adapter/state";
-import { isWireSecret, readCheckpoint, type Checkpoint, type Wire } from "@iac-interop/pulumi-adapter/internal/state";
 import { readStateFile } from "@iac-interop/tf-bridge/internal";
-import { messageOf, type Run } from "../../run/run.ts";
 import { chooseBackend } from "../../engines/pulumi/backend.ts";
-import { entriesOf, type Entries } from "./entries.ts";
-import { readProject, type PulumiProject } from "./project.ts";
-
-export interface StackOptions {
-  readonly stack?: string | undefined;
-  /** An exported checkpoint, to read in place of the backend's. */
-  readonly state?: string | undefined;
-  readonly backend?: string | undefined;
-}
-
-export type Previewed = Awaited<ReturnType<PulumiCli["preview"]>>;
+import type { Previewed } from "../../engines/pulumi/steps.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { Run, SourceRequest } from "../../model/ports.ts";
+import { messageOf, note, refusal } from "../../text/diagnostics.ts";
+import { type Entries, entriesOf } from "./entries.ts";
+import { type PulumiProject, readProject } from "./project.ts";
 
 /** A deployed stack, with its secrets in clear. */
 export interface PulumiStack extends Entries {
@@ -35,7 +29,7 @@ export interface PulumiStack extends Entries {
   readonly hash: string;
   /** The stack's secret config, by its key without the namespace. */
   readonly secretConfig: ReadonlyMap<string, string>;
-  readonly notes: readonly string[];
+  readonly notes: readonly Diagnostic[];
   cli(): Promise<PulumiCli>;
   /** The program's dry run, with refresh. */
   preview(): Promise<Previewed>;
@@ -58,7 +52,7 @@ async function readFileCheckpoint(file: string): Promise<Checkpoint> {
     return readCheckpoint(text);
   } catch (error) {
     const advice = "Export it again with `pulumi stack export --show-secrets --file FILE`.";
-    throw new Error(`${file} cannot be read as a checkpoint: ${messageOf(error)}\n${advice}`, { cause: error });
+    throw refusal("damaged-file", `${file} cannot be read as a checkpoint: ${messageOf(error)}`, advice);
   }
 }
 
@@ -68,9 +62,13 @@ async function chooseStack(cli: PulumiCli, given: string | undefined): Promise<{
   const last = (name: string): string | undefined => name.split("/").at(-1);
   const name = given ?? (names.includes("dev") ? "dev" : (listed.find(({ current }) => current) ?? listed[0])?.name);
   if (name === undefined)
-    throw new Error("The project has no stack in this backend. Name its backend with --backend, or `pulumi login`.");
+    throw refusal(
+      "no-stack",
+      "The project has no stack in this backend.",
+      "Name its backend with --backend, or `pulumi login`.",
+    );
   if (given === undefined && name !== "dev" && names.length > 1 && !listed.some(({ current }) => current))
-    throw new Error(`The project has no stack "dev". Name one with --stack: ${names.join(", ")}.`);
+    throw refusal("no-stack", `The project has no stack "dev".`, `Name one with --stack: ${names.join(", ")}.`);
   return { name, others: names.filter((other) => last(other) !== last(name)) };
 }
 
@@ -85,16 +83,18 @@ async function readSecretConfig(cli: PulumiCli, stack: string, file: string): Pr
   );
 }
 
-/** Step 1. `path` is a project's folder or a checkpoint. It writes nothing to the project or its backend. */
-export async function readStack(run: Run, path: string, options: StackOptions): Promise<PulumiStack> {
+/** Reads a stack. `path` is a project's folder or a checkpoint. It writes nothing to the project or its backend. */
+export async function readStack(run: Run, path: string, options: SourceRequest): Promise<PulumiStack> {
   const stats = await stat(path).catch(() => undefined);
-  if (!stats) throw new Error(`${path} does not exist. Name the folder of a Pulumi project.`);
+  if (!stats) throw refusal("no-source", `${path} does not exist.`, "Name the folder of a Pulumi project.");
   const dir = stats.isDirectory() ? path : dirname(path);
   const file = options.state ? resolve(options.state) : stats.isDirectory() ? undefined : path;
   const project = await readProject(dir);
   if (!project && !file) {
-    throw new Error(
-      `${dir} is not a Pulumi project: it has no Pulumi.yaml. Name the folder in which you run \`pulumi up\`, or an export with --state.`,
+    throw refusal(
+      "no-source",
+      `${dir} is not a Pulumi project: it has no Pulumi.yaml.`,
+      "Name the folder in which you run `pulumi up`, or an export with --state.",
     );
   }
   const backend = await chooseBackend(options.backend, run.env);
@@ -113,7 +113,11 @@ export async function readStack(run: Run, path: string, options: StackOptions): 
     const [, own = "dev", projectName = basename(dir)] =
       /^urn:pulumi:(.+?)::(.+?)::/.exec(contents.entries[0]?.urn ?? "") ?? [];
     if (options.stack !== undefined && options.stack.split("/").at(-1) !== own && contents.entries.length > 0)
-      throw new Error(`${file} is of the stack "${own}", and --stack names "${options.stack}". Leave --stack out.`);
+      throw refusal(
+        "invalid-flag",
+        `${file} is of the stack "${own}", and --stack names "${options.stack}".`,
+        "Leave --stack out.",
+      );
     const name = options.stack ?? own;
     return {
       ...common,
@@ -136,7 +140,11 @@ export async function readStack(run: Run, path: string, options: StackOptions): 
   }
 
   if (!hasBackend)
-    throw new Error("No Pulumi backend is known. Run `pulumi login`, or name the stack's backend with --backend.");
+    throw refusal(
+      "no-backend",
+      "No Pulumi backend is known.",
+      "Run `pulumi login`, or name the stack's backend with --backend.",
+    );
   const { name, others } = await run.engine(chooseStack(await cli(), options.stack));
   // Pulumi completes a stack's config file where that lacks the settings for secrets, so it is given a copy.
   const scratch = await makePrivateDir("config");
@@ -156,7 +164,10 @@ export async function readStack(run: Run, path: string, options: StackOptions): 
     version: (await cli()).version,
     hash: hashOf(checkpoint),
     secretConfig,
-    notes: others.length > 0 ? [`Only the stack "${name}" was read. The others are: ${others.join(", ")}.`] : [],
+    notes:
+      others.length > 0
+        ? [note("other-deployments", `Only the stack "${name}" was read. The others are: ${others.join(", ")}.`)]
+        : [],
     preview: async () => run.engine((await cli()).preview(name, { configFile })),
     currentHash: async () => hashOf(await exported(name)),
   };

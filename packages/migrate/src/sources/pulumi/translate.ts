@@ -3,26 +3,29 @@ import { hasSecret, type Value } from "@iac-interop/core-values";
 import { children, dynamicType } from "@iac-interop/core-values/internal";
 import { type Body, parseExpression } from "@iac-interop/hcl";
 import type { Block } from "@iac-interop/hcl/internal";
-import { fileText } from "../../engines/terraform/hcl/arrange.ts";
-import { attribute, block, text, yes } from "../../engines/terraform/hcl/syntax.ts";
-import { some } from "../../checks/check.ts";
+import { attribute, block, bool, text, tuple } from "@iac-interop/hcl/internal/build";
 import { withJsonencode } from "../../engines/terraform/hcl/policies.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { PlacedBlock } from "../../model/estate.ts";
+import { note } from "../../text/diagnostics.ts";
+import { some } from "../../text/words.ts";
 import { argumentItems, isLegacy } from "./bodies.ts";
 import { shortUrn } from "./entries.ts";
-import { expressionOf, traversal, tuple } from "./expressions.ts";
-import type { Configured, RecoveredStack, RecoveredProvider, RecoveredResource } from "./recovered.ts";
+import { expressionOf, traversal } from "./expressions.ts";
+import type { Configured, RecoveredProvider, RecoveredResource, RecoveredStack } from "./recovered.ts";
 import { referentsAmong } from "./references.ts";
 import { VERSIONS_FILE } from "./requirements.ts";
 import { sensitiveVariables, type Variables } from "./variables.ts";
 
-export interface Translation {
-  /** The text of each `.tf` file, but for the one that requires the providers. */
-  readonly files: ReadonlyMap<string, string>;
+/** A stack written as HCL. */
+export interface StackHcl {
+  /** Every block but the one that requires the providers. */
+  readonly blocks: readonly PlacedBlock[];
   /** The values of the sensitive variables. */
   readonly secrets: ReadonlyMap<string, Value>;
   /** By address, the arguments that hold a deployed value where the program computed one. */
   readonly pinned: ReadonlyMap<string, readonly string[]>;
-  readonly notes: readonly string[];
+  readonly notes: readonly Diagnostic[];
 }
 
 interface Written {
@@ -76,8 +79,8 @@ function resourceBlock(
   const ignored =
     ignoreChanges === "all" ? parseExpression("all") : tuple(ignoreChanges.map((path) => traversal(undefined, path)));
   const lifecycle = [
-    ...(createFirst ? [attribute("create_before_destroy", yes)] : []),
-    ...(preventDestroy ? [attribute("prevent_destroy", yes)] : []),
+    ...(createFirst ? [attribute("create_before_destroy", bool(true))] : []),
+    ...(preventDestroy ? [attribute("prevent_destroy", bool(true))] : []),
     ...(ignoreChanges.length > 0 ? [attribute("ignore_changes", ignored)] : []),
   ];
   const isImplied =
@@ -102,23 +105,24 @@ function outputBlocks(recovered: RecoveredStack, variables: Variables, pinned: s
   return Array.from(recovered.outputs, ([name, value]) => {
     const [used, sensitive] = [new Set<string>(), hasSecret(value)];
     const place = { type: dynamicType, label: name, sensitive, certain: false, referents, variables, used };
-    const items = [attribute("value", expressionOf(value, place)), ...(sensitive ? [attribute("sensitive", yes)] : [])];
+    const items = [
+      attribute("value", expressionOf(value, place)),
+      ...(sensitive ? [attribute("sensitive", bool(true))] : []),
+    ];
     if (used.size === 0) pinned.push(name);
     return block("output", [name], items);
   });
 }
 
-/** Step 3: a stack as flat HCL. `createFirst` has the addresses of the resources whose replacement is made first. */
+/** Writes a stack as flat HCL. `createFirst` has the addresses of the resources whose replacement is made first. */
 export function translateStack(
   recovered: RecoveredStack,
   secretConfig: ReadonlyMap<string, string>,
   createFirst: ReadonlySet<string>,
-): Translation {
+): StackHcl {
   const variables = sensitiveVariables(secretConfig);
-  const blocks = new Map<string, Block[]>();
-  const place = (file: string, ...added: Block[]): void => {
-    if (added.length > 0 && !blocks.get(file)?.push(...added)) blocks.set(file, added);
-  };
+  const blocks: PlacedBlock[] = [];
+  const place = (file: string, ...added: Block[]): void => void blocks.push(...added.map((block) => ({ file, block })));
   const pinned = new Map<string, readonly string[]>();
 
   const settings = new Map<RecoveredProvider, Written>();
@@ -154,22 +158,11 @@ export function translateStack(
   place("outputs.tf", ...outputBlocks(recovered, variables, fixedOutputs));
   place("variables.tf", ...variables.blocks());
 
-  return {
-    files: new Map(Array.from(blocks, ([file, own]) => [file, fileText(own)])),
-    secrets: variables.values,
-    pinned,
-    notes: [
-      ...[...pinned]
-        .filter(([, names]) => names.length > 0)
-        .map(
-          ([address, names]) =>
-            `${address} has the deployed value of ${names.join(", ")} pinned, where the program computed it from other resources. It will not follow them.`,
-        ),
-      ...(fixedOutputs.length > 0
-        ? [
-            `These outputs hold their deployed values, since no one resource was found to give them: ${some(fixedOutputs, 20)}.`,
-          ]
-        : []),
-    ],
-  };
+  const notes = [...pinned].flatMap(([address, names]) => {
+    const summary = `${address} has the deployed value of ${names.join(", ")} pinned, where the program computed it from other resources. It will not follow them.`;
+    return names.length > 0 ? note("pinned-value", summary, "", { address }) : [];
+  });
+  const fixed = `These outputs hold their deployed values, since no one resource was found to give them: ${some(fixedOutputs, 20)}.`;
+  if (fixedOutputs.length > 0) notes.push(note("pinned-value", fixed));
+  return { blocks, secrets: variables.values, pinned, notes };
 }

@@ -1,17 +1,11 @@
-import { reveal, type Type, type Value } from "@iac-interop/core-values";
-import {
-  formatType,
-  isCollectionType,
-  isPrimitiveType,
-  markSecret,
-  stringifyJson,
-  valueToJson,
-} from "@iac-interop/core-values/internal";
+import type { Type, Value } from "@iac-interop/core-values";
+import { formatType, isCollectionType, isPrimitiveType, markSecret } from "@iac-interop/core-values/internal";
 import { type Expression, parseExpression } from "@iac-interop/hcl";
 import type { Block } from "@iac-interop/hcl/internal";
-import { snakeCase } from "../cdktf/names.ts";
-import { attribute, block, yes } from "../../engines/terraform/hcl/syntax.ts";
+import { attribute, block, bool } from "@iac-interop/hcl/internal/build";
+import { snakeCase } from "../../engines/terraform/hcl/names.ts";
 import { DISTINCT_LENGTH } from "../../secrets/finder.ts";
+import { jsonText } from "../../text/words.ts";
 import { claim } from "./names.ts";
 
 /** The sensitive variables that stand for secrets. A secret that is used twice is one variable. */
@@ -36,7 +30,7 @@ export function sensitiveVariables(secretConfig: ReadonlyMap<string, string>): V
   return {
     values,
     refer(value, label) {
-      const json = stringifyJson(valueToJson(reveal(value)));
+      const json = jsonText(value);
       // Short values are equal by chance, and one variable would tie them together.
       const isDistinct = keys.has(value.data) || json.length >= DISTINCT_LENGTH + '""'.length;
       const identity = formatType(value.type) + json + (isDistinct ? "" : values.size);
@@ -50,7 +44,10 @@ export function sensitiveVariables(secretConfig: ReadonlyMap<string, string>): V
         block(
           "variable",
           [name],
-          [attribute("type", parseExpression(isKeyless(type) ? formatType(type) : "any")), attribute("sensitive", yes)],
+          [
+            attribute("type", parseExpression(isKeyless(type) ? formatType(type) : "any")),
+            attribute("sensitive", bool(true)),
+          ],
         ),
       ),
   };

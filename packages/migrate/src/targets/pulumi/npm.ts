@@ -1,5 +1,6 @@
 import { execa } from "execa";
-import type { Run } from "../../run/run.ts";
+import type { Run } from "../../model/ports.ts";
+import { refusal } from "../../text/diagnostics.ts";
 
 /** Runs npm, and gives its stdout. */
 export async function npm(run: Run, args: readonly string[], cwd?: string): Promise<string> {
@@ -23,10 +24,12 @@ export async function npm(run: Run, args: readonly string[], cwd?: string): Prom
   );
   run.signal.throwIfAborted();
   if (code === "ENOENT")
-    throw new Error("`npm` is not on PATH, and the new project needs it. Install it, and try again.");
+    throw refusal("npm-failed", "`npm` is not on PATH, and the new project needs it.", "Install it, and try again.");
   if (failed)
-    throw new Error(
-      `\`npm ${args[0]}\` failed${cwd ? " in the new project" : ""}:\n${stderr}\nCheck that npm can reach its registry, and try again.`,
+    throw refusal(
+      "npm-failed",
+      `\`npm ${args[0]}\` failed${cwd ? " in the new project" : ""}:\n${stderr}`,
+      "Check that npm can reach its registry, and try again.",
     );
   return stdout;
 }

@@ -1,53 +1,37 @@
 import { formatAddress } from "@iac-interop/core-resources/internal";
 import { hasSecret, type Value } from "@iac-interop/core-values";
 import { asEntries, child } from "@iac-interop/core-values/internal";
-import type { PulumiCli } from "@iac-interop/pulumi-adapter/state";
 import {
-  fromWire,
-  objectFromOutputs,
-  plannedFromBridged,
-  pluginLayout,
-  propertyPath,
-  providerMapping,
-  storedDeclaration,
   type Checkpoint,
+  fromWire,
   type PreviewStep,
+  propertyPath,
+  storedDeclaration,
   type TypeLayout,
 } from "@iac-interop/pulumi-adapter/internal/state";
-import { fromCheckpointResources, moduleUrn, providerUrn as urnOfProvider } from "@iac-interop/pulumi-tf-host/internal";
-import type { PlannedAction } from "@iac-interop/tf-bridge/internal";
-import { isManaged, providerType, type EvaluatedProject } from "../../model/project.ts";
+import { fromCheckpointResources, moduleUrn, providerUrn } from "@iac-interop/pulumi-tf-host/internal";
+import { actionOf, type Previewed, providerUrnOf } from "../../engines/pulumi/steps.ts";
 import type { Declared, DryRun, TargetChange, TargetState } from "../../model/observation.ts";
-import { urnOf, type StackId } from "./names.ts";
-import type { Plugins } from "./providers/choose.ts";
-
-export type Previewed = Awaited<ReturnType<PulumiCli["preview"]>>;
+import { type EvaluatedProject, isManaged, providerType } from "../../model/project.ts";
+import { unrecordedUrns } from "./complete-state.ts";
+import { type StackId, urnOf } from "./names.ts";
+import { pluginsOf, type ProviderRunner, runnerOf, type Runners } from "./providers/runner.ts";
 
 /** A stack reference, or the engine's own provider that serves it. Like a data source, it only reads. */
 const readsStack = (urn: string): boolean =>
   /^pulumi:(pulumi:StackReference|providers:pulumi)$/.test(urn.split("::")[2] ?? "");
 
 /** A stack's export in the source's terms. */
-export function stateOf(checkpoint: Checkpoint, { providers }: EvaluatedProject, plugins: Plugins): TargetState {
+export function stateOf(checkpoint: Checkpoint, { providers }: EvaluatedProject, runners: Runners): TargetState {
   const { instances, others, outputs } = fromCheckpointResources(
     checkpoint.deployment.resources ?? [],
     (source) => providers.get(providerType(source))?.schemas,
-    new Map(Array.from(plugins, ([type, plugin]) => [providers.get(type)!.address, plugin])),
+    new Map(Array.from(pluginsOf(runners), ([type, plugin]) => [providers.get(type)!.address, plugin])),
   );
-  return { instances, outputs, strangers: others.map(({ urn }) => urn).filter((urn) => !readsStack(urn)) };
+  return { instances, outputs, unknown: others.map(({ urn }) => urn).filter((urn) => !readsStack(urn)) };
 }
 
-const isProvider = (urn: string): boolean => /(^|\$)pulumi:providers:[^$]*$/.test(urn.split("::")[2] ?? "");
-const providerUrn = (reference: string): string => reference.slice(0, reference.lastIndexOf("::"));
-
-/** Any step that is not known to be harmless counts as a change. */
-export function actionOf(ops: readonly string[]): PlannedAction {
-  const real = ops.filter((op) => op !== "same" && op !== "refresh");
-  if (real.length === 0) return "no-op";
-  if (real.includes("replace") || real.includes("create-replacement")) return "replace";
-  if (real.includes("create")) return "create";
-  return real.some((op) => op.startsWith("delete")) ? "delete" : "update";
-}
+const isProviderUrn = (urn: string): boolean => /(^|\$)pulumi:providers:[^$]*$/.test(urn.split("::")[2] ?? "");
 
 /**
  * Whether a provider's update only gives it secrets that its block takes from elsewhere, such as a token from a data
@@ -57,8 +41,9 @@ function renewsCredentials(source: EvaluatedProject, stack: StackId, urn: string
   return source.evaluated.providers.some(({ address, config, literals }) => {
     const type = providerType(address.source);
     const module = address.module.map((name) => ({ name }));
-    if (stack.plugins.has(type) || urn !== urnOfProvider(stack, { ...address, module, package: type })) return false;
-    const { names } = providerMapping(type, source.providers.get(type)!.schemas.provider.block);
+    if (stack.runners.get(type)!.plugin || urn !== providerUrn(stack, { ...address, module, package: type }))
+      return false;
+    const { names } = stack.runners.get(type)!.layout.config;
     const isRenewed = (name = ""): boolean => {
       const value = child(config, name);
       return value !== undefined && hasSecret(value) && !literals.includes(name);
@@ -69,24 +54,18 @@ function renewsCredentials(source: EvaluatedProject, stack: StackId, urn: string
 
 /** A preview in the source's terms. `checkpoint` is the state that it started from. */
 export function dryRunOf(
-  { preview, plan }: Previewed,
+  previewed: Previewed,
   checkpoint: Checkpoint,
   source: EvaluatedProject,
   stack: StackId,
 ): DryRun {
-  const packages = new Map(
-    Array.from(source.providers, ([type, { schemas }]) => [type, pluginLayout(type, schemas, stack.plugins.get(type))]),
-  );
+  const { preview, plan } = previewed;
   const addresses = new Map<string, string>();
-  const layouts = new Map<string, TypeLayout>();
-  const bridged = new Set<string>();
+  const types = new Map<string, { runner: ProviderRunner; layout: TypeLayout }>();
   for (const each of [...source.snapshot.instances, ...source.evaluated.instances].filter(isManaged)) {
+    const runner = runnerOf(stack.runners, each);
     addresses.set(urnOf(stack, each), formatAddress(each.address));
-    if (stack.plugins.has(providerType(each.provider.source))) bridged.add(urnOf(stack, each));
-    layouts.set(
-      formatAddress(each.address),
-      packages.get(providerType(each.provider.source))!.resources.byType(each.address.type),
-    );
+    types.set(formatAddress(each.address), { runner, layout: runner.layout.resources.byType(each.address.type) });
   }
   const nameOf = (urn: string): string => addresses.get(urn) ?? urn;
   const steps = new Map<string, PreviewStep[]>([...plan.keys()].map((urn) => [urn, []]));
@@ -94,8 +73,8 @@ export function dryRunOf(
 
   const declared = new Map<string, Declared>();
   for (const [urn, { goal }] of plan) {
-    if (!goal?.custom || isProvider(urn) || readsStack(urn)) continue;
-    const throughProvider = goal.provider ? plan.get(providerUrn(goal.provider))?.goal?.dependencies : undefined;
+    if (!goal?.custom || isProviderUrn(urn) || readsStack(urn)) continue;
+    const throughProvider = plan.get(providerUrnOf(goal))?.goal?.dependencies;
     const state = steps.get(urn)!.findLast(({ op }) => op !== "refresh")?.newState;
     declared.set(nameOf(urn), {
       dependencies: [...(goal.dependencies ?? []), ...(throughProvider ?? [])]
@@ -115,14 +94,13 @@ export function dryRunOf(
     const isUnder = (urn: string | undefined): boolean =>
       urn !== undefined && (urn === owner || isUnder(entries.get(urn)?.parent));
     const served = [...entries.values()].filter(
-      ({ urn, provider }) => addresses.has(urn) && (isUnder(urn) || providerUrn(provider ?? "") === owner),
+      (entry) => addresses.has(entry.urn) && (isUnder(entry.urn) || providerUrnOf(entry) === owner),
     );
     return served.map(({ urn }) => nameOf(urn));
   }
   function plannedValue(urn: string): Value | undefined {
-    const [outputs, layout] = [plan.get(urn)?.outputs, layouts.get(nameOf(urn))];
-    if (!layout || !outputs || Object.keys(outputs).length === 0) return undefined;
-    return bridged.has(urn) ? plannedFromBridged(outputs, layout.mapping) : objectFromOutputs(outputs, layout).value;
+    const [outputs = {}, type] = [plan.get(urn)?.outputs, types.get(nameOf(urn))];
+    return Object.keys(outputs).length > 0 ? type?.runner.plannedValue(outputs, type.layout) : undefined;
   }
   const changes = [...steps].flatMap(([urn, own]): TargetChange[] => {
     // An object that waits to be deleted shows only in the saved plan.
@@ -138,7 +116,8 @@ export function dryRunOf(
     declared,
     changes,
     outputs: asEntries(fromWire(plan.get(moduleUrn(stack, []))?.outputs ?? {})),
-    spell: (address, paths) =>
-      paths === "all" ? ["*"] : paths.map((path) => propertyPath(path, layouts.get(address)!.mapping)),
+    unrecorded: unrecordedUrns([...entries.values()], previewed).map(nameOf),
+    formatIgnored: (address, paths) =>
+      paths === "all" ? ["*"] : paths.map((path) => propertyPath(path, types.get(address)!.layout.mapping)),
   };
 }

@@ -1,32 +1,33 @@
 import type { Program } from "@iac-interop/hcl-to-pulumi";
+import { SDK_MANIFEST } from "@iac-interop/hcl-to-pulumi/internal";
 import { PLUGIN_NAME } from "@iac-interop/pulumi-tf-host/internal";
 import { Scalar, stringify } from "yaml";
-import { LOCAL_STATE, type Backend } from "../../engines/pulumi/backend.ts";
+import { type Backend, LOCAL_STATE } from "../../engines/pulumi/backend.ts";
+import type { Copy } from "../../model/estate.ts";
+import { ignoreLine } from "../../run/files.ts";
 import type { StackId } from "./names.ts";
+import { pluginsOf } from "./providers/runner.ts";
 import { HOST_PACKAGE, type OwnPackage } from "./vendor.ts";
 
 export interface Scaffold {
   readonly stack: StackId;
   readonly backend: Backend;
   readonly packages: readonly OwnPackage[];
-  /** Whether any provider runs on our plugin. */
-  readonly needsHost: boolean;
-  readonly config: Program["config"];
-  /** The folders and files that were copied from the source, and those of them that hold a secret. */
-  readonly copied: readonly string[];
-  readonly secretFiles: readonly string[];
+  readonly program: Program;
+  readonly copies: readonly Copy[];
 }
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-function projectFile({ stack, backend, needsHost }: Scaffold): string {
+function projectFile({ stack, backend, program }: Scaffold): string {
+  const needsHost = pluginsOf(stack.runners).size === 0 || program.files.has(`sdks/terraform/${SDK_MANIFEST}`);
   const host = `plugins:
   providers:
     # Runs the Terraform providers that .terraform.lock.hcl names. \`npm install\` puts it here.
     - name: ${PLUGIN_NAME}
       path: ./node_modules/.bin
 `;
-  const location = backend.recorded === undefined ? "" : `backend:\n  url: ${JSON.stringify(backend.recorded)}\n`;
+  const location = backend.url === undefined ? "" : `backend:\n  url: ${JSON.stringify(backend.url)}\n`;
   return `name: ${JSON.stringify(stack.project)}
 runtime:
   name: nodejs
@@ -44,10 +45,7 @@ ${needsHost ? host : ""}${location}`;
 function packageFile({ stack, packages }: Scaffold): string {
   const vendored = packages.map(({ name, file }) => [name, `file:${file}`] as const).sort();
   const { peers } = packages.find(({ name }) => name === HOST_PACKAGE)!;
-  // A package's version is its plugin's, and so decides that of the provider inside.
-  const official = [...stack.plugins.values()].flatMap((each) =>
-    each.kind === "official" ? [[each.npm, each.version]] : [],
-  );
+  const needed = [...stack.runners.values()].flatMap(({ dependencies }) => Object.entries(dependencies));
   return json({
     name: stack.project.toLowerCase(),
     private: true,
@@ -56,8 +54,7 @@ function packageFile({ stack, packages }: Scaffold): string {
     engines: { node: ">=20.19" },
     scripts: { check: "tsc" },
     dependencies: {
-      ...Object.fromEntries(vendored),
-      ...(Object.fromEntries(official) as object),
+      ...Object.fromEntries([...vendored, ...needed]),
       ...peers,
       tsx: "^4.23.0",
     },
@@ -67,8 +64,8 @@ function packageFile({ stack, packages }: Scaffold): string {
   });
 }
 
-function typescriptFile({ copied }: Scaffold): string {
-  const foreign = copied.filter((path) => /\.[cm]?tsx?$/.test(path));
+function typescriptFile({ copies }: Scaffold): string {
+  const foreign = copies.map(({ to }) => to).filter((path) => /\.[cm]?tsx?$/.test(path));
   return json({
     compilerOptions: {
       strict: true,
@@ -86,20 +83,19 @@ function typescriptFile({ copied }: Scaffold): string {
   });
 }
 
-function ignoreFile({ backend, secretFiles }: Scaffold): string {
+function ignoreFile({ backend, copies }: Scaffold): string {
+  const secretFiles = copies.flatMap(({ to, holdsSecret }) => (holdsSecret ? to : []));
   const lines = [
     "/node_modules/",
     ...(backend.inProject
       ? ["", "# The stack's state. Back it up, or move it to a shared backend: see MIGRATION.md.", `/${LOCAL_STATE}/`]
       : []),
-    ...(secretFiles.length > 0
-      ? ["", "# These hold secrets.", ...secretFiles.map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}`)]
-      : []),
+    ...(secretFiles.length > 0 ? ["", "# These hold secrets.", ...secretFiles.map(ignoreLine)] : []),
   ];
   return `${lines.join("\n")}\n`;
 }
 
-export const stackFile = ({ stack }: StackId): string => `Pulumi.${stack}.yaml`;
+export const stackFile = ({ stack }: Pick<StackId, "stack">): string => `Pulumi.${stack}.yaml`;
 
 /** JSON reads best in single quotes. Anything unusual stays in double ones, where every character has an escape. */
 function configText(text: string): Scalar {
@@ -108,9 +104,11 @@ function configText(text: string): Scalar {
 
 /** The files around the program. Secret config is not here: only Pulumi can encrypt it. */
 export function scaffoldFiles(scaffold: Scaffold): Map<string, string> {
-  const { stack, config } = scaffold;
+  const { stack, program } = scaffold;
   const plain = new Map(
-    config.filter(({ secret }) => !secret).map(({ key, value }) => [`${stack.project}:${key}`, configText(value)]),
+    program.config
+      .filter(({ secret }) => !secret)
+      .map(({ key, value }) => [`${stack.project}:${key}`, configText(value)]),
   );
   return new Map([
     ["Pulumi.yaml", projectFile(scaffold)],

@@ -3,53 +3,53 @@ import { emptyBlock, objectValue } from "@iac-interop/core-values/internal";
 import { compileProgram, type Program } from "@iac-interop/hcl-to-pulumi";
 import type { CompileOptions } from "@iac-interop/hcl-to-pulumi/internal";
 import type { CheckpointResource } from "@iac-interop/pulumi-adapter/internal/state";
-import { toCheckpointResources, type ProviderEntry, type ResourceEntry } from "@iac-interop/pulumi-tf-host/internal";
-import { managedInstances, providerType, type EvaluatedProject } from "../../model/project.ts";
+import { type ProviderEntry, type ResourceEntry, toCheckpointResources } from "@iac-interop/pulumi-tf-host/internal";
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { MigrateOptions } from "../../model/options.ts";
+import type { Assess } from "../../model/ports.ts";
+import { type EvaluatedProject, managedInstances, providerType } from "../../model/project.ts";
+import { fromRemark } from "../../text/diagnostics.ts";
 import { dependenciesOf } from "./dependencies.ts";
-import { bridgedOptions, fileHash, heldBy } from "./providers/bridged.ts";
 import type { StackId } from "./names.ts";
-import type { Plugins } from "./providers/choose.ts";
+import { bridgedOptions, fileHash, storable } from "./providers/bridged.ts";
+import { exposureNotes } from "./providers/exposure.ts";
+import type { Runners } from "./providers/runner.ts";
 import { destroyProvisioners } from "./provisioners.ts";
 
-export interface Translation {
-  readonly program: Program;
-  readonly resources: readonly CheckpointResource[];
-}
-
-/** `notes` come before the compiler's own. */
+/** Compiles a project's configuration to a program. It throws a `CompileError` with all that cannot be compiled. */
 export async function compile(
-  source: EvaluatedProject,
-  layout: Pick<CompileOptions, "stackReferences" | "grouping" | "plugins"> = {},
-  notes: readonly string[] = [],
-): Promise<Program> {
-  const { configuration, providers, variables, secrets, workspace, dir, reads } = source;
-  const bridged = bridgedOptions(source, layout.plugins ?? new Map());
+  project: EvaluatedProject,
+  runners: Runners = new Map(),
+  layout: Pick<CompileOptions, "stackReferences" | "grouping"> = {},
+): Promise<{ program: Program; notes: Diagnostic[] }> {
+  const { notes, ...bridged } = bridgedOptions(project, runners);
   const program = await compileProgram({
+    ...project,
     ...layout,
     ...bridged,
-    configuration,
-    providers,
-    variables,
-    holdsSecret: secrets.holds,
-    workspace,
-    sourceDir: dir,
-    reads,
+    holdsSecret: project.secrets.holds,
+    sourceDir: project.dir,
   });
-  const general = [...notes, ...bridged.notes].map((message) => ({ message, range: undefined }));
-  return { ...program, notes: [...general, ...program.notes] };
+  return { program, notes: [...notes, ...program.notes.map((each) => fromRemark(each))] };
 }
 
-function refuseDeposed({ snapshot, engine }: EvaluatedProject): void {
-  const deposed = snapshot.instances.filter(({ deposed }) => deposed).map(({ address }) => formatAddress(address));
-  if (deposed.length === 0) return;
-  throw new Error(
-    `These resources were replaced, and their old objects still wait to be deleted: ${deposed.join(", ")}. ` +
-      `Run \`${engine.name} apply\` in the source to delete them, and try again.`,
-  );
+/** The notes that a migration to Pulumi would give for a project, with this value of `--providers`. It throws the refusals. */
+export async function assess(
+  project: Parameters<Assess>[0],
+  mode: MigrateOptions["providers"] = "hosted",
+): Promise<Diagnostic[]> {
+  if ("evaluated" in project)
+    return [
+      ...(await compile(project)).notes,
+      ...exposureNotes(project, (type) => mode !== "hosted" && type !== "terraform"),
+    ];
+  const nothingDeployed = { variables: new Map(), reads: [], holdsSecret: () => false };
+  const { notes } = await compileProgram({ ...project, ...nothingDeployed, sourceDir: project.dir });
+  return notes.map((each) => fromRemark(each));
 }
 
 /** Gives the entry for a provider address. One that has no block is made when it is first asked for. */
-function providerEntries({ providers, evaluated }: EvaluatedProject, implied: readonly string[], plugins: Plugins) {
+function providerEntries({ providers, evaluated }: EvaluatedProject, implied: readonly string[], runners: Runners) {
   const all = new Map<string, ProviderEntry>();
   function entryOf({ module, source, alias, key }: ProviderAddress, config?: ProviderEntry["config"]): ProviderEntry {
     const id = JSON.stringify([module, providerType(source), alias, key]);
@@ -60,7 +60,7 @@ function providerEntries({ providers, evaluated }: EvaluatedProject, implied: re
         source: address,
         version,
         schemas,
-        plugin: plugins.get(providerType(source)),
+        plugin: runners.get(providerType(source))!.plugin,
         module: module.map((name) => ({ name })),
         alias,
         key,
@@ -80,8 +80,8 @@ export function translateState(
   stack: StackId,
   impliedProviders: readonly string[],
 ): CheckpointResource[] {
-  const { snapshot, evaluated, graph } = heldBy(source, stack.plugins);
-  const providers = providerEntries(source, impliedProviders, stack.plugins);
+  const { snapshot, evaluated, graph } = storable(source, stack.runners);
+  const providers = providerEntries(source, impliedProviders, stack.runners);
   const configured = new Map(evaluated.instances.map((each) => [formatAddress(each.address), each]));
   const resources = managedInstances(snapshot).map((instance) => {
     // An instance that has left the configuration waits to be deleted, in the target as in the source.
@@ -107,15 +107,4 @@ export function translateState(
     outputs: snapshot.outputs,
     hashOf: fileHash(source),
   });
-}
-
-/** Step 2 of a migration. It touches no file, and throws all that cannot be carried over. */
-export async function translate(
-  source: EvaluatedProject,
-  stack: StackId,
-  notes: readonly string[] = [],
-): Promise<Translation> {
-  refuseDeposed(source);
-  const program = await compile(source, { plugins: stack.plugins }, notes);
-  return { program, resources: translateState(source, stack, program.impliedProviders) };
 }

@@ -1,75 +1,69 @@
-import { readdir, readFile } from "node:fs/promises";
-import { join } from "node:path";
-import { configAddress, formatAddress } from "@iac-interop/core-resources/internal";
-import { reveal, type Value } from "@iac-interop/core-values";
+import type { Snapshot } from "@iac-interop/core-resources";
+import { reveal } from "@iac-interop/core-values";
 import { formatPath, markSecret, type Path } from "@iac-interop/core-values/internal";
 import type { Plan } from "@iac-interop/tf-bridge";
-import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
-import { isReal } from "../../checks/changes.ts";
-import { differences, pathList } from "../../model/compare.ts";
-import { isManaged, managedInstances, type EvaluatedProject } from "../../model/project.ts";
-import type { Declared, DryRun, TargetState, WrittenFile } from "../../model/observation.ts";
+import { lifecyclesOf } from "../../engines/terraform/deployment.ts";
+import { evaluateProject, type LoadedProject } from "../../engines/terraform/read.ts";
+import { differences, isReal, pathList } from "../../model/compare.ts";
+import { MANIFEST_FILE } from "../../model/manifest.ts";
+import type { Declared, DryRun, TargetObservation, WrittenFile } from "../../model/observation.ts";
+import type { Run } from "../../model/ports.ts";
+import { type EvaluatedProject, managedInstances } from "../../model/project.ts";
+import { filesIn } from "../../run/files.ts";
+import { attempt } from "../../run/run.ts";
 
-// The new project is read as any source is, through its own CLI.
+const formatIgnored = (paths: readonly Path[] | "all"): string[] => (paths === "all" ? ["*"] : paths.map(formatPath));
 
-/** `stored` are the outputs with only the marks that the state has. */
-export function terraformState({ snapshot }: EvaluatedProject, stored: ReadonlyMap<string, Value>): TargetState {
-  return { instances: managedInstances(snapshot), strangers: [], outputs: stored };
-}
-
-const spell = (paths: readonly Path[] | "all"): string[] => (paths === "all" ? ["*"] : paths.map(formatPath));
-
-export function terraformDryRun({ evaluated, graph, snapshot, configuration }: EvaluatedProject, plan: Plan): DryRun {
-  const managed = evaluated.instances.filter(isManaged);
-  const live = new Set(managed.map(({ address }) => configAddress(address)));
-  const declared = new Map(
-    managed.map(({ address, resource: { lifecycle } }): [string, Declared] => {
-      const { all, createBeforeDestroy } = graph.get(configAddress(address))!;
-      const dependencies = [...all].filter((block) => live.has(block));
-      const { preventDestroy, ignoreChanges } = lifecycle;
-      return [
-        formatAddress(address),
-        { dependencies, preventDestroy, createBeforeDestroy, ignoreChanges: spell(ignoreChanges), otherOptions: [] },
-      ];
-    }),
-  );
-  const changes = plan.resources.filter(isReal).map(({ address, action, before, after }) => ({
-    name: address,
-    action,
-    reasons:
-      action === "update" || action === "replace"
-        ? pathList(differences(before, after, { untyped: true, planned: true }))
-        : [],
-    planned: after,
-  }));
+function dryRunOf(project: EvaluatedProject, plan: Plan): DryRun {
+  const { graph, snapshot, configuration } = project;
+  const lifecycles = lifecyclesOf(project);
+  const live = new Set(Array.from(lifecycles.values(), ({ block }) => block));
+  const declared = Array.from(lifecycles, ([address, { block, ignoreChanges, ...options }]): [string, Declared] => {
+    const dependencies = [...graph.get(block)!.all].filter((other) => live.has(other));
+    return [address, { ...options, dependencies, ignoreChanges: formatIgnored(ignoreChanges), otherOptions: [] }];
+  });
+  const changes = plan.resources.filter(isReal).map(({ address, action, before, after }) => {
+    const paths =
+      action === "update" || action === "replace" ? differences(before, after, { untyped: true, planned: true }) : [];
+    return { name: address, action, reasons: pathList(paths), planned: after };
+  });
   const values = new Map([...snapshot.outputs, ...plan.outputs.map(({ address, after }) => [address, after] as const)]);
-  const outputs = new Map(
-    Array.from(values, ([name, value]) => [
-      name,
-      markSecret(reveal(value), configuration.root.outputs.get(name)?.sensitive === true),
-    ]),
-  );
-  return { declared, changes, outputs, spell: (_, paths) => spell(paths) };
+  const isSensitive = (name: string): boolean => configuration.root.outputs.get(name)?.sensitive === true;
+  const outputs = new Map(Array.from(values, ([name, value]) => [name, markSecret(reveal(value), isSensitive(name))]));
+  return {
+    declared: new Map(declared),
+    changes,
+    outputs,
+    unrecorded: [],
+    formatIgnored: (_, paths) => formatIgnored(paths),
+  };
 }
 
-/** Every file of a project, but for what `init` installed and the files that may hold secrets. */
-export async function* terraformProjectFiles(
-  out: string,
-  permitted: readonly string[],
-  folder = "",
-): AsyncGenerator<WrittenFile> {
-  for (const entry of await readdir(join(out, folder), { withFileTypes: true })) {
-    const path = folder + entry.name;
-    if ([".terraform", ".git", ...permitted].includes(path)) continue;
-    if (entry.isDirectory()) yield* terraformProjectFiles(out, permitted, `${path}/`);
-    if (!entry.isFile()) continue;
-    const text = new TextDecoder().decode(await readFile(join(out, path)));
-    // A block's labels are names, and so are the keys of JSON.
+async function* writtenFiles(dir: string, permitted: readonly string[]): AsyncGenerator<WrittenFile> {
+  for await (const [path, bytes] of filesIn(dir, (path) => path === ".terraform" || permitted.includes(path))) {
+    const text = new TextDecoder().decode(bytes);
+    // A block's labels are names, and so are the keys of JSON and all that the manifest holds.
     const values = text.replace(/^\w+( "[^"\n]*")+ \{/gm, "").replace(/"(?:\\.|[^"\\\n])*":/g, "");
-    const quoted =
-      /\.(tf|json|tfstate)$/.test(path) && path !== LOCK_FILE
-        ? Array.from(values.matchAll(/"((?:\\.|[^"\\\n])*)"/g), (match) => match[1]!)
-        : [];
-    yield { path, text, literals: [text.trim(), ...quoted] };
+    const hasStrings = /\.(tf|json|tfstate)$/.test(path) && path !== MANIFEST_FILE;
+    const strings = hasStrings ? Array.from(values.matchAll(/"((?:\\.|[^"\\\n])*)"/g), (match) => match[1]!) : [];
+    yield { path, text, literals: [text.trim(), ...strings] };
   }
+}
+
+/** Observes a new project as any source is read. `permitted` are the files that may hold secrets. */
+export async function observeProject(
+  run: Run,
+  loaded: LoadedProject,
+  expected: Snapshot,
+  permitted: readonly string[],
+): Promise<TargetObservation> {
+  const project = evaluateProject(run, loaded);
+  const plan = await attempt(run, project.plan());
+  return {
+    expected,
+    // The outputs are taken with only the marks that the state has.
+    state: { instances: managedInstances(project.snapshot), unknown: [], outputs: loaded.snapshot.outputs },
+    dryRun: plan instanceof Error ? plan : dryRunOf(project, plan),
+    files: writtenFiles(project.dir, permitted),
+  };
 }

@@ -1,103 +1,67 @@
-import { existsSync } from "node:fs";
-import { cp, mkdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { reveal, type Value } from "@iac-interop/core-values";
-import { objectValue, stringifyJson, valueToJson } from "@iac-interop/core-values/internal";
-import { type Expression, parseExpression } from "@iac-interop/hcl";
+import type { Value } from "@iac-interop/core-values";
+import { objectValue } from "@iac-interop/core-values/internal";
 import type { Block } from "@iac-interop/hcl/internal";
+import { addressOf, object, text, withArguments } from "@iac-interop/hcl/internal/build";
 import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
-import type { AppStack } from "../../sources/cdktf/read-app.ts";
-import { printFiles, rewriteStack, type Placed } from "../../sources/cdktf/rewrite.ts";
-import { attribute, block, text, withArguments } from "../../engines/terraform/hcl/syntax.ts";
+import { copyLockFile } from "../../engines/terraform/copies.ts";
+import { printFiles } from "../../engines/terraform/hcl/arrange.ts";
 import { linkProviders } from "../../engines/terraform/link-providers.ts";
-import { REMOTE_STATE } from "../../engines/terraform/providers.ts";
-import { writeFiles } from "../pulumi/write.ts";
-import { carryFiles, type Carried } from "../../sources/cdktf/files.ts";
-import { withJsonencode } from "../../engines/terraform/hcl/policies.ts";
-import { liftSecrets } from "../../sources/cdktf/secrets.ts";
+import type { HclCode, Root } from "../../model/estate.ts";
+import type { Transaction } from "../../model/ports.ts";
+import { ignoreLine } from "../../run/files.ts";
+import { copyInto } from "../../run/transaction.ts";
+import { jsonText } from "../../text/words.ts";
 
 export const STATE_FILE = "terraform.tfstate";
+export const STATE_FILES = [STATE_FILE, `${STATE_FILE}.backup`];
 export const SECRETS_FILE = "secrets.auto.tfvars.json";
 const VALUES_FILE = "terraform.tfvars.json";
 
-export interface TerraformFiles extends Pick<Carried, "modules" | "notes"> {
-  readonly files: ReadonlyMap<string, string>;
-  readonly copies: Carried["files"];
-  /** The values of the sensitive variables. */
-  readonly secrets: ReadonlyMap<string, Value>;
+export const secretVariables = ({ variables }: HclCode): [string, Value][] =>
+  [...variables].filter(([, { secret }]) => secret);
+
+export const secretAssets = ({ assets }: HclCode): string[] =>
+  [...assets].flatMap(([path, { secret }]) => (secret ? path : []));
+
+const valuesText = (values: Iterable<readonly [string, Value]>): string => `${jsonText(objectValue(values), "  ")}\n`;
+
+/** Points a `terraform_remote_state` at the state of another root. Roots that move together have their folders side by side. */
+function readingState(old: Block, { folder }: Root): Block {
+  return withArguments(old, { backend: text("local"), config: object([["path", text(`../${folder}/${STATE_FILE}`)]]) });
 }
 
-/** The stacks that moved together keep their states side by side. */
-function readsNewState(old: Block, producer: string): Block {
-  const config = parseExpression('{ path = "" }') as Expression & { kind: "object" };
-  const items = [{ ...config.items[0]!, value: text(`../${producer}/${STATE_FILE}`) }];
-  return withArguments(old, { backend: text("local"), workspace: undefined, config: { ...config, items } });
-}
-
-function movedBlocks({ names }: AppStack): Pick<Placed, "block" | "file">[] {
-  const moves = [...names].filter(
-    ([was, { flat }]) => !/^(data|local|output)\./.test(was) && !was.endsWith(`.${flat}`),
-  );
-  return moves.map(([was, { flat }]) => {
-    const ends = [
-      attribute("from", parseExpression(was)),
-      attribute("to", parseExpression(was.replace(/[^.]+$/, flat))),
-    ];
-    return { block: block("moved", [], ends), file: "moved.tf" };
+/** The text of each file of a root's project, but for the files that hold secrets. */
+export function projectFiles({ code, links }: Root<HclCode>): Map<string, string> {
+  const linked = code.blocks.map(({ block, file }) => {
+    const producer = links.get(addressOf(block));
+    return { file, block: producer ? readingState(block, producer) : block };
   });
-}
-
-export const valuesText = (values: Iterable<readonly [string, Value]>): string =>
-  `${stringifyJson(valueToJson(reveal(objectValue(values))), "  ")}\n`;
-
-/** A `.gitignore`. `hidden` are the paths of other files that hold secrets. */
-export function ignoreText(hidden: readonly string[]): string {
-  const patterns = hidden.map((path) => `/${path.replace(/[\\*?[\s]/g, "\\$&")}`);
-  return [".terraform/", "*.tfstate", "*.tfstate.*", SECRETS_FILE, ...patterns, ""].join("\n");
-}
-
-/** Step 2: a stack as the files of a Terraform project. It writes nothing. */
-export function terraformFiles(stack: AppStack): TerraformFiles {
-  const { source, producers } = stack;
-  const carried = carryFiles(
-    source,
-    (path) => [VALUES_FILE, SECRETS_FILE, ".gitignore"].includes(path),
-    (call) => stack.names.get(`module.${call}`)!.flat,
-  );
-  const relocated = rewriteStack(stack, true).map((each): Placed => {
-    const [, id = ""] = /([^.]+)$/.exec(each.was) ?? [];
-    const producer = each.was === `data.${REMOTE_STATE}.${id}` ? producers.get(id) : undefined;
-    const folder = each.was === `module.${id}` ? carried.sources.get(id) : undefined;
-    if (producer) return { ...each, block: readsNewState(each.block, producer.name) };
-    return folder ? { ...each, block: withArguments(each.block, { source: text(folder) }) } : each;
-  });
-  const { placed, variables } = liftSecrets(relocated, source);
-  const files = printFiles([
-    ...placed.map((each) => ({ ...each, block: withJsonencode(each.block) })),
-    ...movedBlocks(stack),
-  ]);
-  const plain = [...variables].filter(([, value]) => !value.secret);
+  const files = printFiles(linked);
+  const plain = [...code.variables].filter(([, { secret }]) => !secret);
   if (plain.length > 0) files.set(VALUES_FILE, valuesText(plain));
-  files.set(".gitignore", ignoreText(carried.files.flatMap(({ to, holdsSecret }) => (holdsSecret ? [to] : []))));
-  const secrets = new Map([...variables].filter(([, value]) => value.secret));
-  return { files, secrets, copies: carried.files, modules: carried.modules, notes: carried.notes };
+  const hidden = [...code.copies.flatMap(({ to, holdsSecret }) => (holdsSecret ? to : [])), ...secretAssets(code)];
+  return files.set(
+    ".gitignore",
+    [".terraform/", "*.tfstate", "*.tfstate.*", SECRETS_FILE, ...hidden.map(ignoreLine), ""].join("\n"),
+  );
 }
 
-/** Step 3. `withSecrets` writes the sensitive variables' values too, for the owner's eyes only. */
+/** Writes a project. `withSecrets` also writes the sensitive variables' values, in a file that only its owner can read. */
 export async function writeTerraform(
-  out: string,
-  { dir }: AppStack,
-  project: TerraformFiles,
+  tx: Transaction,
+  dir: string,
+  files: ReadonlyMap<string, string>,
+  code: HclCode,
   withSecrets: boolean,
 ): Promise<void> {
-  await mkdir(out, { recursive: true });
-  await writeFiles(out, project.files);
-  const options = { recursive: true, dereference: true, preserveTimestamps: true };
-  const filter = (path: string): boolean => !/^\.(git|terraform)$|\.(tfstate|tfvars)(\.|$)/.test(basename(path));
-  for (const { from, to } of project.modules) await cp(from, join(out, to), { ...options, filter });
-  for (const { from, to } of project.copies) await cp(from, join(out, to), options);
-  if (existsSync(join(dir, LOCK_FILE))) await cp(join(dir, LOCK_FILE), join(out, LOCK_FILE), options);
-  await linkProviders(dir, out, true);
-  if (withSecrets && project.secrets.size > 0)
-    await writeFile(join(out, SECRETS_FILE), valuesText(project.secrets), { mode: 0o600 });
+  const isWanted = (path: string): boolean => !/^\.(git|terraform)$|\.(tfstate|tfvars)(\.|$)/.test(basename(path));
+  await tx.write(dir, files);
+  await copyInto(tx, dir, code.copies, isWanted);
+  await copyLockFile(tx, code.providersDir, dir);
+  for (const [path, { bytes, secret }] of code.assets) await tx.write(dir, [[path, bytes]], secret ? 0o600 : undefined);
+  await tx.claim(join(dir, ".terraform"), join(dir, LOCK_FILE));
+  await linkProviders(code.providersDir, dir, true);
+  const secrets = withSecrets ? secretVariables(code) : [];
+  if (secrets.length > 0) await tx.write(dir, [[SECRETS_FILE, valuesText(secrets)]], 0o600);
 }

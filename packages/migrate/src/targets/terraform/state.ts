@@ -1,15 +1,14 @@
-import { chmod, writeFile } from "node:fs/promises";
+import { chmod } from "node:fs/promises";
 import { join } from "node:path";
-import type { Snapshot } from "@iac-interop/core-resources";
 import { formatAddress, type Instance } from "@iac-interop/core-resources/internal";
 import { reveal, type Value } from "@iac-interop/core-values";
-import { child, mapChildren, markPaths, markSecret, secretSteps, type Path } from "@iac-interop/core-values/internal";
+import { child, mapChildren, markPaths, markSecret, type Path, secretSteps } from "@iac-interop/core-values/internal";
 import { writeState } from "@iac-interop/tf-bridge";
-import type { Run } from "../../run/run.ts";
 import { REMOTE_STATE } from "../../engines/terraform/providers.ts";
 import { evaluateLoaded, type LoadedProject } from "../../engines/terraform/read.ts";
-import type { EvaluatedProject } from "../../model/project.ts";
-import { STATE_FILE } from "./project.ts";
+import type { HclCode } from "../../model/estate.ts";
+import type { Run, Transaction } from "../../model/ports.ts";
+import { STATE_FILE, STATE_FILES } from "./project.ts";
 
 function isMarked(value: Value | undefined, [step, ...rest]: Path): boolean {
   return !value || value.secret || (step !== undefined && isMarked(child(value, step), rest));
@@ -31,25 +30,32 @@ function withConfigMarks(instance: Instance, config: Value | undefined): Instanc
   return { ...instance, value: mapChildren(value, (item, name) => (name === "output" ? reveal(item) : item)) };
 }
 
-/** Step 4: gives the new project, which is still empty, the stored state under the new names. With no source, the outputs are those that the configuration gives. */
+/** Imports a state into a new project that has none. */
 export async function pushState(
   run: Run,
+  tx: Transaction,
   empty: LoadedProject,
-  stored: Snapshot,
-  source?: EvaluatedProject,
+  stored: HclCode["state"],
 ): Promise<void> {
-  const { evaluated } = evaluateLoaded(run, { ...empty, snapshot: stored });
+  const { evaluated } = evaluateLoaded(run, { ...empty, snapshot: { outputs: new Map(), ...stored } });
   const configs = new Map(evaluated.instances.map(({ address, config }) => [formatAddress(address), config]));
   const instances = stored.instances.map((instance) =>
     withConfigMarks(instance, configs.get(formatAddress(instance.address))),
   );
-  const isSecret = (name: string): boolean =>
-    source ? source.snapshot.outputs.get(name)!.secret : empty.configuration.root.outputs.get(name)!.sensitive;
-  const values = source ? [...stored.outputs] : [...evaluated.outputs].filter(([, value]) => !value.isNull);
-  const outputs = new Map(values.map(([name, value]) => [name, markSecret(reveal(value), isSecret(name))]));
+  const configured = [...evaluated.outputs].flatMap(([name, value]) =>
+    value.isNull
+      ? []
+      : [[name, markSecret(reveal(value), empty.configuration.root.outputs.get(name)!.sensitive)] as const],
+  );
+  const outputs = stored.outputs ?? new Map(configured);
+  const { dir } = empty.project;
   // The engine keeps the mode of a file that is there, so the secrets are never open to others.
-  const file = join(empty.project.dir, STATE_FILE);
-  for (const path of [file, `${file}.backup`]) await writeFile(path, "", { mode: 0o600 });
+  await tx.write(
+    dir,
+    STATE_FILES.map((name) => [name, ""]),
+    0o600,
+  );
+  await tx.claim(join(dir, `.${STATE_FILE}.lock.info`));
   await run.engine(empty.project.pushState(writeState({ ...stored, instances, outputs })));
-  await chmod(file, 0o600);
+  await chmod(join(dir, STATE_FILE), 0o600);
 }

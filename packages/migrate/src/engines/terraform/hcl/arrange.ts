@@ -1,6 +1,7 @@
 import { type Body, printBody } from "@iac-interop/hcl";
 import type { Attribute, Block } from "@iac-interop/hcl/internal";
-import { body, nameOf } from "./syntax.ts";
+import { body, nameOf } from "@iac-interop/hcl/internal/build";
+import type { PlacedBlock } from "../../../model/estate.ts";
 
 // cdktf sorts every key. People put what selects the instances first, and what steers their life cycle last.
 
@@ -40,4 +41,14 @@ function arranged({ items }: Body, type?: string): Body {
 /** A file's text, with the insides of its blocks in the usual order. */
 export function fileText(blocks: readonly Block[]): string {
   return printBody(body(blocks.map((block) => ({ ...block, body: arranged(block.body, block.type) }))));
+}
+
+/** The text of each file. */
+export function printFiles(placed: readonly PlacedBlock[]): Map<string, string> {
+  const order = ["locals", "data", "resource", "module"];
+  const sorted = placed.toSorted((a, b) => order.indexOf(a.block.type) - order.indexOf(b.block.type));
+  const files = [...new Set(sorted.map(({ file }) => file))].sort();
+  return new Map(
+    files.map((file) => [file, fileText(sorted.filter((each) => each.file === file).map(({ block }) => block))]),
+  );
 }

@@ -1,8 +1,8 @@
 import { type Json, parseJson, ValueError } from "@iac-interop/core-values";
 import { JsonNumber } from "@iac-interop/core-values/internal";
 import { asReference, evaluate, type Expression, parseExpression, type TemplatePart } from "@iac-interop/hcl";
-import { noComments as comments, type Block } from "@iac-interop/hcl/internal";
-import { call, range, text } from "./syntax.ts";
+import type { Block } from "@iac-interop/hcl/internal";
+import { call, object, range, text, tuple } from "@iac-interop/hcl/internal/build";
 
 /** The aws provider compares these as policies, so their spacing and the order of their keys do not count. */
 const isPolicy = (resourceType: string, name: string): boolean =>
@@ -21,12 +21,8 @@ function asText(node: Expression): Expression {
 
 function expressionOf(json: Json, holes: readonly Expression[]): Expression {
   const inner = (item: Json): Expression => expressionOf(item, holes);
-  if (json instanceof Map) {
-    const items = Array.from(json, ([key, value]) => ({ key: inner(key), value: inner(value), comments }));
-    return { kind: "object", items, closingComments: [], range };
-  }
-  if (Array.isArray(json))
-    return { kind: "tuple", items: json.map((item) => ({ value: inner(item), comments })), closingComments: [], range };
+  if (json instanceof Map) return object(Array.from(json, ([key, value]) => [inner(key), inner(value)]));
+  if (Array.isArray(json)) return tuple(json.map(inner));
   if (typeof json !== "string") return parseExpression(json instanceof JsonNumber ? json.text : String(json));
   const parts = json.split(HOLE).flatMap((piece, i): TemplatePart[] => {
     if (i % 2 === 1) return [{ kind: "interpolation", expression: holes[Number(piece)]!, range }];

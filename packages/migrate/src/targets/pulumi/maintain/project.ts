@@ -1,45 +1,66 @@
-// What the commands that run in a migrated project share: finding it, and getting its providers.
+// What the commands that run in a migrated project share. They read the project itself, and not the manifest.
 import { existsSync } from "node:fs";
+import { readdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { MAPPING_FILE, readSdkManifest, SDK_MANIFEST } from "@iac-interop/hcl-to-pulumi/internal";
 import { cacheProvider, obtainProvider } from "@iac-interop/pulumi-tf-host/internal";
-import type { FoundProvider, LockedProvider } from "@iac-interop/tf-bridge";
+import { type LockedProvider, readLockFile } from "@iac-interop/tf-bridge";
 import { withInstalledProvider } from "@iac-interop/tf-bridge/internal";
-import { MANIFEST_FILE, readManifest } from "../../../record/manifest.ts";
-import type { Run } from "../../../run/run.ts";
-import { withProvider } from "../../../engines/terraform/providers.ts";
+import { describeProvider } from "../../../engines/terraform/providers.ts";
+import type { Run } from "../../../model/ports.ts";
 import type { InstalledProvider } from "../../../model/project.ts";
+import { refusal } from "../../../text/diagnostics.ts";
+import { BRIDGE_VERSION } from "../providers/bridge.ts";
 
+/** The nearest folder at or above `dir` that is a Pulumi project with our packages. */
 export function projectAround(dir: string, start = dir): string {
-  if (existsSync(join(dir, MANIFEST_FILE))) return dir;
-  if (dirname(dir) === dir)
-    throw new Error(
-      `${start} is not in a migrated project: there is no ${MANIFEST_FILE}. Run this in the folder that \`migrate\` wrote.`,
-    );
-  return projectAround(dirname(dir), start);
+  if (["Pulumi.yaml", "vendor"].every((name) => existsSync(join(dir, name)))) return dir;
+  if (dirname(dir) !== dir) return projectAround(dirname(dir), start);
+  const advice = "Run this in a Pulumi project that `migrate` wrote, which has a Pulumi.yaml and a vendor folder.";
+  throw refusal("no-project", `${start} is not in a migrated project.`, advice);
 }
 
-async function described(
-  run: Run,
-  { source, version }: LockedProvider,
-  found: FoundProvider,
-): Promise<InstalledProvider> {
-  return { address: source, version, schemas: await withProvider(run, found, (provider) => provider.schemas()) };
+/** Whether Pulumi's official package runs a provider. Its folder in `sdks/` then has that package's mapping. */
+export const isOfficial = (dir: string, type: string): boolean => existsSync(join(dir, "sdks", type, MAPPING_FILE));
+
+/** The contents of each generated package in `sdks/`, by provider type. */
+export async function readSdks(dir: string): Promise<Map<string, ReturnType<typeof readSdkManifest>>> {
+  const sdks = new Map<string, ReturnType<typeof readSdkManifest>>();
+  for (const type of await readdir(join(dir, "sdks")).catch(() => [])) {
+    const file = join(dir, "sdks", type, SDK_MANIFEST);
+    if (existsSync(file)) sdks.set(type, readSdkManifest(await readFile(file, "utf8")));
+  }
+  return sdks;
+}
+
+/** The version of the bridge for a provider that is new to a project. It is undefined if the project uses only our host. */
+export async function bridgeVersionOf(dir: string): Promise<string | undefined> {
+  const inUse = [...(await readSdks(dir)).values()].find(({ bridge }) => bridge)?.bridge;
+  const types = await readdir(join(dir, "sdks")).catch(() => []);
+  return inUse ?? (types.some((type) => isOfficial(dir, type)) ? BRIDGE_VERSION : undefined);
 }
 
 export async function lockedProvider(run: Run, dir: string, locked: LockedProvider): Promise<InstalledProvider> {
   const found = await obtainProvider(locked, dir, { env: run.env, signal: run.signal, onProgress: run.progress });
-  return described(run, locked, found);
+  return describeProvider(run, locked, found);
 }
 
-/** The newest release that `version` allows, put where the host finds it. The project is not written to. */
+/** Installs the newest release that `version` allows where the host will find it. The project is not written to. */
 export async function installProvider(
   run: Run,
   dir: string,
   wanted: { readonly source: string; readonly version: string | undefined },
 ): Promise<InstalledProvider & { locked: LockedProvider; lockText: string }> {
-  const env = { IAC_INTEROP_ENGINE: (await readManifest(dir)).source.tool, ...run.env };
+  // Each CLI has a registry of its own, and the lock file shows which the project came from.
+  const hosts = (await readLockFile(dir)).map(({ source }) => source.split("/")[0]);
+  const engine = hosts.includes("registry.terraform.io")
+    ? "terraform"
+    : hosts.includes("registry.opentofu.org")
+      ? "tofu"
+      : undefined;
+  const env = { IAC_INTEROP_ENGINE: engine, ...run.env };
   return withInstalledProvider(wanted, { env, signal: run.signal }, async ({ locked, found, lockText }) => {
     await cacheProvider(locked, found, run.env);
-    return { ...(await described(run, locked, found)), locked, lockText };
+    return { ...(await describeProvider(run, locked, found)), locked, lockText };
   });
 }

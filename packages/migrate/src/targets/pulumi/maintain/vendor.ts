@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
-import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import semver from "semver";
 import { z } from "zod";
+import type { Transaction } from "../../../model/ports.ts";
+import { refusal } from "../../../text/diagnostics.ts";
 import { isOwn, ownPackages, pack } from "../vendor.ts";
-
-/** What `write` changes, but for `node_modules`. */
-export const VENDOR_PATHS: readonly string[] = ["vendor", "package.json", "package-lock.json"];
 
 const table = z.record(z.string(), z.unknown()).optional();
 const npmFile = z.looseObject({ dependencies: table, overrides: table, packages: table });
@@ -20,8 +19,8 @@ async function openJson(file: string): Promise<{ json: NpmFile; save(): Promise<
     const json = JSON.parse(text) as NpmFile;
     npmFile.parse(json);
     return { json, save: () => writeFile(file, `${JSON.stringify(json, null, /^[ \t]+/m.exec(text)?.[0] ?? 2)}\n`) };
-  } catch (cause) {
-    throw new Error(`${file} is missing or damaged. Restore it from version control.`, { cause });
+  } catch {
+    throw refusal("damaged-file", `${file} is missing or damaged.`, "Restore it from version control.");
   }
 }
 
@@ -29,7 +28,9 @@ const without = (entries: Table | undefined, test: (key: string) => boolean): Ta
   Object.fromEntries(Object.entries(entries ?? {}).filter(([key]) => !test(key)));
 
 /** Reads which release a project carries, and gives the step that puts this one in its place. */
-export async function planVendor(dir: string): Promise<{ from: string; to: string; write(): Promise<void> }> {
+export async function planVendor(
+  dir: string,
+): Promise<{ from: string; to: string; write(tx: Transaction): Promise<void> }> {
   const manifest = await openJson(join(dir, "package.json"));
   const lock = existsSync(join(dir, "package-lock.json")) ? await openJson(join(dir, "package-lock.json")) : undefined;
   const packages = ownPackages();
@@ -38,15 +39,26 @@ export async function planVendor(dir: string): Promise<{ from: string; to: strin
   const vendored = (spec: unknown) => /^file:(vendor\/[a-z-]+-(\d+\.\d+\.\d+[\w.+-]*)\.tgz)$/.exec(String(spec));
   const from = vendored(dependencies[host])?.[2];
   if (!from)
-    throw new Error(`package.json does not take ${host} from vendor/. Restore that line from version control.`);
+    throw refusal(
+      "damaged-file",
+      `package.json does not take ${host} from vendor/.`,
+      "Restore that line from version control.",
+    );
   if (semver.gt(from, to))
-    throw new Error(`The project has iac-interop ${from}, and this is ${to}. Run the command of ${from} or later.`);
+    throw refusal(
+      "newer-format",
+      `The project has iac-interop ${from}, and this is ${to}.`,
+      `Run the command of ${from} or later.`,
+    );
 
   const isReplaced = (name: string): boolean => isOwn(name) && vendored(dependencies[name]) !== null;
-  async function write(): Promise<void> {
-    for (const name of Object.keys(dependencies).filter(isReplaced))
-      await rm(join(dir, vendored(dependencies[name])![1]!), { force: true });
-    await mkdir(join(dir, "vendor"), { recursive: true });
+  async function write(tx: Transaction): Promise<void> {
+    const old = Object.keys(dependencies).flatMap((name) =>
+      isReplaced(name) ? vendored(dependencies[name])![1]! : [],
+    );
+    const changed = [...old, ...packages.map(({ file }) => file), "package.json", "package-lock.json"];
+    await tx.claim(...changed.map((path) => join(dir, path)));
+    for (const path of old) await rm(join(dir, path), { force: true });
     for (const each of packages) pack(each, dir);
 
     // A range of the user's own stays, as long as this release can work with something in it.

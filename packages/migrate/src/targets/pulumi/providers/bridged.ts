@@ -1,25 +1,22 @@
-// What Pulumi's own providers must be told, or cannot keep, that our host sees to by itself.
+// Pulumi's bridge and its official packages share code that stores less than Terraform does. This file makes up for that.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { configAddress, formatAddress, markBySchema, type Instance } from "@iac-interop/core-resources/internal";
-import { hasSecret, reveal, ValueError, type Value } from "@iac-interop/core-values";
+import { configAddress, formatAddress, type Instance, markBySchema } from "@iac-interop/core-resources/internal";
+import { hasSecret, reveal, type Value, ValueError } from "@iac-interop/core-values";
 import { child, children, mapChildren, nullValue, objectValue } from "@iac-interop/core-values/internal";
 import type { CompileOptions } from "@iac-interop/hcl-to-pulumi/internal";
+import type { FileHash, TypeLayout } from "@iac-interop/pulumi-adapter/internal/state";
 import type { Mapping } from "@iac-interop/pulumi-adapter/state";
-import {
-  generatedNames,
-  pluginLayout,
-  type FileHash,
-  type TypeLayout,
-} from "@iac-interop/pulumi-adapter/internal/state";
-import { some } from "../../../checks/check.ts";
-import { madePlain } from "../../../model/compare.ts";
-import { providerType, type EvaluatedProject } from "../../../model/project.ts";
-import type { WrittenFile } from "../../../model/observation.ts";
 import { LOCAL_STATE } from "../../../engines/pulumi/backend.ts";
+import { madePlain } from "../../../model/compare.ts";
+import type { Diagnostic } from "../../../model/diagnostic.ts";
+import type { WrittenFile } from "../../../model/observation.ts";
+import { type EvaluatedProject, isManaged, providerType, usesBuiltIn } from "../../../model/project.ts";
+import { note } from "../../../text/diagnostics.ts";
+import { some } from "../../../text/words.ts";
 import { exposureNotes } from "./exposure.ts";
-import type { Plugins } from "./choose.ts";
+import { pluginsOf, runnerOf, type Runners } from "./runner.ts";
 
 /** An instance on one of Pulumi's own providers. */
 interface Bridged {
@@ -31,32 +28,21 @@ interface Bridged {
   readonly declared: Value;
 }
 
-/** Gives a managed instance's layout if such a plugin has it. The compiler refuses a type that its package lacks. */
-function layoutsOf({ providers }: EvaluatedProject, plugins: Plugins) {
-  const packages = new Map(
-    Array.from(plugins, ([type, plugin]) => [type, pluginLayout(type, providers.get(type)!.schemas, plugin)]),
-  );
-  return ({ address: { mode, type }, provider }: Pick<Instance, "address" | "provider">): TypeLayout | undefined => {
-    const pkg = providerType(provider.source);
-    const plugin = plugins.get(pkg);
-    if (mode !== "managed" || (plugin?.kind === "official" && !plugin.mapping.resource(type))) return undefined;
-    return packages.get(pkg)?.resources.byType(type);
-  };
-}
+/** The layout of a managed instance, if Pulumi's bridge code stores it. */
+const layoutOf = (runners: Runners, instance: Pick<Instance, "address" | "provider">): TypeLayout | undefined =>
+  isManaged(instance) ? runnerOf(runners, instance).bridgedLayout(instance.address.type) : undefined;
 
-function bridgedInstances(source: EvaluatedProject, plugins: Plugins): Bridged[] {
+function bridgedInstances(source: EvaluatedProject, runners: Runners): Bridged[] {
   const configs = new Map(source.evaluated.instances.map(({ address, config }) => [formatAddress(address), config]));
-  const layouts = layoutsOf(source, plugins);
   return source.snapshot.instances.flatMap((instance) => {
-    const layout = layouts(instance);
+    const layout = layoutOf(runners, instance);
     if (!layout) return [];
     const config = configs.get(formatAddress(instance.address)) ?? objectValue([]);
-    const isStatic = plugins.get(providerType(instance.provider.source))!.kind === "official";
     return {
       instance,
       config,
       mapping: layout.mapping,
-      hasGeneratedName: generatedNames(instance.value, config, layout, isStatic).length > 0,
+      hasGeneratedName: runnerOf(runners, instance).hasGeneratedName(instance.value, config, layout),
       declared: markBySchema(layout.schemas, layout.type, reveal(instance.value)),
     };
   });
@@ -85,50 +71,61 @@ function providerDefaults({ instance: { value }, config, mapping }: Bridged): [s
   );
 }
 
-function notesOn(all: readonly Bridged[], source: EvaluatedProject): string[] {
-  const about = (test: (each: Bridged) => boolean, say: (blocks: string) => string): string[] => {
+function notesOn(all: readonly Bridged[], { configuration }: EvaluatedProject): Diagnostic[] {
+  const notes: Diagnostic[] = [];
+  /** Adds a note if any instance passes the test. The names of their blocks go in place of `%`. */
+  function about(code: string, test: (each: Bridged) => boolean, text: string): void {
     const blocks = [...new Set(all.filter(test).map(({ instance }) => configAddress(instance.address)))];
-    return blocks.length > 0 ? [say(some(blocks))] : [];
-  };
+    if (blocks.length > 0)
+      notes.push(
+        note(
+          code,
+          text.replace("%", () => some(blocks)),
+        ),
+      );
+  }
   const hasAsset = ({ instance, mapping }: Bridged): boolean =>
     [...mapping.fields.values()].some(({ asset, terraform }) => asset && child(instance.value, terraform)?.data);
-  const isBuiltIn = source.configuration.modules.some(({ resources }) =>
-    [...resources.values()].some(({ type }) => type === "terraform_data"),
+  if (usesBuiltIn(configuration))
+    notes.push(
+      note("stays-on-host", "No plugin of Pulumi's has terraform_data, so that still runs on iac-interop's host."),
+    );
+  about(
+    "generated-name",
+    ({ hasGeneratedName }) => hasGeneratedName,
+    "The generated name of % is kept in the stack's state. If one is replaced, Pulumi may name the new one.",
   );
-  return [
-    ...(isBuiltIn ? ["No plugin of Pulumi's has terraform_data, so that still runs on iac-interop's host."] : []),
-    ...about(
-      ({ hasGeneratedName }) => hasGeneratedName,
-      (blocks) =>
-        `The generated name of ${blocks} is kept in the stack's state. If one is replaced, Pulumi may name the new one.`,
-    ),
-    ...about(
-      ({ instance }) => instance.identity !== undefined,
-      (blocks) =>
-        `Pulumi's providers store no identity, so that of ${blocks} is not moved. A provider reads it again from the resource.`,
-    ),
-    ...about(
-      ({ instance }) => child(instance.value, "id")?.secret === true,
-      (blocks) => `The id of ${blocks} is secret, and Pulumi's providers store it in clear.`,
-    ),
-    ...about(
-      hasAsset,
-      (blocks) => `A file or text of ${blocks} is now an asset. Pulumi updates the resource when its contents change.`,
-    ),
-    ...about(
-      (each) => providerDefaults(each).length > 0,
-      (blocks) => `The package of ${blocks} has defaults of its own, so the program states the Terraform provider's.`,
-    ),
-  ];
+  about(
+    "identity-left-out",
+    ({ instance }) => instance.identity !== undefined,
+    "Pulumi's providers store no identity, so that of % is not moved. A provider reads it again from the resource.",
+  );
+  about(
+    "secret-id",
+    ({ instance }) => child(instance.value, "id")?.secret === true,
+    "The id of % is secret, and Pulumi's providers store it in clear.",
+  );
+  about(
+    "asset",
+    hasAsset,
+    "A file or text of % is now an asset. Pulumi updates the resource when its contents change.",
+  );
+  about(
+    "package-defaults",
+    (each) => providerDefaults(each).length > 0,
+    "The package of % has defaults of its own, so the program states the Terraform provider's.",
+  );
+  return notes;
 }
 
 /** What the compiler needs to know of the deployment for these plugins, and the notes on it. */
 export function bridgedOptions(
   source: EvaluatedProject,
-  plugins: Plugins,
-): Pick<CompileOptions, "plugins" | "secretAttributes" | "defaults"> & { notes: string[] } {
+  runners: Runners,
+): Pick<CompileOptions, "plugins" | "secretAttributes" | "defaults"> & { notes: Diagnostic[] } {
+  const plugins = pluginsOf(runners);
   if (plugins.size === 0) return { notes: [] };
-  const all = bridgedInstances(source, plugins);
+  const all = bridgedInstances(source, runners);
   const secretAttributes = new Map<string, string[]>();
   const defaults = new Map<string, Record<string, string | number | boolean>>();
   for (const each of all) {
@@ -168,17 +165,15 @@ function withoutPartialTimeouts(value: Value, { mapping }: TypeLayout): Value {
   );
 }
 
-/** The source as these plugins can hold it. The notes tell of each difference. */
-export function heldBy(source: EvaluatedProject, plugins: Plugins): EvaluatedProject {
-  if (plugins.size === 0) return source;
+/** The project as far as its plugins can store it. The notes tell of each difference. */
+export function storable(source: EvaluatedProject, runners: Runners): EvaluatedProject {
   const { snapshot, evaluated } = source;
-  const layouts = layoutsOf(source, plugins);
   const stored = snapshot.instances.map((each) => {
-    const layout = layouts(each);
+    const layout = layoutOf(runners, each);
     return layout ? { ...each, identity: undefined, value: withoutPartialTimeouts(each.value, layout) } : each;
   });
   const configured = evaluated.instances.map((each) => {
-    const layout = layouts(each);
+    const layout = layoutOf(runners, each);
     return layout ? { ...each, config: withoutPartialTimeouts(each.config, layout) } : each;
   });
   return {
@@ -192,10 +187,10 @@ export function heldBy(source: EvaluatedProject, plugins: Plugins): EvaluatedPro
 export async function* withoutIds(
   files: AsyncIterable<WrittenFile>,
   { snapshot }: EvaluatedProject,
-  plugins: Plugins,
+  runners: Runners,
 ): AsyncGenerator<WrittenFile> {
   const entries = snapshot.instances.flatMap(({ provider, value }) => {
-    const id = plugins.has(providerType(provider.source)) ? child(value, "id") : undefined;
+    const id = runners.get(providerType(provider.source))?.plugin ? child(value, "id") : undefined;
     return id?.secret ? ["", " "].map((space) => `"id":${space}${JSON.stringify(id.data)}`) : [];
   });
   for await (const file of files) {

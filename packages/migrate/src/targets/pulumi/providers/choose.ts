@@ -1,116 +1,84 @@
-// Which plugin runs each provider.
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
-import { MAPPING_FILE } from "@iac-interop/hcl-to-pulumi/internal";
 import type { PulumiCli } from "@iac-interop/pulumi-adapter/state";
-import { BRIDGE_PLUGIN, readPluginMapping, type PulumiPlugin } from "@iac-interop/pulumi-adapter/internal/state";
-import type { Manifest } from "../../../record/manifest.ts";
 import { readMappings } from "../../../engines/pulumi/mappings.ts";
+import type { Diagnostic } from "../../../model/diagnostic.ts";
+import type { PluginRecord, TargetRecord } from "../../../model/manifest.ts";
 import type { MigrateOptions } from "../../../model/options.ts";
-import { compareVersions } from "../../../engines/pulumi/packages.ts";
-import { messageOf, type Run } from "../../../run/run.ts";
-import type { EvaluatedProject } from "../../../model/project.ts";
-import { officialPlugin } from "./official.ts";
+import type { Run } from "../../../model/ports.ts";
+import { type EvaluatedProject, type InstalledProvider, type Providers, providerType } from "../../../model/project.ts";
+import { diagnosticsOf, note, refusal, Refusal } from "../../../text/diagnostics.ts";
+import { bridge } from "./bridge.ts";
+import { hosted } from "./hosted.ts";
+import { official } from "./official.ts";
+import { pluginsOf, type ProviderRunner, type Runners } from "./runner.ts";
 
-/** By provider type. One that is absent runs on our host. */
-export type Plugins = ReadonlyMap<string, PulumiPlugin>;
+const modes = { hosted, bridge, official };
 
-/** What Pulumi is asked to download where none is installed. */
-const BRIDGE_VERSION = "1.1.0";
-
-/** The newest version of each resource plugin in Pulumi's cache. */
-async function installedPlugins(cli: PulumiCli): Promise<Map<string, string>> {
-  const all = JSON.parse(await cli.run(["plugin", "ls", "--json"])) as {
-    name: string;
-    kind: string;
-    version?: string;
-  }[];
-  const versioned = all.flatMap(({ name, kind, version }) =>
-    kind === "resource" && version ? [[name, version] as const] : [],
-  );
-  return new Map(versioned.sort(([, a], [, b]) => compareVersions(a, b)));
-}
-
-/** The version of the bridge for a provider that is new to a project. Undefined where it has every provider on our host. */
-export function bridgeOf({ target }: Manifest): string | undefined {
-  if (target.providers === "hosted") return undefined;
-  return Object.values(target.plugins ?? {}).find(({ kind }) => kind === "bridge")?.version ?? BRIDGE_VERSION;
-}
-
-/** The providers that have a resource, a data source or a block. The built-in one has no binary for Pulumi to run. */
-function providersInUse({ providers, configuration, snapshot }: EvaluatedProject): EvaluatedProject["providers"] {
+/** Whether a provider has a resource, a data source or a block. The built-in one has no binary for a plugin to run. */
+function needsPlugin({ configuration, snapshot }: EvaluatedProject, { address, found }: InstalledProvider): boolean {
   const named = configuration.modules.flatMap(({ resources, providers: blocks, requiredProviders }) =>
     [...Array.from(resources.values(), ({ provider }) => provider), ...blocks.values()].map(
       ({ name }) => requiredProviders.get(name)?.source.type ?? name,
     ),
   );
-  const stored = new Set(snapshot.instances.map(({ provider }) => provider.source));
-  return new Map(
-    [...providers].filter(([type, { found, address }]) => found && (named.includes(type) || stored.has(address))),
-  );
+  const isStored = snapshot.instances.some(({ provider }) => provider.source === address);
+  return found !== undefined && (isStored || named.includes(providerType(address)));
 }
 
-/** Which of the two kinds of token a stack gets is for the user to say: with the other, every resource is made anew. */
-export function checkProviderFlags({ providers: mode = "hosted", mappings = [] }: MigrateOptions): void {
-  if (mode === "official" || mappings.length === 0) return;
-  throw new Error(`--mapping gives an official package's names, and --providers is ${mode}. Add --providers official.`);
-}
-
-/** Chooses before anything is written. It reports each difference between the two sides' versions as it finds it. */
-export async function choosePlugins(
+/** Checks `--providers` and `--mapping`, and gives the function that chooses a project's runners. That gives every refusal at once. */
+export async function runnerChooser(
   run: Run,
-  cli: PulumiCli,
-  source: EvaluatedProject,
   { providers: mode = "hosted", mappings: files = [] }: MigrateOptions,
-): Promise<{ plugins: Plugins; notes: string[] }> {
-  const [plugins, notes] = [new Map<string, PulumiPlugin>(), [] as string[]];
-  if (mode === "hosted") return { plugins, notes };
+): Promise<(cli: PulumiCli, project: EvaluatedProject) => Promise<{ runners: Runners; notes: Diagnostic[] }>> {
+  // The user must say which kind of token a stack gets, because with the other kind every resource would be made anew.
+  if (mode !== "official" && files.length > 0)
+    throw refusal(
+      "unfit-flag",
+      `--mapping gives an official package's names, and --providers is ${mode}.`,
+      "Add --providers official.",
+    );
+  const mappings = await readMappings(files);
 
-  const [installed, mappings] = await Promise.all([run.engine(installedPlugins(cli)), readMappings(files)]);
-  const refusals: string[] = [];
-  for (const [type, provider] of providersInUse(source)) {
-    try {
-      const found =
-        mode === "official" ? await officialPlugin(run, { cli, installed, mappings, source, provider }) : undefined;
-      plugins.set(type, found?.plugin ?? { kind: "bridge", version: installed.get(BRIDGE_PLUGIN) ?? BRIDGE_VERSION });
-      if (found?.mismatch) run.progress(`warning: ${found.mismatch}`);
-      if (found?.mismatch) notes.push(found.mismatch);
-      if (mode === "official" && !found)
-        notes.push(`Pulumi has no package of its own for ${type}, so it runs on the bridge.`);
-    } catch (error) {
-      refusals.push(messageOf(error));
+  return async (cli, project) => {
+    const runners = new Map<string, ProviderRunner>();
+    const [notes, obstacles]: [Diagnostic[], Diagnostic[]] = [[], []];
+    for (const [type, provider] of project.providers) {
+      await modes[needsPlugin(project, provider) ? mode : "hosted"]
+        .choose(provider, { run, cli, project, mappings, notes })
+        .then(
+          (runner) => runners.set(type, runner),
+          (error: unknown) => obstacles.push(...diagnosticsOf(error)),
+        );
     }
-  }
-  const used = new Set(Array.from(plugins.values(), (plugin) => plugin.kind === "official" && plugin.mapping));
-  for (const mapping of mappings.values()) {
-    if (used.has(mapping) || refusals.length > 0) continue;
-    notes.push(`The --mapping named ${mapping.name} was not used: no provider here has that name.`);
-    run.progress(`warning: ${notes.at(-1)}`);
-  }
-  if (refusals.length > 0) throw new Error(refusals.join("\n"));
-  return { plugins, notes };
+    if (obstacles.length > 0) throw new Refusal(obstacles);
+    const used = new Set(Array.from(runners.values(), ({ plugin }) => plugin && "mapping" in plugin && plugin.mapping));
+    for (const { name } of [...mappings.values()].filter((mapping) => !used.has(mapping)))
+      notes.push(note("unused-mapping", `The --mapping named ${name} was not used: no provider here has that name.`));
+    for (const { summary } of notes) run.progress(`warning: ${summary}`);
+    return { runners, notes };
+  };
 }
 
-export const recordPlugins = (plugins: Plugins): NonNullable<Manifest["target"]["plugins"]> =>
-  Object.fromEntries(
-    Array.from(plugins, ([type, plugin]) => [
-      type,
-      plugin.kind === "bridge" ? plugin : { kind: plugin.kind, version: plugin.version, npm: plugin.npm },
-    ]),
+/** The plugins as the manifest records them. An official package's mapping is in the project, and is left out. */
+export function recordPlugins(runners: Runners): TargetRecord["plugins"] {
+  const records = Array.from(
+    pluginsOf(runners),
+    ([type, plugin]) => [type, { ...plugin, mapping: undefined }] as const,
   );
+  return records.length > 0 ? Object.fromEntries(records) : undefined;
+}
 
-/** The plugins of a migration that was written earlier. */
-export async function recallPlugins(out: string, { target }: Manifest): Promise<Plugins> {
-  const recalling = Object.entries(target.plugins ?? {}).map(
-    async ([type, plugin]): Promise<[string, PulumiPlugin]> => {
-      if (plugin.kind === "bridge") return [type, plugin];
-      const file = join(out, "sdks", type, MAPPING_FILE);
-      try {
-        return [type, { ...plugin, mapping: readPluginMapping(new TextDecoder().decode(await readFile(file))) }];
-      } catch (cause) {
-        throw new Error(`${file} cannot be read. Restore it from version control.`, { cause });
-      }
-    },
-  );
-  return new Map(await Promise.all(recalling));
+/** The runners of a migration that was written earlier. */
+export async function restoreRunners(
+  dir: string,
+  providers: Providers,
+  plugins: Record<string, PluginRecord>,
+): Promise<Runners> {
+  const runners = new Map<string, ProviderRunner>();
+  for (const [type, provider] of providers)
+    runners.set(type, await modes[plugins[type]?.kind ?? "hosted"].restore(provider, plugins[type]!, dir));
+  return runners;
+}
+
+export async function keepProviders(run: Run, runners: Runners): Promise<void> {
+  for (const runner of runners.values()) await runner.keepBinary(run.env);
 }

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import {
-  withoutSecrets,
   type CheckpointResource,
   type SavedPlan,
   type Wire,
+  withoutSecrets,
 } from "@iac-interop/pulumi-adapter/internal/state";
 
 /** A setting's meaning. Some of Pulumi's packages and plugins store whatever is not a string as JSON text. */

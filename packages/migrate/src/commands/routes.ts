@@ -1,0 +1,84 @@
+// Every source and target, with the options that each takes. An option fits a route if either end takes it.
+import type { MigrateOptions } from "../model/options.ts";
+import type { Source, Target } from "../model/ports.ts";
+import type { Route } from "../pipeline/route.ts";
+import { cdktfSource } from "../sources/cdktf/index.ts";
+import { pulumiSource } from "../sources/pulumi/index.ts";
+import { terraformSource } from "../sources/terraform/index.ts";
+import { pulumiTarget } from "../targets/pulumi/index.ts";
+import { terraformTarget } from "../targets/terraform/index.ts";
+import { obstacle, refusal, Refusal } from "../text/diagnostics.ts";
+
+/** The options that fit only some routes, with their flags. */
+const FLAGS = {
+  workspace: "--workspace",
+  flags: "--var or --var-file",
+  state: "--state",
+  only: "--only",
+  stack: "--stack",
+  backend: "--backend",
+  secretsProvider: "--secrets-provider",
+  providers: "--providers",
+  mappings: "--mapping",
+  providerSources: "--provider-source",
+  allowPlaintextState: "--allow-plaintext-state",
+} as const;
+
+type Option = keyof typeof FLAGS;
+type Listed<End> = End & { readonly options: readonly Option[] };
+
+/** A path is tried against the sources in this order. */
+const sources: Readonly<Record<string, Listed<Source>>> = {
+  cdktf: { ...cdktfSource, options: ["workspace", "flags", "only"] },
+  pulumi: { ...pulumiSource, options: ["stack", "backend", "state", "mappings", "providerSources"] },
+  terraform: { ...terraformSource, options: ["workspace", "flags", "state"] },
+};
+
+const targets: Readonly<Record<string, Listed<Target>>> = {
+  pulumi: { ...pulumiTarget, options: ["stack", "backend", "secretsProvider", "providers", "mappings"] },
+  terraform: { ...terraformTarget, options: ["allowPlaintextState"] },
+};
+
+/** The source that `--from` names, or else the first that knows the path as its own. */
+export async function findSource(
+  path: string,
+  options: Partial<MigrateOptions>,
+): Promise<[name: string, Listed<Source>]> {
+  for (const [name, source] of Object.entries(sources))
+    if (options.from ? options.from === name : await source.detect(path, options)) return [name, source];
+  throw refusal(
+    "no-route",
+    `There is no source named ${options.from}.`,
+    `Name one of: ${Object.keys(sources).join(", ")}.`,
+  );
+}
+
+/** Refuses each option that is given and is not among those that fit. `what` names the job, after "does not apply to". */
+export function refuseUnfit(options: Partial<MigrateOptions>, fitting: readonly Option[], what: string): void {
+  const isGiven = (option: Option): boolean => [options[option] ?? []].flat().some((value) => value !== false);
+  const unfit = (Object.keys(FLAGS) as Option[]).filter((option) => isGiven(option) && !fitting.includes(option));
+  const obstacles = unfit.map((option) => {
+    const takers = (ends: typeof sources | typeof targets, word: string): string[] =>
+      Object.values(ends).flatMap(({ title, options }) => (options.includes(option) ? [`${word} ${title}`] : []));
+    const uses = [...takers(sources, "from"), ...takers(targets, "to")].join(", or ");
+    return obstacle(
+      "unfit-flag",
+      `${FLAGS[option]} does not apply to ${what}.`,
+      `It is for a migration ${uses}. Leave it out.`,
+    );
+  });
+  if (obstacles.length > 0) throw new Refusal(obstacles);
+}
+
+/** The route between two tools. It refuses a pair that has none, and any of `options` that does not fit it. */
+export function routeOf(from: string, to: string, options: Partial<MigrateOptions> = {}): Route {
+  const [source, target] = [sources[from], targets[to]];
+  const read = target && source?.read[target.form];
+  if (!source || !read) {
+    const others = Object.keys(targets).filter((name) => source?.read[targets[name]!.form]);
+    const advice = others.length > 0 ? `It moves with --to ${others.join(" or ")}.` : "Upgrade iac-interop.";
+    throw refusal("no-route", `There is no migration from ${source?.title ?? from} to ${target?.title ?? to}.`, advice);
+  }
+  refuseUnfit(options, [...source.options, ...target.options], `a migration from ${source.title} to ${target.title}`);
+  return { from, to, read, target };
+}

@@ -1,0 +1,115 @@
+// What a source gives and a target takes. All of it is in Terraform's terms, whichever tool it came from.
+import type { Snapshot } from "@iac-interop/core-resources";
+import type { Instance } from "@iac-interop/core-resources/internal";
+import type { Value } from "@iac-interop/core-values";
+import type { CompileOptions } from "@iac-interop/hcl-to-pulumi/internal";
+import type { Block } from "@iac-interop/hcl/internal";
+import type { EngineName } from "@iac-interop/tf-bridge/internal";
+import type { Diagnostic } from "./diagnostic.ts";
+import type { Edges, Lifecycle, Revision, SourcePlan } from "./observation.ts";
+import type { MigrateOptions } from "./options.ts";
+import type { SourceGuide } from "./ports.ts";
+import type { EvaluatedProject, KnownSecrets } from "./project.ts";
+import type { Report, ResourceReport } from "./report.ts";
+
+/** Everything that moves together. */
+export interface Estate<Code> {
+  /** The source's folder. */
+  readonly dir: string;
+  readonly selection: Selection;
+  /** Each root comes after the roots that it reads. */
+  readonly roots: readonly Root<Code>[];
+  /** The parts of `MIGRATION.md` that are about the source. */
+  guide(report: Report): SourceGuide;
+}
+
+/** The options with which `verify` can read the same estate again. The paths are absolute. */
+export interface Selection extends Pick<MigrateOptions, "workspace" | "stack" | "backend" | "providerSources"> {
+  readonly state?: string | undefined;
+  readonly varFiles?: readonly string[] | undefined;
+  readonly mappings?: readonly string[] | undefined;
+}
+
+/** One configuration, which becomes one project. */
+export interface Root<Code = unknown> {
+  /** Its project's folder in the output. It is empty for a source that only ever has one root. */
+  readonly folder: string;
+  /** The name for its project. */
+  readonly name: string;
+  /** The CLI that reads its Terraform side, whether that is the source or the target. */
+  readonly engine: EngineName;
+  readonly code: Code;
+  readonly deployment: Deployment;
+  /** By the address of each `terraform_remote_state` that reads another root of the estate, that root. */
+  readonly links: ReadonlyMap<string, Root>;
+  /** The address that the source chose for each of its own names, where a later run must choose the same. */
+  readonly addresses?: Readonly<Record<string, string>>;
+  readonly notes: readonly Diagnostic[];
+}
+
+/** What is deployed from a root. The checks compare the target with this, so it has the addresses of the new project. */
+export interface Deployment {
+  readonly origin: Report["source"];
+  readonly revision: Revision;
+  readonly snapshot: Snapshot;
+  /** Each managed resource that the source's code declares, by its address. */
+  readonly declared: ReadonlyMap<string, Lifecycle>;
+  /** What each block depends on, however indirectly. */
+  readonly edges: Edges;
+  readonly secrets: KnownSecrets;
+  /** The names and keys that a target has to write, even if a short secret happens to equal one. */
+  readonly names: ReadonlySet<string>;
+  /** The files that are themselves deployed objects, and so may hold a secret. */
+  readonly managedFiles: ReadonlySet<string>;
+  readonly givenVariables: ReadonlyMap<string, Value>;
+  /** Each resource as a report lists it, under the source's own name. `instance` has every known secret marked. */
+  readonly resources: readonly (ResourceReport & { readonly instance: Instance })[];
+  readonly outputs: Report["outputs"];
+  /** Runs the source's own dry run. */
+  plan(): Promise<SourcePlan>;
+  currentRevision(): Promise<Revision>;
+}
+
+/** The two forms in which a source can give a root's code. A route exists where a target takes a form that a source gives. */
+export interface Forms {
+  readonly configuration: ConfigurationCode;
+  readonly hcl: HclCode;
+}
+
+/** A root's code for a target that compiles it. */
+export interface ConfigurationCode {
+  readonly project: EvaluatedProject;
+  /** The components that blocks go under, by address. */
+  readonly grouping?: CompileOptions["grouping"];
+  /** The dependencies that are sure to carry a value, if they are to come from other code than `project` has. */
+  readonly firmEdges?: Edges;
+}
+
+/** A root's code for a target that writes it out as HCL. */
+export interface HclCode {
+  readonly blocks: readonly PlacedBlock[];
+  /** The values of the variables that need one. The sensitive ones are marked. */
+  readonly variables: ReadonlyMap<string, Value>;
+  /** Files and local modules to copy from the source. */
+  readonly copies: readonly Copy[];
+  /** Files that the source has made, by their path in the new project. */
+  readonly assets: ReadonlyMap<string, { readonly bytes: Uint8Array; readonly secret: boolean }>;
+  /** A folder that has the lock file and the installed providers. */
+  readonly providersDir: string;
+  /** The state to import, with only the marks that Terraform stores. Without `outputs`, the configuration gives them. */
+  readonly state: Omit<Snapshot, "outputs"> & Partial<Pick<Snapshot, "outputs">>;
+}
+
+/** A top-level block, and the name of the file that it goes in. */
+export interface PlacedBlock {
+  readonly block: Block;
+  readonly file: string;
+}
+
+export interface Copy {
+  /** An absolute path. */
+  readonly from: string;
+  /** A path in the new project, with forward slashes. */
+  readonly to: string;
+  readonly holdsSecret: boolean;
+}

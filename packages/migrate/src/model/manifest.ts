@@ -1,0 +1,74 @@
+import { z } from "zod";
+import type { Diagnostic } from "./diagnostic.ts";
+
+export const MANIFEST_FILE = "migration.json";
+export const REPORT_FILE = "MIGRATION.md";
+
+const strings = z.array(z.string());
+
+const plugin = z.union([
+  z.object({ kind: z.literal("bridge"), version: z.string() }),
+  z.object({ kind: z.literal("official"), version: z.string(), npm: z.string() }),
+]);
+
+const stack = z.object({
+  folder: z.string().regex(/^(?!\.+$)[^/\\]*$/),
+  engine: z.enum(["tofu", "terraform"]),
+  revision: z.union([z.object({ lineage: z.string(), serial: z.number() }), z.object({ hash: z.string() })]),
+  /** Values that were in no file. A secret one stays in the project's config, as JSON text or, if `text`, as it is. */
+  variables: z.record(
+    z.string(),
+    z.union([z.object({ json: z.string() }), z.object({ config: z.string(), text: z.boolean() })]),
+  ),
+  addresses: z.record(z.string(), z.string()).optional(),
+  /** By block, the source's dependencies that the target may lack. */
+  excusedEdges: z.record(z.string(), strings),
+  target: z.object({
+    tool: z.enum(["pulumi", "tofu", "terraform"]),
+    project: z.string(),
+    stack: z.string(),
+    /** By provider type, the plugin of each provider that does not run on our host. */
+    plugins: z.record(z.string(), plugin).optional(),
+    /** Whether a local state and the file of sensitive variables may hold secrets in clear. */
+    plaintext: z.boolean().optional(),
+  }),
+});
+
+const diagnostic = z.object({
+  severity: z.literal("note"),
+  code: z.string(),
+  summary: z.string(),
+  advice: z.string().optional(),
+  stack: z.string().optional(),
+  address: z.string().optional(),
+  range: z.object({ file: z.string(), line: z.number() }).optional(),
+}) as z.ZodType<Diagnostic>;
+
+/** Format 2 of `migration.json`. docs/cli.md describes each field. */
+export const manifestSchema = z.object({
+  format: z.literal(2),
+  from: z.string(),
+  to: z.string(),
+  source: z.object({
+    /** The source's folder, relative to the manifest and absolute. One of the two survives a move. */
+    dir: z.string(),
+    absoluteDir: z.string(),
+    workspace: z.string().optional(),
+    stack: z.string().optional(),
+    backend: z.string().optional(),
+    providerSources: strings.readonly().optional(),
+    /** These files are relative to the source. */
+    stateFile: z.string().optional(),
+    varFiles: strings.optional(),
+    mappings: strings.optional(),
+  }),
+  stacks: z.array(stack).min(1),
+  /** The notes of the translation. The checks make theirs again each time. */
+  diagnostics: z.array(diagnostic),
+});
+
+/** What `verify` needs to know of a migration. It holds no secret. */
+export type Manifest = z.infer<typeof manifestSchema>;
+export type StackRecord = z.infer<typeof stack>;
+export type TargetRecord = StackRecord["target"];
+export type PluginRecord = z.infer<typeof plugin>;

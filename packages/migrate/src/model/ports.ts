@@ -1,0 +1,140 @@
+// The interfaces between the pipeline and a source or a target.
+import type { Instance } from "@iac-interop/core-resources/internal";
+import type { Diagnostic } from "./diagnostic.ts";
+import type { Estate, Forms, Root } from "./estate.ts";
+import type { StackRecord, TargetRecord } from "./manifest.ts";
+import type { Edges, TargetObservation } from "./observation.ts";
+import type { MigrateOptions } from "./options.ts";
+import type { EvaluatedProject } from "./project.ts";
+import type { Report } from "./report.ts";
+
+/** A tool that a deployment can move from. Nothing here writes to the source or to its backend. */
+export interface Source {
+  /** How a message names it, such as "a cdktf app". */
+  readonly title: string;
+  /** Whether a path is this tool's. The options can decide for a folder that has two tools' files. */
+  detect(path: string, options: Partial<MigrateOptions>): Promise<boolean>;
+  /** A reader for each form in which it can give its code. */
+  readonly read: {
+    readonly [F in keyof Forms]?: (run: Run, dir: string, request: SourceRequest) => Promise<Estate<Forms[F]>>;
+  };
+  /** Lists what is at a path, even if that cannot be migrated. `assess` says what a target would refuse or note. */
+  inspect(run: Run, path: string, request: SourceRequest, assess: Assess): Promise<Inspection>;
+}
+
+export interface SourceRequest extends Omit<MigrateOptions, "dir" | "out"> {
+  /** In `verify`, what the migration recorded, by the folder of each root. */
+  readonly recorded?: ReadonlyMap<string, RecordedRoot>;
+}
+
+export interface RecordedRoot {
+  /** The project that was written for the root. */
+  readonly dir: string;
+  /** The values that its variables had from flags and the environment, as JSON text. */
+  readonly variables: ReadonlyMap<string, string>;
+  readonly addresses: Root["addresses"];
+}
+
+/** A project that is not deployed has no values to evaluate, so then only its configuration is given. */
+export type Assess = (
+  project: EvaluatedProject | Pick<EvaluatedProject, "dir" | "workspace" | "configuration" | "providers">,
+) => Promise<Diagnostic[]>;
+
+export type Inspection = Pick<Report, "source" | "resources" | "outputs" | "blocks" | "diagnostics">;
+
+/** A tool that a deployment can move to. */
+export interface Target<F extends keyof Forms = keyof Forms> {
+  readonly title: string;
+  readonly form: F;
+  /** Starts a migration into the folder `out`. It refuses bad options before the source is read. */
+  begin(run: Run, out: string, options: MigrateOptions): Promise<Translator<Forms[F]>>;
+  /** Opens a project that an earlier migration wrote in `dir`. */
+  open(run: Run, dir: string, root: Root<Forms[F]>, record: TargetRecord): Promise<MigratedStack>;
+  /** Reads these secret variables from such a project, as JSON text. It leaves out those that the project lacks. */
+  readSecrets(run: Run, dir: string, stack: StackRecord, names: readonly string[]): Promise<Map<string, string>>;
+}
+
+export interface Translator<Code> {
+  /** Works out a root's project, or throws every refusal. It writes nothing. */
+  translate(root: Root<Code>, estate: Estate<Code>): Promise<Translation>;
+  /** The parts of `MIGRATION.md` that are about the target. `remarks` is what the source says of the new code. */
+  guide(report: Report, remarks: string): TargetGuide;
+}
+
+/** One root's project, ready to be written. */
+export interface Translation {
+  readonly record: TargetRecord;
+  readonly notes: readonly Diagnostic[];
+  /** The variables that the project keeps as secrets, each with the text that it stores. */
+  readonly secretVariables: ReadonlyMap<string, string>;
+  /** The dependencies that the project has whatever its variables are. It may lack the source's others. */
+  readonly firmEdges: Edges;
+  write(tx: Transaction): Promise<void>;
+  /** Imports the whole state. Nothing is written to the target after this. */
+  importState(tx: Transaction): Promise<MigratedStack>;
+}
+
+/** A project that has its code and its state. */
+export interface MigratedStack {
+  readonly notes: readonly Diagnostic[];
+  /** The target's name for a resource, such as its URN. */
+  nameOf(instance: Instance): string;
+  /** Reads the state and runs a dry run, through the target's own CLI. It changes neither code nor state. */
+  observe(): Promise<TargetObservation>;
+}
+
+export interface SourceGuide {
+  /** The words after "Migration" in the title. */
+  readonly subject: string;
+  /** The words after "moved from". */
+  readonly origin: string;
+  /** What the owner should know of the code that was made from this source. */
+  readonly remarks: string;
+  /** How to retire the source, in prose and as commands, and the commands that undo that. */
+  readonly retirement: string;
+  readonly retire: readonly string[];
+  readonly restore: readonly string[];
+  /** The heading for a column of the source's names. */
+  readonly heading: string;
+}
+
+export interface TargetGuide {
+  /** The paragraphs and sections that follow "Use it". */
+  readonly usage: readonly string[];
+  /** The commands that make the target forget its state, if that is kept outside the folder. */
+  readonly forget: readonly string[];
+  readonly heading: string;
+}
+
+export interface Seconds {
+  readonly total: number;
+  /** The time during which some other program was running. */
+  readonly engines: number;
+}
+
+/** What the steps of one command share. */
+export interface Run {
+  readonly env: NodeJS.ProcessEnv;
+  readonly signal: AbortSignal;
+  progress(message: string): void;
+  /** Registers work that another program does. The work is timed, and is ended and awaited before any clean-up. */
+  engine<T>(work: Promise<T>): Promise<T>;
+  /** Adds a clean-up. The last one added runs first, and `stuck` says that one before it has failed. */
+  atEnd(action: (failed: boolean, stuck: boolean) => Promise<void>): void;
+  /** Keeps these texts out of every message from here on. */
+  conceal(secrets: Iterable<string>): void;
+  /** Makes every message show `original` in place of `copy`, the path of a working copy. */
+  alias(copy: string, original: string): void;
+  redact(text: string): string;
+  seconds(): Seconds;
+}
+
+/** Writes files, and undoes only its own work if the command fails. It is safe in a folder that holds other files. */
+export interface Transaction {
+  /** Announces that these absolute paths will be made or changed, as by another program, and makes their folders. */
+  claim(...paths: string[]): Promise<void>;
+  /** Writes files by their paths in `dir`. */
+  write(dir: string, files: Iterable<readonly [string, string | Uint8Array]>, mode?: number): Promise<void>;
+  /** Adds the undoing of something that is no file. `byHand` are the commands for a user whose process was killed. */
+  onFailure(undo: () => Promise<unknown>, byHand: readonly string[]): Promise<void>;
+}

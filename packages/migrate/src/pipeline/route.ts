@@ -1,0 +1,11 @@
+import type { Estate, Forms } from "../model/estate.ts";
+import type { Run, SourceRequest, Target } from "../model/ports.ts";
+
+/** A source and a target, with the names that `--from` and `--to` have for them. */
+export interface Route<F extends keyof Forms = keyof Forms> {
+  readonly from: string;
+  readonly to: string;
+  /** The source's reader for the form that the target takes. */
+  readonly read: (run: Run, dir: string, request: SourceRequest) => Promise<Estate<Forms[F]>>;
+  readonly target: Target<F>;
+}

@@ -1,0 +1,146 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { CompileOptions } from "@iac-interop/hcl-to-pulumi/internal";
+import { openPulumi, type PulumiCli } from "@iac-interop/pulumi-adapter/state";
+import { chooseBackend, sharedBackend } from "../../engines/pulumi/backend.ts";
+import type { Previewed } from "../../engines/pulumi/steps.ts";
+import type { ConfigurationCode, Estate, Root } from "../../model/estate.ts";
+import type { MigrateOptions } from "../../model/options.ts";
+import type { MigratedStack, Run, Target, Translation, Translator } from "../../model/ports.ts";
+import { attempt } from "../../run/run.ts";
+import { note, refusal } from "../../text/diagnostics.ts";
+import { completeState } from "./complete-state.ts";
+import { pulumiTargetGuide } from "./guide.ts";
+import { importStack } from "./import.ts";
+import { writtenFiles } from "./literals.ts";
+import { nameStack, type StackId, urnOf } from "./names.ts";
+import { dryRunOf, stateOf } from "./observe.ts";
+import { storable, withoutIds } from "./providers/bridged.ts";
+import { keepProviders, recordPlugins, restoreRunners, runnerChooser } from "./providers/choose.ts";
+import { compile, translateState } from "./translate.ts";
+import { install, planProjectCopies, writeProject } from "./write.ts";
+
+type Code = Root<ConfigurationCode>;
+
+/** A project that has its state. `previewed` is a dry run with refresh that the import has already made. */
+function migratedStack(
+  run: Run,
+  cli: PulumiCli,
+  dir: string,
+  root: Code,
+  stack: StackId,
+  previewed?: Previewed | Error,
+): MigratedStack {
+  const { project } = root.code;
+  return {
+    notes: [],
+    nameOf: (instance) => urnOf(stack, instance),
+    async observe() {
+      const previewing = previewed ?? attempt(run, run.engine(cli.preview(stack.reference)));
+      const [checkpoint, result] = await Promise.all([run.engine(cli.exportStack(stack.reference)), previewing]);
+      return {
+        expected: storable(project, stack.runners).snapshot,
+        state: stateOf(checkpoint, project, stack.runners),
+        dryRun: result instanceof Error ? result : dryRunOf(result, checkpoint, project, stack),
+        files: withoutIds(writtenFiles(dir, root.folder !== ""), project, stack.runners),
+      };
+    },
+  };
+}
+
+/** The stack references of a root. The projects of an estate share one stack name, by which they find each other. */
+function stackReferences({ links }: Root, reference: string): CompileOptions["stackReferences"] {
+  return new Map(
+    Array.from(links, ([address, { name, deployment }]) => [
+      address,
+      { project: nameStack(name, reference).project, outputs: deployment.snapshot.outputs },
+    ]),
+  );
+}
+
+const INCOMPLETE = note(
+  "state-incomplete",
+  "The program could not run, so the state lacks what only a run tells: triggers and hooks on Pulumi's own plugins, and which argument each dependency feeds.",
+  "`iac-interop verify` says whether that matters here.",
+);
+
+async function begin(run: Run, out: string, options: MigrateOptions): Promise<Translator<ConfigurationCode>> {
+  const { stack: reference = "dev", secretsProvider, verify = true } = options;
+  nameStack("", reference);
+  const chooseRunners = await runnerChooser(run, options);
+  const chosen = await chooseBackend(options.backend, run.env);
+  const opening = run.engine(openPulumi({ cwd: process.cwd(), env: run.env, signal: run.signal }));
+
+  async function translate(root: Code, { roots }: Estate<unknown>): Promise<Translation> {
+    if (new Set(roots.map(({ name }) => nameStack(name, reference).project)).size < roots.length) {
+      const advice = "Give --stack no project, as in dev or acme/dev, and give the stacks distinct names.";
+      throw refusal("name-taken", "Two stacks would become one Pulumi project.", advice);
+    }
+    const { project, grouping, firmEdges } = root.code;
+    const dir = join(out, root.folder);
+    const backend = root.folder ? sharedBackend(chosen) : chosen;
+    const { runners, notes } = await chooseRunners(await opening, project);
+    const stack = { ...nameStack(root.name, reference), runners };
+    const { program, notes: compiled } = await compile(project, runners, {
+      grouping,
+      stackReferences: stackReferences(root, reference),
+    });
+    const resources = translateState(project, stack, program.impliedProviders);
+    const copied = planProjectCopies(project, program, stack);
+    return {
+      record: { tool: "pulumi", project: stack.project, stack: reference, plugins: recordPlugins(runners) },
+      notes: [...notes, ...compiled, ...copied.notes],
+      secretVariables: new Map(program.config.flatMap(({ key, value, secret }) => (secret ? [[key, value]] : []))),
+      firmEdges: firmEdges ?? program.firmEdges,
+      write: (tx) => writeProject(tx, dir, { project, program, stack, backend, copies: copied.copies }),
+      async importState(tx) {
+        const request = {
+          dir,
+          folder: root.folder,
+          stack,
+          backend,
+          secretsProvider,
+          config: program.config,
+          resources,
+        };
+        const others = [run.engine(install(run, dir)), run.engine(keepProviders(run, runners))];
+        const [imported] = await Promise.all([run.engine(importStack(run, tx, request)), ...others]);
+        const previewed = await completeState(run, imported, request, verify);
+        const migrated = migratedStack(run, imported.cli, dir, root, stack, verify ? previewed.first : undefined);
+        return { ...migrated, notes: previewed.isComplete ? [] : [INCOMPLETE] };
+      },
+    };
+  }
+  return { translate, guide: (report, remarks) => pulumiTargetGuide(report, remarks, chosen.inProject) };
+}
+
+/** A Pulumi TypeScript project with one stack. */
+export const pulumiTarget: Target<"configuration"> = {
+  title: "Pulumi",
+  form: "configuration",
+  begin,
+
+  async open(run, dir, root, { project, stack: reference, plugins = {} }) {
+    const cli = await run.engine(openPulumi({ cwd: dir, env: run.env, signal: run.signal }));
+    const runners = await restoreRunners(dir, root.code.project.providers, plugins);
+    await keepProviders(run, runners);
+    if (!existsSync(join(dir, "node_modules"))) {
+      run.progress("Installing the program's dependencies");
+      await install(run, dir);
+    }
+    return migratedStack(run, cli, dir, root, { ...nameStack(project, reference), project, runners });
+  },
+
+  async readSecrets(run, dir, { variables, target }, names) {
+    const values = new Map<string, string>();
+    if (names.length === 0) return values;
+    const cli = await run.engine(openPulumi({ cwd: dir, env: run.env, signal: run.signal }));
+    for (const name of names) {
+      const { config, text } = variables[name] as { config: string; text: boolean };
+      const json = await run.engine(cli.run(["config", "get", `--stack=${target.stack}`, "--json", "--", config]));
+      const { value = "" } = JSON.parse(json) as { value?: string };
+      values.set(name, text ? JSON.stringify(value) : value);
+    }
+    return values;
+  },
+};

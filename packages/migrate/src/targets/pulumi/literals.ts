@@ -1,0 +1,57 @@
+import { dirname } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { parse } from "yaml";
+import { LOCAL_STATE } from "../../engines/pulumi/backend.ts";
+import { MANIFEST_FILE, REPORT_FILE } from "../../model/manifest.ts";
+import type { WrittenFile } from "../../model/observation.ts";
+import { filesIn } from "../../run/files.ts";
+
+/** Files of names, versions and descriptions, in which a short text is there by chance. */
+const NO_VALUES = new Set([
+  "package.json",
+  "package-lock.json",
+  "tsconfig.json",
+  "Pulumi.yaml",
+  ".terraform.lock.hcl",
+  MANIFEST_FILE,
+  REPORT_FILE,
+]);
+
+/** The strings of a JSON tree, but for Pulumi's own bookkeeping and what is encrypted. */
+function stringsIn(json: unknown): string[] {
+  if (typeof json === "string") return [json];
+  if (typeof json !== "object" || json === null || "secure" in json || "ciphertext" in json) return [];
+  return Object.entries(json).flatMap(([key, item]) => (key.startsWith("__") ? [] : stringsIn(item)));
+}
+
+function literalsOf(path: string, text: string): string[] {
+  if (NO_VALUES.has(path) || path.startsWith("sdks/")) return [];
+  if (/^Pulumi\..+\.yaml$/.test(path))
+    return stringsIn((parse(text, { schema: "failsafe" }) as { config?: unknown } | null)?.config);
+  if (path.startsWith(`${LOCAL_STATE}/`)) {
+    if (!/\/stacks\/.*\.json$/.test(path)) return [];
+    type Stored = { checkpoint?: { latest?: { resources?: { inputs?: unknown; outputs?: unknown }[] } } };
+    return ((JSON.parse(text) as Stored).checkpoint?.latest?.resources ?? []).flatMap(({ inputs, outputs }) =>
+      stringsIn([inputs, outputs]),
+    );
+  }
+  const quoted = /\.ts$/.test(path)
+    ? [...text.matchAll(/(["'`])((?:\\.|(?!\1)[^\\\n])*)\1/g)].map((match) => match[2]!)
+    : [];
+  return [text.trim(), ...quoted];
+}
+
+const isInstalled = (path: string): boolean => path === "node_modules" || /^vendor\/iac-interop-.*\.tgz$/.test(path);
+
+/** Every file of a project but its packages. If it stands beside others, the local state above them counts too. */
+export async function* writtenFiles(dir: string, hasSiblings: boolean): AsyncGenerator<WrittenFile> {
+  const isOutsideState = (path: string): boolean => path.split("/")[0] !== LOCAL_STATE;
+  for (const files of [filesIn(dir, isInstalled), ...(hasSiblings ? [filesIn(dirname(dir), isOutsideState)] : [])]) {
+    for await (const [path, bytes] of files) {
+      const text = new TextDecoder().decode(
+        path.startsWith(LOCAL_STATE) && path.endsWith(".gz") ? gunzipSync(bytes) : bytes,
+      );
+      yield { path, text, literals: literalsOf(path, text) };
+    }
+  }
+}
