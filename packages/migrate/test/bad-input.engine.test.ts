@@ -13,7 +13,20 @@ import {
 import { delimiter, join } from "node:path";
 import { tempDir } from "@iac-interop/testbed";
 import { beforeAll, describe, expect, test } from "vitest";
-import { cli, deploy, edit, env, exec, migrate, processesIn, sample, stamps, TOKEN, write } from "./harness.ts";
+import {
+  cli,
+  deploy,
+  edit,
+  env,
+  exec,
+  migrate,
+  pathWithShims,
+  processesIn,
+  sample,
+  stamps,
+  TOKEN,
+  write,
+} from "./harness.ts";
 
 let deployed;
 beforeAll(() => void (deployed = deploy(sample)));

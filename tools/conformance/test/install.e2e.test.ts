@@ -102,7 +102,7 @@ it("in a clone, the README's commands migrate a project, and the manual's make a
   mkdirSync(join(home, "infra"));
   writeFileSync(join(home, "infra", "main.tf"), 'resource "random_pet" "a" {}\n');
   await run(`cd ${home}/infra; tofu init; tofu apply -auto-approve`);
-  expect(await run(examples("README.md", "sh")[1].replaceAll("~", home))).toMatch(/^Verified\./m);
+  expect(await run(examples("README.md", "sh")[0].replaceAll("~", home))).toMatch(/^Verified\./m);
 
   const origin = join(home, "origin.git");
   await run(`git init --bare ${origin}; git remote add origin ${origin}; git push -u origin HEAD`);
