@@ -9,6 +9,21 @@ permissions:
   contents: read
 
 jobs:
+  unit:
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+          cache: npm
+      - run: npm run test:unit
+
   test:
     runs-on: ubuntu-latest
     timeout-minutes: 90

@@ -2,7 +2,7 @@
 import { cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openWorkbench } from "@iac-interop/e2e-terraform-to-pulumi/workbench";
-import { inspect, migrate, verify } from "@iac-interop/migrate";
+import { inspect, migrate, retire, rollback, verify } from "@iac-interop/migrate";
 import { tempDir, withBridge } from "@iac-interop/testbed";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { copySite, edit, failedChecks, hclOf, stamps } from "./stack.ts";
@@ -219,14 +219,13 @@ describe("each check catches its fault", () => {
   });
 });
 
-test("the commands in MIGRATION.md retire the stack and bring it back, and delete nothing", async () => {
-  const markdown = readFileSync(join(out, "MIGRATION.md"), "utf8");
-  const commands = (heading) => new RegExp(`## ${heading}[^]*?\`\`\`sh\\n([^]*?)\`\`\``).exec(markdown)[1];
-  const paste = (heading) =>
-    bench.run(out, "sh", ["-ec", commands(heading)], { env: { ...env, PULUMI_SKIP_CONFIRMATIONS: "1" } });
-  await paste("Retire the source");
-  expect(await pulumi(["stack", "ls"])).not.toMatch(/^dev/m);
-  await tofu(out, ["plan", "-detailed-exitcode"]);
-  await paste("Roll back");
+test("retire guards the stack and rollback brings it back, and neither deletes anything", async () => {
+  const options = { out: join(root, "switched"), env: { ...env, XDG_DATA_HOME: join(root, "data") } };
+  await expect(retire({ ...options, out })).rejects.toThrow(/not retired, because a check failed:\n {2}source-unmoved/);
+  await move(options.out, { allowPlaintextState: true, verify: false });
+  await retire(options);
+  await expect(pulumi(["preview", "--stack", "dev"])).rejects.toThrow(/RetiredSeeMigrationMd[^]*protect/);
+  await tofu(options.out, ["plan", "-detailed-exitcode"]);
+  await rollback(options);
   await pulumi(["preview", "--expect-no-changes", "--stack", "dev"]);
 });

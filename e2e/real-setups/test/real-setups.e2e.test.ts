@@ -60,7 +60,12 @@ async function workplace(node, files, more) {
     mkdirSync(dirname(join(dir, name)), { recursive: true });
     writeFileSync(join(dir, name), text);
   }
-  const own = { IAC_INTEROP_CACHE_DIR: join(root, "the cache"), TMPDIR: tempDir("t m p"), ...more };
+  const own = {
+    IAC_INTEROP_CACHE_DIR: join(root, "the cache"),
+    XDG_DATA_HOME: join(root, "data"),
+    TMPDIR: tempDir("t m p"),
+    ...more,
+  };
   const base = { ...withNode(engineEnv(), node), ...localStack.env, PULUMI_CONFIG_PASSPHRASE: undefined };
   const { env, stop } = await startLanguageHost({ ...base, ...own });
   onTestFinished(stop);
@@ -86,7 +91,7 @@ const verified = { exitCode: 0, verified: true, problems: [] };
 
 test("OpenTofu with encrypted state in S3, to Pulumi's S3 backend with KMS, on Node 20", async () => {
   const [from, to, site] = await Promise.all(["tofu-state", "pulumi-state", "site"].map(bucket));
-  const { dir, out, run, cli } = await workplace(20, {
+  const { root, dir, out, run, cli } = await workplace(20, {
     "main.tf": asWindowsSaves(`terraform {
   backend "s3" {}
   encryption {
@@ -148,6 +153,24 @@ resource "aws_s3_object" "settings" {
   expect(stored.checkpoint.latest.secrets_providers).toMatchObject({ type: "cloud", state: { url: kms() } });
   for (const { Key, VersionId } of (await history(to)).Versions)
     expect(await textOf(to, Key, VersionId)).not.toMatch(new RegExp(`marker-token|${password}`));
+
+  // The source has since been initialised for another key, in which the workspace has the same name.
+  await run(
+    dir,
+    "tofu",
+    "init",
+    "-reconfigure",
+    "-backend-config=prod.s3.tfbackend",
+    "-backend-config=key=other.tfstate",
+  );
+  await run(dir, "tofu", "workspace", "select", "-or-create", "prod");
+  const [shop, other] = await Promise.all(["shop", "other"].map((key) => textOf(from, `env:/prod/${key}.tfstate`)));
+  expect(await run(root, "node", command, "retire", out, "--yes")).toMatch(/Retired .*"prod".*shop.tfstate/);
+  expect(await textOf(from, "env:/prod/other.tfstate")).toBe(other);
+  expect(JSON.parse(await textOf(from, "env:/prod/shop.tfstate"))).toMatchObject({
+    serial: JSON.parse(shop).serial + 1,
+    encrypted_data: expect.any(String),
+  });
 
   await run(out, "pulumi", "config", "set", "greeting", "welcome", "--stack", "prod");
   await run(out, "pulumi", "up", "--yes", "--skip-preview", "--stack", "prod");

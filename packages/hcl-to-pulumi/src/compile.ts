@@ -8,7 +8,7 @@ import { WORKSPACE } from "./expression/reference.ts";
 import { CompileError, formatRemark, remark, type CompileOptions, type Program, type Remark } from "./program.ts";
 import { firmEdges } from "./project/edges.ts";
 import { importsFor, WORKSPACE_FILE } from "./project/imports.ts";
-import { MOUNTS_FILE, placeFiles } from "./project/paths.ts";
+import { LEFT_BEHIND_FILE, MOUNTS_FILE, placeFiles } from "./project/paths.ts";
 import { compileProviderMeta } from "./project/provider-meta.ts";
 import { compileRoot } from "./project/root-files.ts";
 import { sdkFiles } from "./project/sdks.ts";
@@ -18,7 +18,7 @@ import { COMPONENTS_FILE, componentsFile } from "./project/components.ts";
 export async function compileProgram(options: CompileOptions): Promise<Program> {
   const { configuration } = options;
   const compilation = new Compilation(options);
-  const { copies, mounts } = placeFiles(configuration, options.reads);
+  const { copies, openFolders, mounts } = placeFiles(configuration, options.reads);
 
   let root;
   do {
@@ -50,11 +50,13 @@ export async function compileProgram(options: CompileOptions): Promise<Program> 
 
   const meta = compileProviderMeta(compilation);
   const files = new Map([...sdkFiles(compilation, [...sources.values()].join("\n")), ...meta.files]);
+  if (openFolders.length > 0) files.set(LEFT_BEHIND_FILE, "");
   for (const [path, text] of sources) files.set(path, await layOut(text));
   const impliedProviders = [...neededProviders(configuration.root)];
   return {
     files,
     copies,
+    openFolders,
     config,
     impliedProviders,
     firmEdges: firmEdges(configuration.root),

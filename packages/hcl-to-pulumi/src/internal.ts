@@ -5,4 +5,5 @@ export { formatRemark } from "./program.ts";
 export type { CompileOptions, ProgramProvider, Remark } from "./program.ts";
 export { readSdkManifest, SDK_MANIFEST, type SdkContents } from "./sdk/index.ts";
 export { MAPPING_FILE } from "./project/sdks.ts";
+export { LEFT_BEHIND_FILE } from "./project/paths.ts";
 export { firmEdges } from "./project/edges.ts";

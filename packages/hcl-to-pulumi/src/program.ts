@@ -25,6 +25,10 @@ export interface CompileOptions {
   readonly workspace: string;
   /** The source's absolute path, which `path.cwd` and `abspath` gave. */
   readonly sourceDir: string;
+  /** The body of the root's `encryption` block, with values in place of its variables. It becomes secret stack config. */
+  readonly stateEncryption?: string | undefined;
+  /** The way from the new project to the source, where the path of a local state starts. The default is `sourceDir`. */
+  readonly wayToSource?: string | undefined;
   /** The files and folders that the deployment reads, relative to the source, with forward slashes. */
   readonly reads: readonly string[];
   /** By the address of a `terraform_remote_state` in the root, the stack that its state becomes. */
@@ -52,8 +56,13 @@ export interface Remark {
 export interface Program {
   /** By path in the new project: `index.ts`, the other sources, and `sdks/`. */
   readonly files: ReadonlyMap<string, string>;
-  /** For each of `reads`, and each existing path that the source names, where the program looks for it. */
-  readonly copies: readonly { readonly from: string; readonly to: string }[];
+  /**
+   * For each of `reads`, and each path that the source names, where the program looks for it. With `only`, the path is
+   * a folder from which variables pick a file, and only the paths in it that match can be meant.
+   */
+  readonly copies: readonly { readonly from: string; readonly to: string; readonly only?: RegExp }[];
+  /** The source's folders in which the code does not tell which files it reads. `left-behind.txt` is for those that are not copied. */
+  readonly openFolders: readonly string[];
   /** The stack's config, in the project's namespace. Each value is the exact text to set. */
   readonly config: readonly { readonly key: string; readonly value: string; readonly secret: boolean }[];
   /** Providers that have no block, by type. The program makes one of each at the root, named by its type. */

@@ -141,7 +141,7 @@ resource "time_static" "born" {}
 resource "terraform_data" "big" { input = [9007199254740993, time_static.born.unix] }`,
   });
   edit(join(source.dir, "main.tf"), "length = 2", "length = 3");
-  const { report } = await onBridge(source);
+  const { report } = await migrate(source, ["--providers=bridge", "--json", "--allow-pending-changes"]);
   expect(failedChecks(report)).toEqual([]);
   expect(report.notes).toEqual([
     expect.stringContaining("terraform_data, so that still runs on iac-interop's host"),

@@ -11,7 +11,7 @@ test("a cdktn app becomes a verified Pulumi project for each stack", async () =>
   const before = stamps(dir);
   const { status, report } = await migrate({ dir, out }, ["--json", "--var", "size=2"]);
   expect(report.error ?? report.checks.flatMap(({ problems }) => problems)).toEqual([]);
-  expect([status, report.checks.length, report.notes]).toEqual([0, 8, []]);
+  expect([status, report.checks.length, report.notes]).toEqual([0, 9, []]);
   expect(stamps(dir)).toEqual(before);
 
   const urns = report.resources.map(({ target }) => target);
@@ -23,7 +23,6 @@ test("a cdktn app becomes a verified Pulumi project for each stack", async () =>
   expect(program).toContain('from "./modules/site-tag.ts"');
   expect(program).toContain("parent: components.site");
   expect(existsSync(join(web, "assets"))).toBe(true);
-  exec(web, "npm", ["run", "check"]);
 
   // The secret that came from the other stack is still encrypted after the program's own first update.
   exec(web, "pulumi", ["up", "--yes", "--skip-preview", "--stack", "dev"]);

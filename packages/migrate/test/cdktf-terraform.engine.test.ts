@@ -94,6 +94,20 @@ describe("a cdktf app of two stacks", () => {
     );
     expect([status, report.stacks.length]).toEqual([0, 1]);
     expect(textOf(join(target, "base"), /\.tf$/)).toBe(textOf(join(out, "base"), /\.tf$/));
+    expect((await cli(["retire", target, "--yes"])).stderr).toMatch(/web still reads a state .* It has not moved/);
+  });
+
+  test("retire takes the reader first, and rollback gives both stacks back", async () => {
+    const states = () =>
+      ["base", "web"].map((name) => exec(join(source.dir, "cdktf.out/stacks", name), "terraform", ["state", "list"]));
+    const deployed = states();
+    expect((await cli(["retire", out, "--only", "base", "--yes"])).stderr).toMatch(/web still reads a state/);
+    const { status, stdout, stderr } = await cli(["retire", out, "--yes"]);
+    expect([status, stdout], stderr).toEqual([0, expect.stringMatching(/web.*\n.*base/)]);
+    expect(states()).toEqual(Array(2).fill(expect.stringMatching(/^terraform_data.retired\w+\n$/)));
+    expect(await cli(["rollback", out, "--yes"])).toMatchObject({ status: 0 });
+    expect(states()).toEqual(deployed);
+    expect(() => exec(join(out, "base"), "terraform", ["plan"])).toThrow(/retired_by_iac_interop/);
   });
 
   test.each([

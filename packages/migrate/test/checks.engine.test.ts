@@ -29,6 +29,7 @@ describe("a migration", () => {
       "no-changes",
       "no-leaks",
       "source-unmoved",
+      "types",
     ]);
     expect([first.status, first.report.verified, first.report.notes]).toEqual([0, true, []]);
     expect(first.stderr.match(/\[\d\/5\]/g)).toHaveLength(5);
@@ -62,8 +63,7 @@ describe("a migration", () => {
     expect(propertyDependencies).toEqual({ input: dependencies, __declared: dependencies });
   });
 
-  test("writes a project that type-checks, and takes our packages from vendor/ alone", () => {
-    exec(source.out, "npm", ["run", "check"]);
+  test("writes a project that takes our packages from vendor/ alone", () => {
     const own = Object.entries(JSON.parse(readFileSync(file("package-lock.json"), "utf8")).packages).filter(([path]) =>
       /@iac-interop\/[^/]+$/.test(path),
     );
@@ -97,11 +97,13 @@ describe("a planted fault", () => {
     pulumi(["stack", "import"], JSON.stringify(checkpoint));
   }
 
-  test("source-clean: a change that was never applied", async () => {
+  test("source-clean: a change that was never applied, and types: code that runs with a wrong type", async () => {
     edit(join(source.dir, "main.tf"), '"kept"', '"edited"');
-    expect((await verify("source-clean")).problems).toBe(
+    writeFileSync(file("extra.ts"), 'export const size: number = "large";');
+    expect((await verify("source-clean", "types")).problems.split("\n")).toEqual([
       "The source would update terraform_data.lone, and the target would not.",
-    );
+      expect.stringMatching(/^extra.ts\(1,14\): error TS2322/),
+    ]);
   });
 
   test("source-clean: a pending move", async () => {
@@ -242,16 +244,5 @@ new time.Static("now", {}, { provider: new time.Provider("time", {}) });\n`,
       0,
       expect.stringMatching(/Verified\. 6 resources and 3 outputs.*pulumi preview --stack dev/s),
     ]);
-  });
-
-  test("the commands in MIGRATION.md retire the source, and roll back", () => {
-    const commands = (heading) =>
-      new RegExp(`## ${heading}.*?\`\`\`sh\n(.*?)\`\`\``, "s").exec(readFileSync(file("MIGRATION.md"), "utf8"))[1];
-    const listed = source.run("state", "list");
-    exec(source.out, "sh", ["-ec", commands("Retire the source")]);
-    expect(source.run("state", "list")).toBe("");
-    exec(source.out, "sh", ["-ec", commands("Roll back").replace("stack rm", "stack rm --yes")]);
-    expect(source.run("state", "list")).toBe(listed);
-    expect(() => pulumi(["stack", "export"])).toThrow(/no stack named/);
   });
 });

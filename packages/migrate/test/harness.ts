@@ -8,7 +8,12 @@ import { afterAll, expect } from "vitest";
 
 const bin = fileURLToPath(new URL("../bin/iac-interop.js", import.meta.url));
 
-const host = await startLanguageHost({ ...engineEnv(), IAC_INTEROP_CACHE_DIR: tempDir("cache"), CI: "true" });
+const host = await startLanguageHost({
+  ...engineEnv(),
+  IAC_INTEROP_CACHE_DIR: tempDir("cache"),
+  XDG_DATA_HOME: tempDir("data"),
+  CI: "true",
+});
 afterAll(() => host.stop());
 export const { env } = host;
 

@@ -1,9 +1,9 @@
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { parseAddress } from "@iac-interop/core-resources/internal";
 import { expectedFiles } from "@iac-interop/testbed";
 import { expect, test } from "vitest";
 import { claims } from "../src/checks/check.ts";
-import { markdownOf } from "../src/report/markdown.ts";
+import { markdownOf, withSwitchSections } from "../src/report/markdown.ts";
 import { cdktfGuide, REMARKS } from "../src/sources/cdktf/guide.ts";
 import { pulumiSourceGuide } from "../src/sources/pulumi/guide.ts";
 import { terraformSourceGuide } from "../src/sources/terraform/guide.ts";
@@ -27,11 +27,6 @@ const reportOf = (tool, resources, more = {}) => ({
   ...more,
 });
 
-const stateOf = (addresses, tool) => ({
-  origin: { tool, workspace: "default" },
-  snapshot: { instances: addresses.map((address) => ({ address: parseAddress(address) })) },
-});
-
 function written(report, source, flag) {
   const guide = report.target.tool === "pulumi" ? pulumiTargetGuide : terraformTargetGuide;
   return markdownOf(report, source, guide(report, source.remarks, flag));
@@ -39,35 +34,23 @@ function written(report, source, flag) {
 
 function fromTerraform(more, hasLocalState = false) {
   const report = reportOf("pulumi", (address, target) => ({ address, target }), more);
-  const state = stateOf(
-    moved.map(([address]) => address),
-    "tofu",
-  );
-  return written(report, terraformSourceGuide(report, state), hasLocalState);
+  return written(report, terraformSourceGuide(report), hasLocalState);
 }
 
 function fromCdktf(tool) {
-  const stacks = ["base", "web"].map((name, index) => ({
-    name,
-    originalDir: `/work/shop/cdktf.out/stacks/${name}`,
-    ...stateOf([moved[index][0]], "terraform"),
-  }));
+  const stacks = [{ name: "base" }, { name: "web" }];
   const resource = (address, urn) => ({
     stack: address.startsWith("module.") ? "web" : "base",
     address: address.replace(/\.(db|name)/, "$&_1A2B3C4D"),
     target: tool === "pulumi" ? urn : address,
   });
   const report = reportOf(tool, resource, { stacks });
-  return written(report, cdktfGuide(report, stacks, REMARKS[tool === "pulumi" ? "configuration" : "hcl"]), true);
+  return written(report, cdktfGuide(report, REMARKS[tool === "pulumi" ? "configuration" : "hcl"]), true);
 }
 
 function fromPulumi() {
   const report = reportOf("tofu", (target, address) => ({ address, target, pinned: ["keepers"] }));
-  return written(
-    report,
-    pulumiSourceGuide(report, { dir: "/work/shop", name: "dev", backend: "s3://state bucket" }),
-    true,
-  );
+  return written(report, pulumiSourceGuide(report, { dir: "/work/shop", name: "dev" }), true);
 }
 
 test("each kind of MIGRATION.md is as expected", () => {
@@ -89,3 +72,20 @@ test("each kind of MIGRATION.md is as expected", () => {
   };
   expect(files).toEqual(expectedFiles(fileURLToPath(new URL("expected", import.meta.url)), files));
 });
+
+test.each(["migrated", "app-pulumi"])(
+  "the MIGRATION.md of 0.1.0 in %s loses only its shell lines for the switch",
+  (name) => {
+    const url = new URL(
+      `../../../tools/conformance/test/fixtures/releases/0.1.0/${name}/MIGRATION.md`,
+      import.meta.url,
+    );
+    const old = readFileSync(url, "utf8");
+    const text = withSwitchSections(old);
+    expect(text).toMatch(/iac-interop retire \.[^]*iac-interop rollback \./);
+    expect(text).not.toMatch(/state (rm|push|pull)|stack rm/);
+    const rest = (whole) => whole.split(/## Retire the source[^]*(?=## What moved)/);
+    expect(rest(text)).toEqual(rest(old));
+    expect(withSwitchSections(old.replaceAll("\n", "\r\n"))).toBe(text.replaceAll("\n", "\r\n"));
+  },
+);

@@ -66,7 +66,7 @@ output "result" { value = random_integer.changed.result }
   edit(join(source.dir, "main.tf"), "min = 1", "min = 2");
   edit(join(source.dir, "main.tf"), /module "old".*/, 'resource "random_pet" "new" {}\noutput "added" { value = "x" }');
 
-  const { status, report } = await migrate(source, ["--json"]);
+  const { status, report } = await migrate(source, ["--json", "--allow-pending-changes"]);
   expect([problemsOf(report), status]).toEqual([[], 0]);
   const changes = [
     "create local_file.gone",

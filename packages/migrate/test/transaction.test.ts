@@ -15,18 +15,19 @@ const failing = (work) =>
 test("a failure puts back what was changed and removes what was made, and leaves the files of others", async () => {
   const dir = tempDir();
   writeFileSync(join(dir, "edited"), "before");
-  writeFileSync(join(dir, "real"), "before");
+  writeFileSync(join(dir, "real"), "linked");
   symlinkSync("real", join(dir, "link"));
   const work = failing(async (run) => {
     const tx = openTransaction(run);
+    await tx.claim(join(dir, "edited"), join(dir, "edited"));
     await tx.write(dir, Object.entries({ edited: "after", link: "after", "a/b/new": "", "shared/new": "" }));
-    await tx.write(dir, [["edited", "again"]]);
+    await tx.write(dir, Object.entries({ edited: "again", link: "again" }));
     await tx.claim(join(dir, "installed"));
     mkdirSync(join(dir, "installed/deep"), { recursive: true });
     writeFileSync(join(dir, "shared/theirs"), "kept");
   });
   await expect(work).rejects.toThrow("It failed.");
-  expect(readFiles(dir)).toMatchObject({ edited: "before", real: "before", "shared/theirs": "kept" });
+  expect(readFiles(dir)).toMatchObject({ edited: "before", real: "linked", "shared/theirs": "kept" });
   expect(lstatSync(join(dir, "link")).isSymbolicLink()).toBe(true);
   expect(["a", "installed", "shared/new"].filter((path) => existsSync(join(dir, path)))).toEqual([]);
 });

@@ -164,3 +164,13 @@ test("a token from before a plugin renamed it is read, and one that two types sh
   expect([...renamed.types.keys()]).toEqual(["toys:old:Box"]);
   expect(mappedLayout(renamed, schemas, "toy_box_legacy")).toMatchObject({ type: "toy_box", token: "toys:old:Box" });
 });
+
+test.each(["toy_box_legacy", "toy_box_v2_compat"])(
+  "a plugin's copy of a type, %s, is the provider's type",
+  (listed) => {
+    const mapping = readPluginMapping(
+      JSON.stringify({ name: "toy", resources: { [listed]: { tok: "toy:a/old:Old" } } }),
+    );
+    expect(mappedLayout(mapping, schemas, listed)).toMatchObject({ type: "toy_box", token: "toy:a/old:Old" });
+  },
+);

@@ -24,3 +24,6 @@ export type { PlanOptions, ProjectOptions } from "./cli/project.ts";
 export { readRemoteOutputs } from "./cli/remote-state.ts";
 export { withInstalledProvider, type InstalledProvider } from "./cli/install-provider.ts";
 export { readStateFile } from "./state/file.ts";
+
+export type { Backend } from "./cli/data-dir.ts";
+export { readWorkspaceVariables, type WorkspaceVariable } from "./cli/workspace-variables.ts";

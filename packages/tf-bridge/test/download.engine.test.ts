@@ -1,3 +1,4 @@
+// Engines: terraform
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { engineEnv, tempDir } from "@iac-interop/testbed";
@@ -121,12 +122,26 @@ test("a token goes to the registry, and into neither the archive's request nor a
   }
 });
 
+test("an archive is asked for with the login in .netrc, as Terraform asks for it", async () => {
+  const env = machine();
+  const logins = `machine other login no password no\r\nmachine ${registry.host}\r\n  login me\r\n  password marker-p\r\n`;
+  writeFileSync(join(env.HOME, ".netrc"), logins);
+  const sent = () => registry.requests.splice(0).findLast(({ path }) => path.endsWith(".zip")).authorization;
+  const { cwd } = await tofuLocks("1.2.0");
+  // It downloads the archive, and then refuses it, because it is not signed.
+  const options = { cwd, env: { ...engineEnv(), ...env, PATH: engineEnv().PATH, TF_DATA_DIR: "again" }, reject: false };
+  await execa("terraform", ["init"], options);
+  const expected = sent();
+  await download(locked, env);
+  expect([sent(), expected]).toEqual(Array(2).fill(`Basic ${btoa("me:marker-p")}`));
+});
+
 test("provider_installation decides where a release may come from", async () => {
   const through = (method) => download(locked, machine(`provider_installation {\n${method}\n}\n`));
   const packed = tempDir("mirror");
   await expect(through('direct { exclude = ["hashicorp/*"] }')).rejects.toThrow(/no provider_installation method/);
   await expect(through(`filesystem_mirror { path = "${packed}" }`)).rejects.toThrow(/there is no release 1.2.0/);
-  await expect(through('dev_overrides { "a/b" = "c" }')).rejects.toThrow(/cli.tfrc could not be parsed/);
+  await expect(through("direct { exclude = ")).rejects.toThrow(/cli.tfrc could not be parsed/);
   expect(registry.requests).toEqual([]);
 
   expect(await through(`network_mirror { url = "${registry.url}/mirror/" }`)).toBe("release 1.2.0");
@@ -155,6 +170,28 @@ test.each([
   const [ours, theirs] = [await newest(constraint), (await tofuLocks(constraint)).locked];
   expect(ours.version).toBe(theirs.version);
   expect(ours.hashes).toEqual(expect.arrayContaining([...theirs.hashes, `zh:${OTHER_SUM}`]));
+});
+
+test("a .tfrc beside the main file counts, and dev_overrides does not stop a download", async () => {
+  const { TF_CLI_CONFIG_FILE, ...env } = machine();
+  cpSync(TF_CLI_CONFIG_FILE, join(env.HOME, ".terraformrc"));
+  mkdirSync(join(env.HOME, ".terraform.d"));
+  const policy = (method) =>
+    writeFileSync(
+      join(env.HOME, ".terraform.d/policy.tfrc"),
+      `provider_installation {\n  dev_overrides {\n    "acme/vault" = "/bin"\n  }\n  ${method}\n}\n`,
+    );
+  policy(`filesystem_mirror { path = "${env.HOME}" }`);
+  await expect(download(locked, env)).rejects.toThrow(/there is no release 1.2.0/);
+  expect(registry.requests).toEqual([]);
+  policy("direct {}");
+  expect(await download(locked, env)).toBe("release 1.2.0");
+});
+
+test("a server's error is retried, and a proxy needs no scheme", async () => {
+  registry.settings.failures = 2;
+  expect(await download(locked, machine("", { HTTPS_PROXY: "127.0.0.1:1" }))).toBe("release 1.2.0");
+  expect(registry.settings.failures).toBe(0);
 });
 
 test("a constraint that nothing meets, or that is none, is refused", async () => {

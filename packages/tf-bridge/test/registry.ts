@@ -28,7 +28,7 @@ export function zip(files) {
  */
 export async function startRegistry({ secure = false } = {}) {
   const [archives, swapped, requests] = [new Map(), new Map(), []];
-  const settings = { token: undefined };
+  const settings = { token: undefined, failures: 0 };
   const fileOf = (version, platform = PLATFORM) => `terraform-provider-random_${version}_${platform}.zip`;
 
   function answer(path, url) {
@@ -69,6 +69,7 @@ export async function startRegistry({ secure = false } = {}) {
   function serve({ url: target, headers }, response) {
     const path = target.split("?")[0];
     requests.push({ path, authorization: headers.authorization });
+    if (settings.failures > 0 && settings.failures--) return response.writeHead(503).end();
     if (settings.token && !path.startsWith("/files/") && headers.authorization !== `Bearer ${settings.token}`)
       return response.writeHead(401).end();
     const body = answer(path, url);

@@ -1,12 +1,30 @@
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { readFileSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { ValueError } from "@iac-interop/core-values";
 import { nodeFileSystem } from "@iac-interop/hcl";
 import type { FileSystem } from "@iac-interop/hcl/internal";
 
 const mounts: { readonly path: string; readonly folder: string }[] = [];
 
+/** The files that stayed in the source and the folders above them, by absolute path. A folder has its names. */
+const absent = new Map<string, Set<string> | "file">();
+
 /** Makes the file functions find what is under `path` in `folder` instead. Both start at the working directory. */
 export function mount(path: string, folder: string): void {
   mounts.push({ path, folder });
+}
+
+/**
+ * Takes a text file that lists, one on each line, the source's files that were not copied. The file functions go on
+ * seeing those, and fail when they read one. Otherwise `fileexists` or `try` would quietly take a default.
+ */
+export function leftBehind(list: string): void {
+  for (const line of new TextDecoder().decode(readFileSync(list)).split(/\r?\n/).filter(Boolean)) {
+    let path = resolve(line);
+    absent.set(path, "file");
+    for (let folder = dirname(path); folder !== path; [path, folder] = [folder, dirname(folder)])
+      absent.set(folder, ((absent.get(folder) ?? new Set()) as Set<string>).add(relative(folder, path)));
+  }
 }
 
 function below(root: string, path: string): string | undefined {
@@ -25,7 +43,16 @@ function locate(path: string): string {
 }
 
 export const mountedFileSystem: FileSystem = {
-  kind: (path) => nodeFileSystem.kind(locate(path)),
-  list: (path) => nodeFileSystem.list(locate(path)),
-  read: (path) => nodeFileSystem.read(locate(path)),
+  kind(path) {
+    const left = absent.get(resolve(path));
+    return nodeFileSystem.kind(locate(path)) ?? (left instanceof Set ? "directory" : left);
+  },
+  list(path) {
+    const left = absent.get(resolve(path)) ?? [];
+    return [...new Set([...(nodeFileSystem.kind(locate(path)) ? nodeFileSystem.list(locate(path)) : []), ...left])];
+  },
+  read(path) {
+    if (nodeFileSystem.kind(locate(path))) return nodeFileSystem.read(locate(path));
+    throw new ValueError("limit", `the migration did not copy ${relative(".", path)}; copy it from the source`);
+  },
 };

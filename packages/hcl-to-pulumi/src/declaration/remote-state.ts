@@ -6,7 +6,7 @@ import { camel } from "../code/names.ts";
 import { property, quote, templateText } from "../code/text.ts";
 import { compileAs } from "../expression/literal.ts";
 import { note, refuse, type Scope } from "../scope.ts";
-import { ANY, instanceOf, objectOf, recordOf, STRING, timed, type Instance } from "../shape/shape.ts";
+import { ANY, instanceOf, objectOf, recordOf, STRING, timed, type Instance, type Shape } from "../shape/shape.ts";
 import { declare, expand, type EmittedResource } from "./expansion.ts";
 
 /** Another stack that moves to Pulumi in the same migration, under the same stack name. */
@@ -28,7 +28,7 @@ export function compileRemoteState(scope: Scope, resource: Resource): string {
     return declare(
       scope,
       address,
-      expand(scope, resource, (inner) => readState(inner, resource)),
+      expand(scope, resource, (inner, name) => readState(inner, resource, name)),
     );
   if (count || forEach || enabled || hasDefaults) {
     const message =
@@ -61,13 +61,18 @@ export function compileRemoteState(scope: Scope, resource: Resource): string {
   return declare(scope, address, { text, shape: instanceOf(reference) });
 }
 
+const MAYBE_LATE: Shape = { kind: "any", timing: "maybe", nullable: true, deep: true };
 const STATE = objectOf(
-  new Map([["outputs", recordOf("object", { kind: "any", timing: "maybe", nullable: true, deep: true })]]),
+  new Map<string, Shape>([
+    ["outputs", recordOf("object", MAYBE_LATE)],
+    ...["backend", "config", "defaults", "workspace"].map((name) => [name, MAYBE_LATE] as const),
+  ]),
 );
 
 /** A state that stays in Terraform is read on each run. */
-function readState(scope: Scope, { body, range }: Resource): EmittedResource {
-  const { comments, options } = scope.unit.compilation;
+function readState(scope: Scope, { body, range }: Resource, name: string): EmittedResource {
+  const { compilation } = scope.unit;
+  const { comments, options } = compilation;
   let isLocal = true;
   const settings = body.items.map((item) => {
     if (item.kind !== "attribute")
@@ -86,10 +91,13 @@ function readState(scope: Scope, { body, range }: Resource): EmittedResource {
     if (item.name === "backend") isLocal = code.literal === undefined || code.literal === "local";
     return comments.around(item.comments, `${property(item.name, code.text)},`);
   });
+  settings.push(`${property("name", name)},\n`);
+  if (options.configuration.root.encryption)
+    settings.push(`encryption: ${compilation.liftSecret(options.stateEncryption ?? "", "state_encryption").text},\n`);
   const how = isLocal ? "A local path still starts at the source's folder." : "That needs tofu or terraform on PATH.";
   note(scope, range, "remote-state", `The program goes on reading this Terraform state. ${how}`);
   return {
-    text: `tf.remoteState({\n${settings.join("")}}${isLocal ? `, ${quote(options.sourceDir)}` : ""})`,
+    text: `tf.remoteState({\n${settings.join("")}}${isLocal ? `, ${quote(options.wayToSource ?? options.sourceDir)}` : ""})`,
     shape: STATE,
     promised: true,
   };

@@ -16,6 +16,9 @@ import type { Program } from "../program.ts";
 
 export const MOUNTS_FILE = "mounts.ts";
 
+/** The list of the files in `Program.openFolders` that were not copied. */
+export const LEFT_BEHIND_FILE = "left-behind.txt";
+
 const FOREIGN = /^(?:\.\.(?:\/\.\.)*|\.terraform)(?=\/|$)/;
 
 function expressionsOf(declaration: Declaration): Expression[] {
@@ -31,58 +34,73 @@ function expressionsOf(declaration: Declaration): Expression[] {
   return declaration.forEach ? [declaration.forEach, ...own] : own;
 }
 
-/** The start of a path that is the same whatever the variables are, and whether that is all of it. */
-function fixedStart(module: Module, node: Expression | TemplatePart): [text: string, whole: boolean] {
-  if (node.kind === "string" || node.kind === "text") return [node.value, true];
-  if (
-    node.kind === "attribute" &&
-    node.object.kind === "identifier" &&
-    node.object.name === "path" &&
-    node.name !== "cwd"
-  )
-    return [node.name === "module" ? module.dir : ".", true];
-  if (node.kind !== "template" && node.kind !== "interpolation") return ["", false];
-  let text = "";
-  for (const part of children(node)) {
-    const [more, whole] = fixedStart(module, part);
-    text += more;
-    if (!whole) return [text, false];
-  }
-  return [text, true];
+/** Stands for a part of a path that depends on a variable or a resource. No path has it. */
+const ANY = "\0";
+
+/** The text of a path, as far as it is the same whatever the variables are. */
+function pathText(module: Module, node: Expression | TemplatePart, depth = 0): string {
+  if (node.kind === "string" || node.kind === "text") return node.value;
+  if (node.kind === "template" || node.kind === "interpolation")
+    return children(node)
+      .map((part) => pathText(module, part, depth))
+      .join("");
+  if (node.kind !== "attribute" || node.object.kind !== "identifier") return ANY;
+  const local = node.object.name === "local" && depth < 20 ? module.locals.get(node.name) : undefined;
+  if (local) return pathText(module, local.value, depth + 1);
+  return node.object.name === "path" && node.name !== "cwd" ? (node.name === "module" ? module.dir : ".") : ANY;
 }
 
-/** What the file functions name: a file, or the folder from which variables pick one. Other values may need them. */
-function namedPaths({ modules }: Configuration): string[] {
-  return modules.flatMap((module) => {
+type Named = Omit<Program["copies"][number], "to">;
+
+/**
+ * What the file functions name: a file, or the files among which variables pick one. Other values may need them.
+ * `open` has the folders in which the code does not tell which files those are.
+ */
+function namedPaths({ modules }: Configuration): { named: Named[]; open: string[] } {
+  const open = new Set<string>();
+  const named = modules.flatMap((module) => {
     const reading = module.files
       .flatMap((file) => file.declarations.flatMap(expressionsOf))
       .flatMap(calls)
       .filter(({ name }) => functionSignatures().get(name)?.readsFiles);
-    return reading.flatMap(({ args: [path] }) => {
-      const [text, whole] = path ? fixedStart(module, path) : ["", false];
-      const named = posix.normalize(whole ? text : text.slice(0, text.lastIndexOf("/") + 1)).replace(/\/$/, "");
+    return reading.flatMap(({ args: [path] }): Named[] => {
+      const text = path ? pathText(module, path) : ANY;
+      const cut = text.includes(ANY) ? text.lastIndexOf("/", text.indexOf(ANY)) + 1 : text.length;
+      const from = posix.normalize(text.slice(0, cut)).replace(/\/$/, "");
+      const pieces = text.slice(cut).split(ANY);
       // A module's whole folder, or one above it, holds far more than it reads.
-      return named === module.dir || /^[./]*$/.test(named) ? [] : [named];
+      const isWide = from === module.dir || /^[./]*$/.test(from);
+      if (isWide && from !== "") open.add(from);
+      if (pieces.every((piece) => piece === "")) return isWide ? [] : [{ from }];
+      if (text.startsWith(ANY)) return [];
+      const pattern = pieces.map((piece) => piece.replace(/[^\w/]/g, "\\$&")).join(isWide ? "[^/]*" : ".*");
+      return [{ from, only: new RegExp(`^${pattern}$`) }];
     });
   });
+  return { named, open: [...open].sort() };
 }
 
 export function placeFiles(
   configuration: Configuration,
   reads: readonly string[],
-): { copies: Program["copies"]; mounts: string | undefined } {
-  const paths = [...new Set([...reads.map((path) => posix.normalize(path)), ...namedPaths(configuration)])]
-    .filter((path) => !/^([/~]|[A-Za-z]:)/.test(path))
-    .sort();
+): Pick<Program, "copies" | "openFolders"> & { mounts: string | undefined } {
+  const { named: written, open } = namedPaths(configuration);
+  const all: Named[] = [...reads.map((path) => ({ from: posix.normalize(path) })), ...written];
+  const paths = [...new Map(all.map((each) => [`${each.from}\0${each.only}`, each])).values()]
+    .filter(({ from }) => !/^([/~]|[A-Za-z]:)/.test(from))
+    .sort((a, b) => (a.from < b.from ? -1 : 1));
   const mounts = new Map<string, string>();
-  const copies = paths.map((from) => {
+  const copies = paths.map((named) => {
+    const { from } = named;
     const [prefix] = FOREIGN.exec(from) ?? [];
-    if (prefix === undefined) return { from, to: from };
+    if (prefix === undefined) return { ...named, to: from };
     if (!mounts.has(prefix)) mounts.set(prefix, mounts.size === 0 ? "files" : `files-${mounts.size + 1}`);
-    return { from, to: `external/${mounts.get(prefix)}${from.slice(prefix.length)}` };
+    return { ...named, to: `external/${mounts.get(prefix)}${from.slice(prefix.length)}` };
   });
   const lines = [...mounts].map(([prefix, folder]) => `tf.mount(${quote(prefix)}, ${quote(`external/${folder}`)});\n`);
   const header =
     "// Paths keep the text that they had in Terraform. These say where the files that were outside the project are now.\n";
-  return { copies, mounts: lines.length > 0 ? header + lines.join("") : undefined };
+  const guard = `// Variables decide which file is read. The program fails if it reads one that stayed in the source.\ntf.leftBehind(${quote(LEFT_BEHIND_FILE)});\n`;
+  const parts = [...(lines.length > 0 ? [header + lines.join("")] : []), ...(open.length > 0 ? [guard] : [])];
+  return { copies, openFolders: open, mounts: parts.join("\n") || undefined };
 }

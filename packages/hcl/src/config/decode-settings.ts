@@ -80,5 +80,5 @@ export function decodeSettings(reader: BlockReader, settings: Settings, override
   };
   reader.blocks("backend", 1, backend);
   reader.blocks("cloud", 0, backend);
-  reader.blocks("encryption", 0, (inner) => (settings.encryption = inner.rest().range));
+  reader.blocks("encryption", 0, (inner) => (settings.encryption = inner.rest()));
 }

@@ -15,6 +15,8 @@ export interface LoadOptions {
   readonly dir: string;
   /** The folder that `init` put a module in, by its key in `modules.json`, such as `app.vpc`. It may be relative to `dir`. */
   readonly installed?: ((key: string) => string | undefined) | undefined;
+  /** The folder that `init` recorded for a local module. It differs from `source` when that is a symbolic link. */
+  readonly linked?: ((key: string, source: string) => string | undefined) | undefined;
   /** Only OpenTofu, the default, reads `.tofu` files. */
   readonly engine?: "tofu" | "terraform" | undefined;
   /** Only files in JSON syntax need them, to tell a block from an argument. */
@@ -54,7 +56,9 @@ export function loadConfiguration(options: LoadOptions): Configuration {
     // OpenTofu takes variables in a source. Then only the manifest knows where it led.
     const written = source.kind === "string" ? source.value : undefined;
     const isLocal = written !== undefined && /^\.\.?[/\\]/.test(written);
-    const found = isLocal ? `${parent.dir}/${written}` : installed?.(key.join("."));
+    const found = isLocal
+      ? (options.linked?.(key.join("."), written) ?? `${parent.dir}/${written}`)
+      : installed?.(key.join("."));
     if (found === undefined)
       throw new HclError(`module "${key.join(".")}" is not installed; run "${engine} init"`, source.range);
     const dir = posix.normalize(found.replaceAll("\\", "/")).replace(/(?<=.)\/$/, "");

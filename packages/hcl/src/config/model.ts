@@ -31,8 +31,8 @@ export interface Module {
   readonly requiredVersions: readonly string[];
   /** A `cloud` block has the type "cloud". */
   readonly backend: { readonly type: string; readonly body: Body; readonly range: Range } | undefined;
-  /** Where the `encryption` block is, if there is one. */
-  readonly encryption: Range | undefined;
+  /** The body of the `encryption` block, if there is one. */
+  readonly encryption: Body | undefined;
   readonly checks: readonly Check[];
   readonly moved: readonly Moved[];
   readonly imports: readonly Import[];

@@ -3,6 +3,7 @@ import { child } from "@iac-interop/core-values/internal";
 import type { PlannedChange } from "@iac-interop/tf-bridge/internal";
 import { differences, isReal, pathList } from "../model/compare.ts";
 import type { Diagnostic } from "../model/diagnostic.ts";
+import type { Deployment } from "../model/estate.ts";
 import type { DryRun, SourcePlan, TargetChange } from "../model/observation.ts";
 import { note } from "../text/diagnostics.ts";
 import { some } from "../text/words.ts";
@@ -28,10 +29,23 @@ function changesSecret({ before, after }: PlannedChange): boolean {
   });
 }
 
+export interface Allowances {
+  /** The variables whose values the source's dry run took from the target. */
+  readonly borrowed: readonly string[];
+  readonly allowPendingChanges: boolean;
+}
+
+/** Whether a taint or an impure function, in a resource or in one that it depends on, explains its replacement. */
+function isRestless({ declared, edges, restless }: Deployment, address: string): boolean {
+  const block = declared.get(address)?.block ?? address;
+  return [block, ...(edges.get(block) ?? [])].some((each) => restless.has(each));
+}
+
 export function checkSourceClean(
+  source: Deployment,
   plan: SourcePlan | Error,
   dryRun: DryRun | Error,
-  borrowed: readonly string[] = [],
+  { borrowed, allowPendingChanges }: Allowances,
 ): Findings {
   if (plan instanceof Error) return { problems: [plan.message] };
   const targets = new Map(dryRun instanceof Error ? [] : dryRun.changes.map((change) => [change.name, change]));
@@ -49,11 +63,22 @@ export function checkSourceClean(
     else if (isReal(change)) {
       const reason = dryRun instanceof Error ? "the target's dry run failed" : mismatch(change, targets.get(address));
       if (reason) problems.push(`The source would ${action} ${address}, and ${reason}.`);
+      // The two sides agree on such a change if both were given the same wrong input.
+      else if (!allowPendingChanges && (action === "delete" || (action === "replace" && !isRestless(source, address))))
+        problems.push(
+          `Both sides would ${action} ${address}. Check that the source was read with its usual variables. If the change is meant, apply it first, or give --allow-pending-changes.`,
+        );
       else shared.push(`${action} ${address}`);
     }
   }
   // A wrong value in the target's config would change both sides alike.
-  const doubtful = borrowed.length > 0 ? [...plan.resources, ...plan.outputs].filter(changesSecret) : [];
+  // The change that such a value makes is marked as secret only if the variable is.
+  const hasPlain = borrowed.some((name) => !source.givenVariables.get(name)?.secret);
+  const mayFollow = (change: PlannedChange): boolean =>
+    hasPlain
+      ? isReal(change) && change.action !== "create" && !isRestless(source, change.address) && shared.length > 0
+      : changesSecret(change);
+  const doubtful = borrowed.length > 0 ? [...plan.resources, ...(hasPlain ? [] : plan.outputs)].filter(mayFollow) : [];
   if (doubtful.length > 0) {
     const names = some(borrowed.map((name) => `TF_VAR_${name}`));
     problems.push(

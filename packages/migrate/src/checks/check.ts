@@ -11,6 +11,7 @@ export const claims: Readonly<Record<CheckName, string>> = {
   "no-changes": "The target's dry run, with refresh, has no change that the source lacks",
   "no-leaks": "No known secret is in a written file",
   "source-unmoved": "The source has not been applied since it was read",
+  types: "The program passes `tsc`",
 };
 
 /** What one check found. It passes if there are no problems. Neither list ever holds a value. */

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Snapshot } from "@iac-interop/core-resources";
 import { formatAddress, type Instance } from "@iac-interop/core-resources/internal";
+import type { Value } from "@iac-interop/core-values";
+import { child, children, isPrimitiveType, type Path } from "@iac-interop/core-values/internal";
 import { differences, madePlain, pathList } from "../model/compare.ts";
 import type { Deployment } from "../model/estate.ts";
 import type { DryRun, Revision, TargetState } from "../model/observation.ts";
@@ -73,7 +75,7 @@ export function checkState(snapshot: Snapshot, state: TargetState): Findings {
 }
 
 /** How the source's state differs from the one that was migrated, if it does. */
-function revisionChange(migrated: Revision, current: Revision): string | undefined {
+export function revisionChange(migrated: Revision, current: Revision): string | undefined {
   if (isDeepStrictEqual(migrated, current)) return undefined;
   if ("hash" in migrated || "hash" in current) return "The stack has been updated or refreshed since it was migrated.";
   if (current.lineage !== migrated.lineage)
@@ -87,4 +89,20 @@ export function checkSourceUnmoved(migrated: Revision, current: Revision | Error
   return {
     problems: change ? [`${change} Two tools now own these resources. Discard the target, and migrate again.`] : [],
   };
+}
+
+/** The resources that the target has added, removed or changed. A refresh turns nulls into empty values, which is no change. */
+export function changedResources(snapshot: Snapshot, state: TargetState): string[] {
+  const [before, now] = [managedInstances(snapshot), state.instances].map(
+    (all) => new Map(all.map((each) => [nameOf(each), each.value])),
+  );
+  const isEmpty = (value: Value | undefined, path: Path): boolean => {
+    const item = path.reduce((parent, step) => parent && child(parent, step), value);
+    return !item || item.isNull || item.data === "" || (!isPrimitiveType(item.type) && children(item).length === 0);
+  };
+  const changed = [...new Set([...before!.keys(), ...now!.keys()])].filter((name) => {
+    const [a, b] = [before!.get(name), now!.get(name)];
+    return !a || !b || differences(a, b).some((path) => !isEmpty(a, path) || !isEmpty(b, path));
+  });
+  return [...changed, ...state.unknown];
 }

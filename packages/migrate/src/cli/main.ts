@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { createInterface } from "node:readline/promises";
 import { Command, CommanderError, Option } from "commander";
 import type { InspectOptions } from "../commands/inspect.ts";
 import type { MigrateOptions, RunOptions, VariableFlag } from "../model/options.ts";
@@ -12,10 +13,12 @@ const [DONE, REFUSED, NOT_VERIFIED] = [0, 1, 2];
 const commands = () => import("../index.ts");
 
 const interrupt = new AbortController();
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"] as const) {
   process.on(signal, () => {
-    if (!interrupt.signal.aborted) console.error("Stopping, and undoing what was written");
-    interrupt.abort(new Error("Interrupted. The source and the target are as they were."));
+    const isSwitch = ["retire", "rollback"].includes(program.args[0] ?? "");
+    if (!interrupt.signal.aborted) console.error(isSwitch ? "Stopping" : "Stopping, and undoing what was written");
+    const state = isSwitch ? "Run the same command again to finish." : "The source and the target are as they were.";
+    interrupt.abort(new Error(`Interrupted. ${state}`));
   });
 }
 // A reader that goes away, as `head` does, must not end a migration halfway.
@@ -40,6 +43,7 @@ const program = new Command("iac-interop")
   .configureOutput({ outputError: (text, write) => write(text.replace(/('--[\w-]+)=.*'/s, "$1'")) })
   .exitOverride();
 const jsonFlag = ["--json", "print one JSON object in place of the summary"] as const;
+const pendingFlag = ["--allow-pending-changes", "pass although both sides would replace or delete a resource"] as const;
 const mappings: string[] = [];
 const providersFlag = (): Option =>
   new Option("--providers <mode>", "what runs the providers under Pulumi (default: hosted)").choices([
@@ -112,6 +116,7 @@ program
   .option(...mappingFlag)
   .option(...sourceFlag)
   .option("--allow-plaintext-state", "to Terraform: let a local state and a variables file hold secrets")
+  .option(...pendingFlag)
   .option("--strict", "exit with status 2 if there is a note")
   .option("--no-verify", "skip the checks")
   .option(...jsonFlag)
@@ -126,10 +131,38 @@ program
   .command("verify")
   .description("run a migration's checks again")
   .argument("<out>", "the folder that migrate wrote")
+  .option(...pendingFlag)
   .option(...jsonFlag)
-  .action(async (out: string, flags: { json?: boolean }) =>
-    conclude(await (await commands()).verify({ ...run, out }), flags),
+  .action(async (out: string, flags: { json?: boolean; allowPendingChanges?: boolean }) =>
+    conclude(await (await commands()).verify({ ...flags, ...run, out }), flags),
   );
+
+/** Shows the steps, and asks whether to take them. */
+async function ask(steps: readonly string[], isAgreed: boolean): Promise<boolean> {
+  console.error(["This will:", ...steps.map((step) => `  - ${step}`), "No cloud resource is changed."].join("\n"));
+  if (isAgreed) return true;
+  if (!process.stdin.isTTY) throw new Error("There is no terminal to ask on, so nothing was changed. Add --yes.");
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question("Go on? [y/N] ", { signal: interrupt.signal }).finally(() => terminal.close());
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+for (const [name, description] of [
+  ["retire", "after a migration, save the source's state and make it forget its resources"],
+  ["rollback", "undo a migration: restore the source's state, and make the target forget its resources"],
+] as const) {
+  program
+    .command(name)
+    .description(description)
+    .argument("<out>", "the folder that migrate wrote")
+    .option("--stack <name>", "only the projects that have this stack")
+    .option("--only <root[/stack]>", "only this project; may be repeated", (one, all: string[] = []) => [...all, one])
+    .option("--yes", "do not ask")
+    .action(async (out: string, { yes = false, ...flags }: { yes?: boolean; stack?: string; only?: string[] }) => {
+      const { done } = await (await commands())[name]({ ...flags, ...run, out, confirm: (steps) => ask(steps, yes) });
+      console.log(done.length > 0 ? done.join("\n") : "There is nothing left to do.");
+    });
+}
 
 program
   .command("sdk")
@@ -155,6 +188,8 @@ program
     if (keepProviders && named.length > 0) throw new Error("Name providers or give --keep-providers, not both.");
     const providers = keepProviders || named.length > 0 ? named : undefined;
     const result = await (await commands()).upgrade({ ...run, dir: ".", providers });
+    if (!result.vendor.to)
+      return console.log("MIGRATION.md is up to date. This folder has no Pulumi project to upgrade.");
     for (const { address, from, to } of result.providers)
       console.log(from === to ? `${address} stays at ${to}` : `${address} moved from ${from} to ${to}`);
     console.log(`vendor/ has iac-interop ${result.vendor.to}, and had ${result.vendor.from}`);

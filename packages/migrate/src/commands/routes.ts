@@ -80,5 +80,5 @@ export function routeOf(from: string, to: string, options: Partial<MigrateOption
     throw refusal("no-route", `There is no migration from ${source?.title ?? from} to ${target?.title ?? to}.`, advice);
   }
   refuseUnfit(options, [...source.options, ...target.options], `a migration from ${source.title} to ${target.title}`);
-  return { from, to, read, target };
+  return { from, to, read, openStates: source.openStates, target };
 }

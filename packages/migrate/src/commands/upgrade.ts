@@ -1,13 +1,17 @@
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
 import { generateSdk } from "@iac-interop/hcl-to-pulumi";
 import { SDK_MANIFEST } from "@iac-interop/hcl-to-pulumi/internal";
 import { type LockedProvider, readLockFile } from "@iac-interop/tf-bridge";
 import { allowsVersion, LOCK_FILE, relocked } from "@iac-interop/tf-bridge/internal";
 import semver from "semver";
 import { builtInProvider } from "../engines/terraform/providers.ts";
+import { MANIFEST_FILE, REPORT_FILE } from "../model/manifest.ts";
 import type { RunOptions } from "../model/options.ts";
-import type { Run } from "../model/ports.ts";
+import type { Run, Transaction } from "../model/ports.ts";
 import { type InstalledProvider, providerType } from "../model/project.ts";
+import { withSwitchSections } from "../report/markdown.ts";
 import { withRun } from "../run/run.ts";
 import { openTransaction } from "../run/transaction.ts";
 import { type Edit, editsFor } from "../targets/pulumi/maintain/edits.ts";
@@ -37,7 +41,7 @@ interface Move {
 export interface UpgradeResult {
   /** Each provider that was asked for, also one that stays where it is. */
   readonly providers: readonly (Move & { readonly address: string })[];
-  /** The release of iac-interop in `vendor/`. */
+  /** The release of iac-interop in `vendor/`. Both are empty in a folder that has none. */
   readonly vendor: Move;
   /** The places in the program that must be edited before an update does there what Terraform would. */
   readonly edits: readonly Edit[];
@@ -111,13 +115,28 @@ async function regenerate(
   return files;
 }
 
+/** The folders at or just above a project that have a migration's record. The projects of an app share the one above them. */
+const recordFolders = (dir: string): string[] =>
+  [dir, dirname(dir)].filter((each) => [REPORT_FILE, MANIFEST_FILE].every((name) => existsSync(join(each, name))));
+
+async function renewGuides(tx: Transaction, dir: string): Promise<void> {
+  for (const folder of recordFolders(dir))
+    await tx.write(folder, [[REPORT_FILE, withSwitchSections(await readFile(join(folder, REPORT_FILE), "utf8"))]]);
+}
+
 /**
  * Moves a migrated project to newer providers and to this release: the lock file, `sdks/` and `vendor/`, all or none.
  * No stack is touched. Each provider upgrades its resources' state in the next update.
  */
 export function upgrade(options: UpgradeOptions): Promise<UpgradeResult> {
   return withRun(options, async (run) => {
-    const dir = projectAround(resolve(options.dir));
+    const start = resolve(options.dir);
+    // A project that moved to Terraform, and the folder above an app's projects, have only `MIGRATION.md` to renew.
+    if (!options.providers?.length && !existsSync(join(start, "Pulumi.yaml")) && recordFolders(start)[0] === start) {
+      await renewGuides(openTransaction(run), start);
+      return { providers: [], vendor: { from: "", to: "" }, edits: [] };
+    }
+    const dir = projectAround(start);
     const vendor = await planVendor(dir);
     const all = await readLockFile(dir);
     const wanted = requests(all, options.providers);
@@ -161,6 +180,7 @@ export function upgrade(options: UpgradeOptions): Promise<UpgradeResult> {
     const tx = openTransaction(run);
     await tx.write(dir, files);
     await vendor.write(tx);
+    await renewGuides(tx, dir);
     await install(run, dir).catch((cause: unknown) => {
       throw new Error(`${messageOf(cause)}\nThe project's files are as they were. Run \`npm ci\` before you use it.`, {
         cause,

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { RunOptions } from "../model/options.ts";
+import type { MigrateOptions, RunOptions } from "../model/options.ts";
 import type { Report } from "../model/report.ts";
 import { verifyEstate } from "../pipeline/verify.ts";
 import { readManifest } from "../record/manifest.ts";
@@ -7,7 +7,7 @@ import { checkFinished } from "../run/out-dir.ts";
 import { withRun } from "../run/run.ts";
 import { routeOf } from "./routes.ts";
 
-export interface VerifyOptions extends RunOptions {
+export interface VerifyOptions extends RunOptions, Pick<MigrateOptions, "allowPendingChanges"> {
   /** The folder that `migrate` wrote. */
   readonly out: string;
 }
@@ -18,6 +18,8 @@ export function verify(options: VerifyOptions): Promise<Report> {
     const out = resolve(options.out);
     checkFinished(out);
     const manifest = await readManifest(out);
-    return verifyEstate(run, routeOf(manifest.from, manifest.to), out, manifest);
+    const allowPendingChanges = options.allowPendingChanges || manifest.allowPendingChanges;
+    return (await verifyEstate(run, routeOf(manifest.from, manifest.to), out, { ...manifest, allowPendingChanges }))
+      .report;
   });
 }

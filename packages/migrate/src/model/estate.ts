@@ -6,6 +6,7 @@ import type { CompileOptions } from "@iac-interop/hcl-to-pulumi/internal";
 import type { Block } from "@iac-interop/hcl/internal";
 import type { EngineName } from "@iac-interop/tf-bridge/internal";
 import type { Diagnostic } from "./diagnostic.ts";
+import type { StackRecord } from "./manifest.ts";
 import type { Edges, Lifecycle, Revision, SourcePlan } from "./observation.ts";
 import type { MigrateOptions } from "./options.ts";
 import type { SourceGuide } from "./ports.ts";
@@ -42,6 +43,10 @@ export interface Root<Code = unknown> {
   readonly deployment: Deployment;
   /** By the address of each `terraform_remote_state` that reads another root of the estate, that root. */
   readonly links: ReadonlyMap<string, Root>;
+  /** The names of all that the source knows to read its state, whether or not they move. */
+  readonly readers?: readonly string[];
+  /** Where the source keeps its state, if its next `init` could name another place. */
+  readonly backend?: StackRecord["backend"];
   /** The address that the source chose for each of its own names, where a later run must choose the same. */
   readonly addresses?: Readonly<Record<string, string>>;
   readonly notes: readonly Diagnostic[];
@@ -56,12 +61,15 @@ export interface Deployment {
   readonly declared: ReadonlyMap<string, Lifecycle>;
   /** What each block depends on, however indirectly. */
   readonly edges: Edges;
+  /** The blocks that change on every run, because they are tainted or call a function such as `timestamp()`. */
+  readonly restless: ReadonlySet<string>;
   readonly secrets: KnownSecrets;
   /** The names and keys that a target has to write, even if a short secret happens to equal one. */
   readonly names: ReadonlySet<string>;
   /** The files that are themselves deployed objects, and so may hold a secret. */
   readonly managedFiles: ReadonlySet<string>;
   readonly givenVariables: ReadonlyMap<string, Value>;
+  readonly privateVariables: ReadonlySet<string>;
   /** Each resource as a report lists it, under the source's own name. `instance` has every known secret marked. */
   readonly resources: readonly (ResourceReport & { readonly instance: Instance })[];
   readonly outputs: Report["outputs"];
@@ -111,5 +119,6 @@ export interface Copy {
   readonly from: string;
   /** A path in the new project, with forward slashes. */
   readonly to: string;
-  readonly holdsSecret: boolean;
+  /** Git must not take it, because it holds a secret or was ignored in the source. */
+  readonly isIgnored: boolean;
 }

@@ -20,6 +20,8 @@ const stack = z.object({
     z.string(),
     z.union([z.object({ json: z.string() }), z.object({ config: z.string(), text: z.boolean() })]),
   ),
+  /** The settings that say where a Terraform source keeps this state. No credential is among them. */
+  backend: z.object({ type: z.string(), config: z.record(z.string(), z.unknown()) }).optional(),
   addresses: z.record(z.string(), z.string()).optional(),
   /** By block, the source's dependencies that the target may lack. */
   excusedEdges: z.record(z.string(), strings),
@@ -27,6 +29,9 @@ const stack = z.object({
     tool: z.enum(["pulumi", "tofu", "terraform"]),
     project: z.string(),
     stack: z.string(),
+    /** Where Pulumi keeps the stack. */
+    backend: z.string().optional(),
+    owner: z.string().optional(),
     /** By provider type, the plugin of each provider that does not run on our host. */
     plugins: z.record(z.string(), plugin).optional(),
     /** Whether a local state and the file of sensitive variables may hold secrets in clear. */
@@ -62,6 +67,7 @@ export const manifestSchema = z.object({
     varFiles: strings.optional(),
     mappings: strings.optional(),
   }),
+  allowPendingChanges: z.boolean().optional(),
   stacks: z.array(stack).min(1),
   /** The notes of the translation. The checks make theirs again each time. */
   diagnostics: z.array(diagnostic),

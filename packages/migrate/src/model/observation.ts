@@ -39,6 +39,8 @@ export interface TargetObservation {
   readonly state: TargetState;
   readonly dryRun: DryRun | Error;
   readonly files: AsyncIterable<WrittenFile>;
+  /** The errors of the project's type checker. It is absent for a target whose language has none. */
+  readonly typeErrors?: readonly string[] | undefined;
 }
 
 export interface TargetState {

@@ -23,6 +23,8 @@ export interface MigrateOptions extends RunOptions {
   readonly only?: readonly string[] | undefined;
   /** Lets a Terraform target keep secrets in a local state, and in a variables file. */
   readonly allowPlaintextState?: boolean | undefined;
+  /** Lets `source-clean` pass although both sides would replace or delete a resource. */
+  readonly allowPendingChanges?: boolean | undefined;
   readonly workspace?: string | undefined;
   /** The Pulumi stack. The default is `dev`. */
   readonly stack?: string | undefined;

@@ -3,12 +3,12 @@ import type { Instance } from "@iac-interop/core-resources/internal";
 import type { Diagnostic } from "./diagnostic.ts";
 import type { Estate, Forms, Root } from "./estate.ts";
 import type { StackRecord, TargetRecord } from "./manifest.ts";
-import type { Edges, TargetObservation } from "./observation.ts";
+import type { Edges, Revision, TargetObservation } from "./observation.ts";
 import type { MigrateOptions } from "./options.ts";
 import type { EvaluatedProject } from "./project.ts";
 import type { Report } from "./report.ts";
 
-/** A tool that a deployment can move from. Nothing here writes to the source or to its backend. */
+/** A tool that a deployment can move from. Only a `StateStore` writes to the source or to its backend. */
 export interface Source {
   /** How a message names it, such as "a cdktf app". */
   readonly title: string;
@@ -18,6 +18,8 @@ export interface Source {
   readonly read: {
     readonly [F in keyof Forms]?: (run: Run, dir: string, request: SourceRequest) => Promise<Estate<Forms[F]>>;
   };
+  /** Opens the state of each root of an earlier migration, by its folder. Only `retire` and `rollback` use these. */
+  openStates(run: Run, dir: string, request: SourceRequest): Promise<ReadonlyMap<string, StateStore>>;
   /** Lists what is at a path, even if that cannot be migrated. `assess` says what a target would refuse or note. */
   inspect(run: Run, path: string, request: SourceRequest, assess: Assess): Promise<Inspection>;
 }
@@ -33,6 +35,28 @@ export interface RecordedRoot {
   /** The values that its variables had from flags and the environment, as JSON text. */
   readonly variables: ReadonlyMap<string, string>;
   readonly addresses: Root["addresses"];
+  readonly backend: Root["backend"];
+  /** A backup to read in place of its state, which has been retired. */
+  readonly state?: string | undefined;
+}
+
+/** A state as its backend has it at one moment. */
+export interface StoredState {
+  readonly revision: Revision;
+  /** The whole state, with its secrets in clear. */
+  readonly text: string;
+  /** If the state has been retired, the name of its backup. */
+  readonly backup: string | undefined;
+}
+
+/** One state in its backend. A write fails if the state is no longer `current`. */
+export interface StateStore {
+  /** How a message names it. */
+  readonly title: string;
+  read(): Promise<StoredState>;
+  /** Replaces the state with one that has no resource or output, names the backup, and makes any plan fail. */
+  retire(current: StoredState, backup: string): Promise<void>;
+  restore(current: StoredState, text: string): Promise<void>;
 }
 
 /** A project that is not deployed has no values to evaluate, so then only its configuration is given. */
@@ -52,6 +76,8 @@ export interface Target<F extends keyof Forms = keyof Forms> {
   open(run: Run, dir: string, root: Root<Forms[F]>, record: TargetRecord): Promise<MigratedStack>;
   /** Reads these secret variables from such a project, as JSON text. It leaves out those that the project lacks. */
   readSecrets(run: Run, dir: string, stack: StackRecord, names: readonly string[]): Promise<Map<string, string>>;
+  /** Gives the function that makes such a project forget its resources, or undefined if it has forgotten them. */
+  forgetting(run: Run, dir: string, record: TargetRecord): Promise<(() => Promise<void>) | undefined>;
 }
 
 export interface Translator<Code> {
@@ -77,10 +103,12 @@ export interface Translation {
 /** A project that has its code and its state. */
 export interface MigratedStack {
   readonly notes: readonly Diagnostic[];
+  /** The organization or the user that has the stack, in a hosted backend. */
+  readonly owner?: string | undefined;
   /** The target's name for a resource, such as its URN. */
   nameOf(instance: Instance): string;
   /** Reads the state and runs a dry run, through the target's own CLI. It changes neither code nor state. */
-  observe(): Promise<TargetObservation>;
+  observe(options?: { readonly stateOnly: true }): Promise<TargetObservation>;
 }
 
 export interface SourceGuide {
@@ -90,10 +118,6 @@ export interface SourceGuide {
   readonly origin: string;
   /** What the owner should know of the code that was made from this source. */
   readonly remarks: string;
-  /** How to retire the source, in prose and as commands, and the commands that undo that. */
-  readonly retirement: string;
-  readonly retire: readonly string[];
-  readonly restore: readonly string[];
   /** The heading for a column of the source's names. */
   readonly heading: string;
 }
@@ -101,8 +125,6 @@ export interface SourceGuide {
 export interface TargetGuide {
   /** The paragraphs and sections that follow "Use it". */
   readonly usage: readonly string[];
-  /** The commands that make the target forget its state, if that is kept outside the folder. */
-  readonly forget: readonly string[];
   readonly heading: string;
 }
 

@@ -43,6 +43,8 @@ export interface EvaluatedProject {
   readonly variables: ReadonlyMap<string, Value>;
   /** The variables whose values are in no file, because they came from a flag or the environment. */
   readonly givenVariables: ReadonlyMap<string, Value>;
+  /** Those, and the variables from a file that git ignores. No value of theirs may go where git would take it. */
+  readonly privateVariables: ReadonlySet<string>;
   readonly evaluated: EvaluatedConfiguration;
   /** What each block depends on, by its address. */
   readonly graph: ReadonlyMap<string, ResourceDependencies>;
@@ -50,6 +52,8 @@ export interface EvaluatedProject {
   readonly reads: readonly string[];
   readonly secrets: KnownSecrets;
   readonly notes: readonly Diagnostic[];
+  /** Where a path that starts from `dir` really is. A module that had to be downloaded is elsewhere. */
+  locate(path: string): string;
   /** Runs the project's own `plan`. */
   plan(): Promise<Plan>;
   /** Asks the backend which state it has now. */

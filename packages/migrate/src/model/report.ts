@@ -1,14 +1,22 @@
 import type { Diagnostic } from "./diagnostic.ts";
 import type { Seconds } from "./ports.ts";
 
-export type CheckName =
-  "source-clean" | "complete" | "state" | "outputs" | "graph" | "no-changes" | "no-leaks" | "source-unmoved";
-
 export interface Check {
-  readonly name: CheckName;
+  readonly name:
+    | "source-clean"
+    | "complete"
+    | "state"
+    | "outputs"
+    | "graph"
+    | "no-changes"
+    | "no-leaks"
+    | "source-unmoved"
+    | "types";
   readonly ok: boolean;
   readonly problems: readonly string[];
 }
+
+export type CheckName = Check["name"];
 
 export interface ResourceReport {
   /** In a cdktf app, the stack that the resource is in. */
@@ -49,6 +57,10 @@ export interface Report {
     readonly tool: "pulumi" | "tofu" | "terraform";
     readonly project: string;
     readonly stack: string;
+    /** Where Pulumi keeps the stack. */
+    readonly backend?: string;
+    /** In Pulumi Cloud, the organization or the user that has the stack. */
+    readonly owner?: string;
   };
   /** For a cdktf app, each stack in the order to deploy them. `source` has the lineage and serial of the first. */
   readonly stacks?: readonly {

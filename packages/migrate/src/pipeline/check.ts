@@ -56,7 +56,10 @@ export async function checkStack(
   const current = await attempt(run, deployment.currentRevision());
   run.signal.throwIfAborted();
   return {
-    "source-clean": checkSourceClean(plan, dryRun, borrowed),
+    "source-clean": checkSourceClean(deployment, plan, dryRun, {
+      borrowed,
+      allowPendingChanges: manifest.allowPendingChanges ?? false,
+    }),
     complete: checkComplete(deployment, state, dryRun),
     state: checkState(expected, state),
     outputs: checkOutputs(expected, plan, state, dryRun),
@@ -64,5 +67,6 @@ export async function checkStack(
     "no-changes": checkNoChanges(plan, dryRun),
     "no-leaks": await checkNoLeaks(deployment, files()),
     "source-unmoved": checkSourceUnmoved(revision, current),
+    ...(target.typeErrors && { types: { problems: target.typeErrors } }),
   };
 }

@@ -20,8 +20,13 @@ import type { Route } from "./route.ts";
 const edgeTable = (edges: Edges): StackRecord["excusedEdges"] =>
   Object.fromEntries(Array.from(edges, ([from, to]) => [from, [...to].sort()]));
 
-function recordStack(root: Root, translation: Translation, dryRun: DryRun | Error | undefined): StackRecord {
-  const { folder, engine, addresses, deployment } = root;
+function recordStack(
+  root: Root,
+  translation: Translation,
+  { owner }: MigratedStack,
+  dryRun: DryRun | Error | undefined,
+): StackRecord {
+  const { folder, engine, backend, addresses, deployment } = root;
   // Until a dry run shows which dependencies are missing, any that is not sure to carry a value may be.
   const missing = !dryRun || dryRun instanceof Error ? deployment.edges : missingEdges(deployment, dryRun);
   return {
@@ -29,9 +34,10 @@ function recordStack(root: Root, translation: Translation, dryRun: DryRun | Erro
     engine,
     revision: deployment.revision,
     variables: recordVariables(deployment.givenVariables, translation.secretVariables),
+    backend,
     addresses,
     excusedEdges: edgeTable(without(missing, translation.firmEdges)),
-    target: translation.record,
+    target: { ...translation.record, owner },
   };
 }
 
@@ -86,7 +92,8 @@ export async function migrateEstate(
     from,
     to,
     source: recordSource(out, estate),
-    stacks: roots.map((root, i) => recordStack(root, translations[i]!, observations?.[i]!.dryRun)),
+    allowPendingChanges: options.allowPendingChanges,
+    stacks: roots.map((root, i) => recordStack(root, translations[i]!, stacks[i]!, observations?.[i]!.dryRun)),
     diagnostics: redacted(run, notes),
   };
   await tx.write(out, [[MANIFEST_FILE, manifestText(manifest)]]);

@@ -1,5 +1,5 @@
 import type { Estate, Forms } from "../model/estate.ts";
-import type { Run, SourceRequest, Target } from "../model/ports.ts";
+import type { Run, Source, SourceRequest, Target } from "../model/ports.ts";
 
 /** A source and a target, with the names that `--from` and `--to` have for them. */
 export interface Route<F extends keyof Forms = keyof Forms> {
@@ -7,5 +7,6 @@ export interface Route<F extends keyof Forms = keyof Forms> {
   readonly to: string;
   /** The source's reader for the form that the target takes. */
   readonly read: (run: Run, dir: string, request: SourceRequest) => Promise<Estate<Forms[F]>>;
+  readonly openStates: Source["openStates"];
   readonly target: Target<F>;
 }

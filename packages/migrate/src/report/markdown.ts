@@ -17,15 +17,21 @@ function checksSection({ checks }: Report): string[] {
   ];
 }
 
-function rollbackSection({ target, stacks }: Report, { restore }: SourceGuide, { forget }: TargetGuide): string[] {
-  const title = toolTitle(target!.tool);
-  const condition = `If ${stacks ? "the new projects have" : `${title} has`} changed nothing yet,`;
-  const deletion = `delete this folder. No resource is deleted. **Never run \`${target!.tool} destroy\`** for this.`;
-  if (forget.length === 0) return [`${condition} ${deletion} If the source was retired, first:`, shell(...restore)];
-  return [
-    `${condition} make ${stacks ? `${title} forget their stacks` : "it forget the stack"}, and ${deletion}`,
-    shell(...forget, "# If the source was retired:", ...restore),
-  ];
+/** How to retire the source and how to roll back. The text is the same on every route. */
+const SWITCH_SECTIONS = [
+  "## Retire the source",
+  "Until you do, two tools own these resources. Stop every pipeline that deploys the source. Then run this in this folder. It runs the checks, saves the source's state, and makes the source forget its resources and outputs.",
+  shell("iac-interop retire ."),
+  "**Never run `destroy` on either side for this**, because that would delete the resources.",
+  "## Roll back",
+  "If the new project has changed no resource yet, this restores the source's state, and makes the new project forget its own. You can then delete this folder. No resource is deleted.",
+  shell("iac-interop rollback ."),
+];
+
+/** A `MIGRATION.md` with today's sections on retiring and rolling back. Release 0.1.0 wrote shell lines that could reach another state. */
+export function withSwitchSections(text: string): string {
+  const sections = `${SWITCH_SECTIONS.join("\n\n")}\n\n`.replaceAll("\n", text.includes("\r\n") ? "\r\n" : "\n");
+  return text.replace(/^## Retire the source\s[^]*?^## Roll back\s[^]*?(?=^## |(?![^]))/m, () => sections);
 }
 
 function resourceTable({ resources, stacks }: Report, source: SourceGuide, target: TargetGuide): string {
@@ -62,11 +68,7 @@ export function markdownOf(report: Report, source: SourceGuide, target: TargetGu
     "## Use it",
     ...(stacks ? ["Each stack is a project. Deploy them in this order:"] : []),
     ...target.usage,
-    "## Retire the source",
-    `Until you do, two tools own these resources. ${source.retirement}`,
-    shell(...source.retire),
-    "## Roll back",
-    ...rollbackSection(report, source, target),
+    ...SWITCH_SECTIONS,
     "## What moved",
     resourceTable(report, source, target),
   ];

@@ -33,7 +33,7 @@ export interface StackResult {
 /** The report of `migrate` or `verify`. A check passes if it passes for every stack. */
 export function migrationReport(run: Run, out: string, manifest: Manifest, results: readonly StackResult[]): Report {
   const [{ root: first, findings }] = results as [StackResult];
-  const { tool, project, stack } = manifest.stacks[0]!.target;
+  const { tool, project, stack, backend, owner } = manifest.stacks[0]!.target;
   const label = ({ folder }: Root): { stack?: string } => (folder ? { stack: folder } : {});
   const checks = (Object.keys(findings) as CheckName[]).map((name) => {
     const problems = results.flatMap(({ root: { folder }, findings }) =>
@@ -52,7 +52,14 @@ export function migrationReport(run: Run, out: string, manifest: Manifest, resul
     checks,
     diagnostics: [...manifest.diagnostics, ...checkNotes],
     source: first.deployment.origin,
-    target: { path: out, tool, project: first.folder ? basename(out) : project, stack },
+    target: {
+      path: out,
+      tool,
+      project: first.folder ? basename(out) : project,
+      stack,
+      ...(backend && { backend }),
+      ...(owner && { owner }),
+    },
     ...(first.folder && { stacks }),
     resources: results.flatMap(({ root, stack: { nameOf } }) =>
       root.deployment.resources.map(({ instance, pinned = [], ...each }) => ({

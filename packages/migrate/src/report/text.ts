@@ -1,6 +1,5 @@
 import { relative } from "node:path";
 import { claims } from "../checks/check.ts";
-import { REPORT_FILE } from "../model/manifest.ts";
 import type { Report } from "../model/report.ts";
 import { colorsFor } from "../text/colors.ts";
 import { count, deployCommand, shellWord, toolTitle } from "../text/words.ts";
@@ -57,13 +56,14 @@ function nextSteps({ verified, checks, target, stacks }: Report): string[] {
     ];
   return [
     `Read the program, then: cd ${stacks ? shellWord(near(stacks[0]!.path)) : out} && ${target!.tool === "pulumi" ? `pulumi preview --stack ${target!.stack}` : `${target!.tool} plan`}`,
-    `Stop applying the source. ${REPORT_FILE} says how to retire it, or roll back.`,
+    `Stop applying the source, then: iac-interop retire ${out}`,
   ];
 }
 
 /** The closing summary of `migrate` and `verify`. */
 export function summaryText(report: Report, strict: boolean): string {
   const { verified, checks, notes, resources, outputs, seconds, target } = report;
+  const { backend, owner } = target!;
   const failed = checks.filter(({ ok }) => !ok);
   const verdict = verified
     ? colors.green("Verified.")
@@ -78,6 +78,11 @@ export function summaryText(report: Report, strict: boolean): string {
     "",
     `${colors.bold(verdict)} ${count(resources.length, "resource")} and ${count(outputs.length, "output")} are in ${report.stacks ? count(report.stacks.length, "project") : target!.tool === "pulumi" ? `the stack ${target!.stack}` : "a local state"}, ` +
       `and the program is in ${near(target!.path)} (${seconds.total.toFixed(0)} s).`,
+    ...(backend || owner
+      ? [
+          `Pulumi keeps the state in ${backend ?? "Pulumi Cloud"}${owner ? `, where the stack belongs to ${owner}` : ""}.`,
+        ]
+      : []),
     ...(strict && notes.length > 0 ? ["With --strict, a note counts as a failure."] : []),
     "",
     "Next",

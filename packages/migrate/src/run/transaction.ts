@@ -1,6 +1,6 @@
-import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { cp, mkdir, rm, rmdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { makePrivateDir, type PrivateDir } from "@iac-interop/core-resources";
 import type { Copy } from "../model/estate.ts";
 import type { Run, Transaction } from "../model/ports.ts";
@@ -38,13 +38,15 @@ export function openTransaction(
   }
 
   async function claim(...paths: string[]): Promise<void> {
-    for (const path of paths.filter((each) => !claimed.has(each))) {
-      await makeFolder(dirname(path));
-      const exists = lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-      const backup = exists ? join((backups ??= await makePrivateDir("undo")).path, String(claimed.size)) : undefined;
-      if (backup) await cp(path, backup, { recursive: true, dereference: true });
+    for (const given of paths) {
+      await makeFolder(dirname(given));
       // A write goes through a link, so the link's target is what must be put back.
-      claimed.set(exists ? realpathSync(path) : path, backup);
+      const exists = existsSync(given);
+      const path = exists ? realpathSync(given) : join(realpathSync(dirname(given)), basename(given));
+      if (claimed.has(path)) continue;
+      const backup = exists ? join((backups ??= await makePrivateDir("undo")).path, String(claimed.size)) : undefined;
+      if (backup) await cp(path, backup, { recursive: true, verbatimSymlinks: true });
+      claimed.set(path, backup);
     }
   }
 

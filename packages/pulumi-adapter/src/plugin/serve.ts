@@ -107,6 +107,8 @@ export async function servePulumi(
       .finally(() => process.exit());
   }
   process.on("SIGINT", end).on("SIGTERM", end).on("SIGHUP", end);
+  // On Windows, Pulumi ends a plugin with CTRL_BREAK.
+  process.on("SIGBREAK", end);
   process.stdin.resume().on("end", end);
 
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -59,8 +59,8 @@ export function mappedLayout(
   schemas: ProviderSchemas,
   listed: string,
 ): BridgedLayout | undefined {
-  // A plugin that has moved a type to a new token lists the old token under this suffix.
-  const type = schemas.resources.has(listed) ? listed : listed.replace(/_legacy$/, "");
+  // A plugin that has moved a type to a new token lists the old one under a suffix, as pulumi-aws does `BucketV2`.
+  const type = schemas.resources.has(listed) ? listed : listed.replace(/_(legacy|v2_compat)$/, "");
   const [mapped, schema] = [plugin.resource(listed), schemas.resources.get(type)];
   if (!mapped || !schema) return undefined;
   const { block } = schema;

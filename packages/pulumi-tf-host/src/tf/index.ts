@@ -10,6 +10,7 @@ import type { HostedProviderId } from "../identity.ts";
 import { adopt } from "../program/lifecycle.ts";
 import { Module, withInherited } from "../program/module.ts";
 import { timeouts } from "../program/official.ts";
+import { projectDir } from "../project-dir.ts";
 import { assert, check, ensure, guard } from "./assertions.ts";
 import { attributes, partly } from "./attributes.ts";
 import { cond, convert, force, typed } from "./conversion.ts";
@@ -157,7 +158,7 @@ const language = {
   >,
   /** A function of a provider, which its own binary answers. */
   providerFunction: (({ source }: HostedProviderId, name: string, ...args: unknown[]) =>
-    deep(args, (...known) => toPlain(callProviderFunction(source, process.cwd(), name, known.map(toValue))))) as (
+    deep(args, (...known) => toPlain(callProviderFunction(source, projectDir(), name, known.map(toValue))))) as (
     provider: HostedProviderId,
     name: string,
     ...args: unknown[]
@@ -166,6 +167,7 @@ const language = {
   entries: std.entries,
   mapValues: std.mapValues,
   mount: std.mount,
+  leftBehind: std.leftBehind,
   sequence: std.sequence,
 };
 

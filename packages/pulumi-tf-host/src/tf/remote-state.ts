@@ -11,6 +11,10 @@ export interface RemoteStateArgs {
   workspace?: pulumi.Input<string | null>;
   /** Values for the outputs that the state lacks. */
   defaults?: unknown;
+  /** The body of OpenTofu's `encryption` block, whose `remote_state_data_sources` opens the state. `TF_ENCRYPTION` adds to it. */
+  encryption?: pulumi.Input<string>;
+  /** The data source's name in `remote_state_data_sources`. */
+  name?: string;
 }
 
 /**
@@ -18,18 +22,22 @@ export interface RemoteStateArgs {
  * other backend is read through `tofu` or `terraform`, which must be on PATH.
  */
 export async function remoteState(
-  { defaults, ...settings }: RemoteStateArgs,
+  { defaults, encryption, name, ...settings }: RemoteStateArgs,
   dir = ".",
-): Promise<{ outputs: Record<string, Dynamic> }> {
+): Promise<{ outputs: Record<string, Dynamic> } & Record<"backend" | "config" | "workspace" | "defaults", Dynamic>> {
   const { readRemoteOutputs } = await import("@iac-interop/tf-bridge/internal");
-  const found = await readRemoteOutputs(fromJs(await known(settings, "A setting of a remote state")), dir).catch(
-    (error: Error) => {
-      throw new pulumi.RunError(error.message);
-    },
-  );
+  const found = await readRemoteOutputs(
+    fromJs(
+      await known({ ...settings, encryption: encryption ?? null, name: name ?? null }, "A setting of a remote state"),
+    ),
+    dir,
+  ).catch((error: Error) => {
+    throw new pulumi.RunError(error.message);
+  });
   const outputs = Array.from(found, ([name, value]) => [
     name,
     hasSecret(value) ? sensitive(toPlain(value)) : toPlain(value),
   ]);
-  return { outputs: { ...(defaults as object | null), ...Object.fromEntries(outputs) } };
+  const given = { config: null, workspace: null, ...settings, defaults: defaults ?? null };
+  return { ...given, outputs: { ...(defaults as object | null), ...Object.fromEntries(outputs) } };
 }

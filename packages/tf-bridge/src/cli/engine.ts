@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { guardProcess } from "@iac-interop/core-resources";
 import { LOCK_FILE } from "../install/lock-file.ts";
@@ -13,6 +14,8 @@ export interface Engine {
   readonly version: string;
   /** The host of a provider whose source names none. */
   readonly registry: string;
+  /** What its providers are built for, such as `darwin_amd64`. Under emulation, that is not what Node is built for. */
+  readonly platform?: string | undefined;
 }
 
 export interface RunOptions {
@@ -53,6 +56,19 @@ function killGroup(pid: number): void {
 }
 
 /**
+ * The setup actions of both engines put a wrapper on PATH, and the real binary beside it as `NAME-bin`. The wrapper
+ * changes exit statuses, and copies all that is printed, a state too, to the step's outputs.
+ */
+function binaryOf(name: EngineName, env: NodeJS.ProcessEnv): string {
+  const suffix = process.platform === "win32" ? ".exe" : "";
+  const first = (env.PATH ?? "")
+    .split(delimiter)
+    .find((dir) => ["", suffix].some((end) => existsSync(join(dir, name + end))));
+  const real = join(env[`${name.toUpperCase()}_CLI_PATH`] ?? first ?? "", `${name}-bin${suffix}`);
+  return first && existsSync(real) ? real : name;
+}
+
+/**
  * An engine that is interrupted in a plan saves its state, and here it holds no lock. So it must never see SIGINT or
  * SIGTERM: it runs out of Ctrl-C's reach, in a process group of its own, which is killed with its providers.
  */
@@ -64,9 +80,9 @@ export async function run(
   // Loaded here, so that a host that only runs providers starts faster.
   const { execa } = await import("execa");
   signal?.throwIfAborted();
-  const child = execa(name, args, {
+  const child = execa(binaryOf(name, env), args, {
     cwd,
-    env: { CHECKPOINT_DISABLE: "1", ...env },
+    env: { CHECKPOINT_DISABLE: "1", ...env, GITHUB_OUTPUT: undefined },
     extendEnv: false,
     ...(input === undefined ? { stdin: "ignore" } : { input }),
     reject: false,
@@ -95,7 +111,8 @@ export async function run(
 async function probe(name: EngineName, options: RunOptions): Promise<Engine | undefined> {
   const { status, stdout } = await run(name, ["version"], options);
   const version = status === 0 ? /\bv(\d+\.\d+\S*)/.exec(stdout)?.[1] : undefined;
-  return version === undefined ? undefined : { name, version, registry: engines[name].registry };
+  const platform = /^on (\w+)/m.exec(stdout)?.[1];
+  return version === undefined ? undefined : { name, version, platform, registry: engines[name].registry };
 }
 
 /** The engine that a project's files point to, if they do. */

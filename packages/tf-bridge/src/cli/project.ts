@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
-import { cp, mkdir, mkdtemp, readdir, rm, symlink, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
+import { isAbsolute, join, relative, resolve } from "node:path";
 import { makePrivateDir } from "@iac-interop/core-resources";
 import { unlessStalled } from "@iac-interop/core-resources/internal";
 import { reveal, type Value } from "@iac-interop/core-values";
@@ -8,6 +7,7 @@ import { objectValue } from "@iac-interop/core-values/internal";
 import { encodeJson } from "../codec/json-encode.ts";
 import { readOptional } from "../install/optional-file.ts";
 import { dataDirOf } from "../install/search-path.ts";
+import { type Backend, seedDataDir, settleBackend, twinDataDir } from "./data-dir.ts";
 import { findEngine, run, TerraformError, type Engine, type Ran, type RunOptions } from "./engine.ts";
 import { readPlan, type Plan } from "./plan.ts";
 
@@ -21,6 +21,10 @@ export interface ProjectOptions {
   readonly signal?: AbortSignal | undefined;
   /** The folder is the caller's own, and not a user's: `init` runs in it as usual, and it can take a state. */
   readonly owned?: boolean | undefined;
+  /** Settings of the backend that win over those of the project's last `init`. They are arguments, so give no credential. */
+  readonly backend?: Backend | undefined;
+  /** Only the state will be read, so the providers that it names are not installed. */
+  readonly stateOnly?: boolean | undefined;
 }
 
 export interface PlanOptions {
@@ -32,20 +36,26 @@ export interface PlanOptions {
   readonly copy?: string | undefined;
 }
 
-/** A project, read through its own CLI. Nothing is written to its folder or its backend, and no lock is taken. */
+/** A project, read through its own CLI. Only `pushState` writes to its folder or its backend, or takes a lock. */
 export interface TerraformProject {
   readonly dir: string;
   readonly engine: Engine;
   /** A private stand-in for `.terraform`, with the project's providers and its module manifest. */
   readonly dataDir: string;
   readonly workspace: string;
+  /** It is undefined for the default backend, which is local. */
+  readonly backend: Backend | undefined;
+  /** If modules had to be downloaded, the folder in the project that they count as being in. A plan's `copy` must link it to `dataDir`. */
+  readonly absentDataDir: string | undefined;
+  /** Where a path of the project really is. That differs only under `absentDataDir`. */
+  locate(path: string): string;
   /** Every workspace of the backend. */
   workspaces(): Promise<string[]>;
   /** The workspace's state, or the default workspace's, decrypted. It is empty if there is none. */
   pullState(of?: "default"): Promise<string>;
   /** A dry run, with refresh. */
   plan(options?: PlanOptions): Promise<Plan>;
-  /** Stores a state in the backend of a project that is `owned`. */
+  /** Stores a state under the backend's lock. The engine refuses another lineage, or a serial that is not higher. */
   pushState(text: string): Promise<void>;
   /** Deletes the private folder. */
   close(): Promise<void>;
@@ -56,6 +66,9 @@ interface CommandOptions extends Pick<RunOptions, "input" | "signal" | "onOutput
   readonly fine?: readonly number[];
   readonly copy?: string | undefined;
 }
+
+/** A `-backend-config` among the words of `TF_CLI_ARGS_init`, with its quotes. */
+const BACKEND_CONFIG = /--?backend-config[= ](?:"[^"]*"|'[^']*'|\S)+/g;
 
 /** What a plan prints every ten seconds for as long as it waits. */
 const STILL_WAITING = /^.*: Still \w+\.\.\..*$/gm;
@@ -69,16 +82,6 @@ async function checkIsProject(dir: string): Promise<void> {
       `${dir} is not a Terraform project: it has no .tf file. Name the folder in which you run \`apply\`.`,
     );
   }
-}
-
-/** An empty data directory would forget the backend's settings, and so read another environment's state. */
-async function seed(source: string, copy: string): Promise<void> {
-  await mkdir(copy);
-  for (const name of ["terraform.tfstate", join("modules", "modules.json")]) {
-    if (existsSync(join(source, name))) await cp(join(source, name), join(copy, name), { dereference: true });
-  }
-  if (existsSync(join(source, "providers")))
-    await symlink(join(source, "providers"), join(copy, "providers"), "junction");
 }
 
 function adviceFor(words: string, stderr: string): string | undefined {
@@ -106,10 +109,12 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
   const engine = await findEngine({ cwd: dir, env: given, signal });
   const ownDataDir = dataDirOf(dir, options.owned ? {} : given);
   const selected = (await readOptional(join(ownDataDir, "environment")))?.trim();
-  const workspace = options.workspace ?? (given.TF_WORKSPACE || selected || "default");
+  let workspace = options.workspace ?? (given.TF_WORKSPACE || selected || "default");
 
   const { path: scratch, remove: close, socketEnv } = await makePrivateDir("source");
   const dataDir = options.owned ? ownDataDir : join(scratch, "data");
+  const twin = join(scratch, "twin");
+  let absentDataDir: string | undefined;
   // Arguments from the environment could narrow a plan, or make `init` write. A log would hold secrets.
   const inherited = Object.entries(given).filter(([name]) => !/^TF_(CLI_ARGS|LOG|WORKSPACE)/.test(name));
   const env = {
@@ -118,6 +123,9 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
     TF_DATA_DIR: dataDir,
     TF_IN_AUTOMATION: "1",
     TF_INPUT: "0",
+    // A plan on HCP Terraform would otherwise upload the configuration, and save a run that someone could apply.
+    TF_FORCE_LOCAL_BACKEND: "1",
+    TF_CLI_ARGS_init: given.TF_CLI_ARGS_init?.match(BACKEND_CONFIG)?.join(" "),
   };
   const fileFlags = varFiles.map((file) => `-var-file=${file}`);
   const [, minor = 0] = engine.version.split(".").map(Number);
@@ -131,7 +139,7 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
   ): Promise<Ran> {
     const ran = await run(engine.name, [...(copy ? [`-chdir=${copy}`] : []), ...words.split(" "), ...flags], {
       cwd: dir,
-      env: { ...env, TF_WORKSPACE: inWorkspace },
+      env: { ...env, TF_WORKSPACE: inWorkspace, ...(copy && absentDataDir && { TF_DATA_DIR: twin }) },
       signal,
       ...more,
     });
@@ -149,13 +157,31 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
       [...stdout.matchAll(/^[* ] (\S+)\s*$/gm)].map(([, name]) => name!),
     ));
 
+  async function initPrivately(): Promise<void> {
+    const settings = Object.entries(options.backend?.config ?? {}).flatMap(([name, value]) =>
+      typeof value === "object" ? [] : `-backend-config=${name}=${String(value)}`,
+    );
+    const flags = ["-no-color", "-lockfile=readonly", "-lock=false", ...settings, ...earlyFlags];
+    if (options.stateOnly) flags.push(`-plugin-dir=${scratch}`);
+    await command("init", flags, undefined).catch(async (error: unknown) => {
+      // The backend is set up before the providers are looked for.
+      if (!options.stateOnly || !(await settleBackend(dataDir, undefined))) throw error;
+    });
+  }
+
+  let backend: Backend | undefined;
   try {
     if (options.owned) await command("init", ["-no-color", "-lock=false", ...earlyFlags], undefined);
-    else await seed(ownDataDir, dataDir);
+    else await seedDataDir(ownDataDir, dataDir);
     if (selected) await writeFile(join(dataDir, "environment"), selected);
-    if (!options.owned && !(await readdir(dataDir)).some((name) => name !== "environment")) {
-      await command("init", ["-no-color", "-lockfile=readonly", "-lock=false", ...earlyFlags], undefined);
-    }
+    const isFresh = !options.owned && !(await readdir(dataDir)).some((name) => name !== "environment");
+    if (isFresh) await initPrivately();
+    backend = await settleBackend(dataDir, options.backend);
+    const usual = given.TF_DATA_DIR || ".terraform";
+    if (isFresh && !isAbsolute(usual) && (await twinDataDir(dataDir, twin, usual))) absentDataDir = usual;
+    // A `cloud` block names its workspace itself, and `init` selects it.
+    if (backend?.type === "cloud" && workspace === "default")
+      workspace = (await readOptional(join(dataDir, "environment")))?.trim() ?? workspace;
     // Most backends create a workspace that is named and does not exist.
     if (workspace !== "default" && !(await workspaces()).includes(workspace)) {
       throw new TerraformError(
@@ -184,11 +210,12 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
       if (state) flags.push(`-state=${state}`);
       let printed = 0;
       const onOutput = (text: string): void => void (printed += text.replace(STILL_WAITING, "").trim().length);
-      const { status } = await unlessStalled(
+      const { status, stdout } = await unlessStalled(
         { command: `${engine.name} plan`, env, signal, progress: () => printed },
         (signal) => command("plan", flags, workspace, { fine: [0, 2], copy, signal, onOutput }),
       );
-      if (status === 0) return { resources: [], outputs: [] };
+      // A wrapper may have turned any status into 0.
+      if (status === 0 && /^No changes\./m.test(stdout)) return { resources: [], outputs: [] };
       return readPlan((await command("show", ["-json", ...earlyFlags, saved], workspace, { copy })).stdout);
     } finally {
       await rm(secrets, { recursive: true, force: true });
@@ -197,8 +224,24 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
 
   const pullState = async (of = workspace): Promise<string> => (await command("state pull", earlyFlags, of)).stdout;
   async function pushState(text: string): Promise<void> {
-    if (!options.owned) throw new TerraformError(`${dir} was opened to be read, and takes no state.`);
-    await command("state push", ["-"], workspace, { input: text });
+    await command("state push", ["-"], workspace, { input: text, signal: undefined });
   }
-  return { dir, engine, dataDir, workspace, workspaces, pullState, pushState, plan, close };
+  function locate(path: string): string {
+    const rest = relative(ownDataDir, resolve(dir, path));
+    return absentDataDir && !rest.startsWith("..") && !isAbsolute(rest) ? join(twin, rest) : resolve(dir, path);
+  }
+  return {
+    dir,
+    engine,
+    dataDir: absentDataDir ? twin : dataDir,
+    workspace,
+    backend,
+    absentDataDir,
+    locate,
+    workspaces,
+    pullState,
+    pushState,
+    plan,
+    close,
+  };
 }

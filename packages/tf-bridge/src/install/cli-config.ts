@@ -1,3 +1,4 @@
+import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Body } from "@iac-interop/hcl";
@@ -16,8 +17,8 @@ export interface CliConfig {
   readonly methods: readonly Method[] | undefined;
   /** Files that could not be parsed. The CLI reads them in an older, looser syntax. */
   readonly unread: readonly string[];
-  /** Where a `host` block puts a host's provider registry. */
-  registryOf(host: string): string | undefined;
+  /** Where a `host` block puts one of a host's services, such as `providers.v1`. */
+  serviceOf(host: string, service: string): string | undefined;
   tokenOf(host: string): Promise<string | undefined>;
 }
 
@@ -43,13 +44,27 @@ function methodOf({ type, body }: Block, source: string): Method[] {
 
 export const homeOf = (env: NodeJS.ProcessEnv): string => env.HOME || homedir();
 
-function configFiles(env: NodeJS.ProcessEnv): string[] {
-  if (env.TF_CLI_CONFIG_FILE) return [env.TF_CLI_CONFIG_FILE];
-  if (env.APPDATA) return [join(env.APPDATA, "tofu.rc"), join(env.APPDATA, "terraform.rc")];
-  const home = homeOf(env);
-  const xdg = env.XDG_CONFIG_HOME || join(home, ".config");
-  return [join(home, ".tofurc"), join(home, ".terraformrc"), join(xdg, "opentofu", "tofurc")];
+/** The folders in which the CLIs keep more configuration, and what `login` stores. */
+function configFolders(env: NodeJS.ProcessEnv): string[] {
+  if (env.APPDATA) return [join(env.APPDATA, "terraform.d")];
+  return [join(homeOf(env), ".terraform.d"), join(env.XDG_CONFIG_HOME || join(homeOf(env), ".config"), "opentofu")];
 }
+
+/** A file that `TF_CLI_CONFIG_FILE` names replaces all the others. */
+async function configFiles(env: NodeJS.ProcessEnv): Promise<string[]> {
+  if (env.TF_CLI_CONFIG_FILE) return [env.TF_CLI_CONFIG_FILE];
+  const folders = configFolders(env);
+  const files = env.APPDATA
+    ? [join(env.APPDATA, "tofu.rc"), join(env.APPDATA, "terraform.rc")]
+    : [join(homeOf(env), ".tofurc"), join(homeOf(env), ".terraformrc"), join(folders[1]!, "tofurc")];
+  for (const folder of folders)
+    for (const name of (await readdir(folder).catch(() => [])).sort())
+      if (name.endsWith(".tfrc")) files.push(join(folder, name));
+  return files;
+}
+
+/** It has quoted names, which HCL 2 does not allow. It does not apply to a locked provider, so it is left out. */
+const DEV_OVERRIDES = /^\s*dev_overrides\s*\{(?:"[^"]*"|[^"}])*\}/gm;
 
 /** In the name of a `TF_TOKEN_` variable, `_` stands for a dot, and `__` may stand for a hyphen. */
 function tokenInEnv(host: string, env: NodeJS.ProcessEnv): string | undefined {
@@ -60,23 +75,26 @@ function tokenInEnv(host: string, env: NodeJS.ProcessEnv): string | undefined {
 
 /** What `login` stored. */
 async function tokenOfLogin(host: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
-  const folder = env.APPDATA ? join(env.APPDATA, "terraform.d") : join(homeOf(env), ".terraform.d");
-  const file = join(folder, "credentials.tfrc.json");
-  const text = (await readOptional(file)) ?? "{}";
-  try {
-    return (JSON.parse(text) as { credentials?: Record<string, { token?: string }> }).credentials?.[host]?.token;
-  } catch {
-    // The parser's own message quotes the file, tokens and all.
-    throw new Error(`${file} is not valid JSON. Correct it, or delete it.`);
+  for (const file of configFolders(env).map((folder) => join(folder, "credentials.tfrc.json"))) {
+    const text = (await readOptional(file)) ?? "{}";
+    try {
+      const token = (JSON.parse(text) as { credentials?: Record<string, { token?: string }> }).credentials?.[host]
+        ?.token;
+      if (token) return token;
+    } catch {
+      // The parser's own message quotes the file, tokens and all.
+      throw new Error(`${file} is not valid JSON. Correct it, or delete it.`);
+    }
   }
+  return undefined;
 }
 
 export async function readCliConfig(source: string, env: NodeJS.ProcessEnv): Promise<CliConfig> {
   const bodies: Body[] = [];
   const unread: string[] = [];
-  for (const file of configFiles(env)) {
+  for (const file of await configFiles(env)) {
     // The CLI expands `$HOME` and `${HOME}` in `plugin_cache_dir`. In HCL 2 the second form would be a template.
-    const text = (await readOptional(file))?.replaceAll("${", () => "$${");
+    const text = (await readOptional(file))?.replace(DEV_OVERRIDES, "").replaceAll("${", () => "$${");
     try {
       if (text !== undefined) bodies.push(await parseHcl(text, file));
     } catch {
@@ -95,9 +113,9 @@ export async function readCliConfig(source: string, env: NodeJS.ProcessEnv): Pro
     ),
     methods: installations.length > 0 ? listed.flatMap((block) => methodOf(block, source)) : undefined,
     unread,
-    registryOf(host) {
+    serviceOf(host, service) {
       const body = about("host", host);
-      return body && stringMapOf(body, "services").get("providers.v1");
+      return body && stringMapOf(body, "services").get(service);
     },
     async tokenOf(host) {
       const body = about("credentials", host);

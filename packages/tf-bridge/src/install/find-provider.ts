@@ -11,6 +11,8 @@ export interface FindOptions {
   readonly dataDir?: string | undefined;
   /** More folders laid out as `host/namespace/name/version/os_arch`. */
   readonly searchDirs?: readonly string[] | undefined;
+  /** Such as `darwin_amd64`. The default is this process's. */
+  readonly platform?: string | undefined;
   readonly env?: NodeJS.ProcessEnv | undefined;
 }
 
@@ -41,7 +43,7 @@ export async function binaryIn(dir: string, source: string): Promise<string | un
 /** Finds an unpacked copy of a provider whose hash is in the lock file. It downloads nothing. */
 export async function findProvider(locked: LockedProvider, options: FindOptions = {}): Promise<FoundProvider> {
   const { source, version, hashes } = locked;
-  const { projectDir, env = process.env } = options;
+  const { projectDir, platform = PLATFORM, env = process.env } = options;
   const dataDir = options.dataDir ?? (projectDir && dataDirOf(projectDir, env));
   const configured = await searchPath(source, env);
   const roots = [
@@ -53,7 +55,7 @@ export async function findProvider(locked: LockedProvider, options: FindOptions 
 
   const altered: string[] = [];
   for (const root of roots) {
-    const dir = await realpath(join(root, source, version, PLATFORM)).catch(() => undefined);
+    const dir = await realpath(join(root, source, version, platform)).catch(() => undefined);
     if (dir === undefined) continue;
     const binary = await binaryIn(dir, source);
     if (binary === undefined) continue;
@@ -66,13 +68,13 @@ export async function findProvider(locked: LockedProvider, options: FindOptions 
   if (altered.length > 0) {
     throw new ProviderNotFoundError(
       `No copy of the provider ${source} ${version} has a hash that is in the lock file:${list(altered)}\n` +
-        `If the lock file was made on another system, run \`providers lock -platform=${PLATFORM}\` with Terraform or OpenTofu. ` +
+        `If the lock file was made on another system, run \`providers lock -platform=${platform}\` with Terraform or OpenTofu. ` +
         "Otherwise delete the copy and install it again.",
     );
   }
   const unread = configured.unread.map((file) => `(not the mirrors in ${file}, which could not be parsed)`);
   throw new ProviderNotFoundError(
-    `The provider ${source} ${version} for ${PLATFORM} is not installed. Looked in:${list([...roots, ...unread])}\n` +
+    `The provider ${source} ${version} for ${platform} is not installed. Looked in:${list([...roots, ...unread])}\n` +
       "Run `terraform init` or `tofu init` in the project, or set TF_PLUGIN_CACHE_DIR to a folder that has it.",
   );
 }

@@ -49,7 +49,7 @@ function registry(source: string, config: CliConfig, http: Http): Origin {
   const [host = "", ...name] = source.split("/");
   let base: Promise<URL> | undefined;
   async function discover(): Promise<URL> {
-    const configured = config.registryOf(host);
+    const configured = config.serviceOf(host, "providers.v1");
     if (configured) return folder(configured);
     const found = await ask(http, new URL(`https://${host}/.well-known/terraform.json`), host, discovery);
     if (!found?.["providers.v1"]) throw new Error(`${host} is not a registry of providers`);

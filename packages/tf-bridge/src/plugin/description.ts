@@ -5,7 +5,7 @@ import { diagnosticsFromWire, schemasFromWire } from "./from-wire.ts";
 import type { Protocol } from "./handshake.ts";
 import { decodeMessage } from "./messages.ts";
 
-/** What a provider says of itself, which depends on its binary alone. */
+/** What a provider says of itself. */
 export interface Description {
   readonly schemas: ProviderSchemas;
   /** It wants to be asked for a plan before a delete. */
@@ -15,7 +15,7 @@ export interface Description {
 }
 
 /** Names the format of `fetchDescription`: the protocol in one byte, the first answer's length in four, both answers. */
-export const DESCRIPTION_FORMAT = "schemas-v1";
+export const DESCRIPTION_FORMAT = "schemas-v2";
 
 export async function fetchDescription(connection: Connection): Promise<Buffer> {
   const schema = await connection.fetch("schema");

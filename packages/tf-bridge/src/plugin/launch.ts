@@ -38,7 +38,9 @@ export async function launchProvider(binary: string, options: LaunchOptions = {}
   try {
     const bytes = cached ?? (await fetchDescription(await start()));
     description = readDescription(bytes);
-    if (!cached) await cache?.write(bytes);
+    // In the old SDK, a setting is required only while its environment variable is unset. Such a schema is asked for each time.
+    const isFixed = ![...description.schemas.provider.block.attributes.values()].some(({ required }) => required);
+    if (!cached && isFixed) await cache?.write(bytes);
   } catch (error) {
     await close();
     throw error;

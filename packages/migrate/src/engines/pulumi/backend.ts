@@ -32,15 +32,19 @@ export async function backendFolder(
   return path && resolve(project, path.replace(/^~/, homedir));
 }
 
+const HAS_PASSWORD = /^[^/]*\/\/[^/@]*:[^/@]*@|[?&]password=/;
+
 export async function chooseBackend(flag: string | undefined, env: NodeJS.ProcessEnv): Promise<Backend> {
   if (flag === undefined) {
     // A relative path, so that the project can be moved.
     const url = `file://./${LOCAL_STATE}`;
-    return env.PULUMI_ACCESS_TOKEN || (await loggedInTo(env)) ? { inProject: false } : { url, inProject: true };
+    const current = await loggedInTo(env);
+    if (!current && !env.PULUMI_ACCESS_TOKEN) return { url, inProject: true };
+    return current && !HAS_PASSWORD.test(current) ? { url: current, inProject: false } : { inProject: false };
   }
   if (!/^[a-z][a-z\d+.-]*:\/\//.test(flag))
     throw refusal("invalid-flag", "--backend takes a URL.", "Write it as s3://bucket/path or file:///var/pulumi.");
-  if (/^[^/]*\/\/[^/@]*:[^/@]*@|[?&]password=/.test(flag)) {
+  if (HAS_PASSWORD.test(flag)) {
     throw refusal(
       "invalid-flag",
       "--backend is written to Pulumi.yaml, and this URL holds a password.",

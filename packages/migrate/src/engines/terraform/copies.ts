@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
-import { isAbsolute, join, posix, resolve } from "node:path";
+import { isAbsolute, join, posix, resolve, sep } from "node:path";
 import { formatAddress } from "@iac-interop/core-resources/internal";
 import { child, walk } from "@iac-interop/core-values/internal";
 import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
@@ -9,6 +9,8 @@ import type { Transaction } from "../../model/ports.ts";
 import type { EvaluatedProject } from "../../model/project.ts";
 import { copyInto } from "../../run/transaction.ts";
 import { note, refusal } from "../../text/diagnostics.ts";
+import { some } from "../../text/words.ts";
+import { ignoredAmong } from "./git.ts";
 
 /** Terraform's own files. Its state and its variables hold secrets. */
 const NEVER =
@@ -24,29 +26,35 @@ function filesAt(from: string, to: string, above: readonly string[] = []): { fro
   return names.sort().flatMap((name) => filesAt(join(from, name), posix.join(to, name), [...above, real]));
 }
 
+/** The names of arguments that take a folder. Under any other name, a bare word such as `prod` is not taken for one. */
+const TAKES_FOLDER = /(^|_)(dir|directory|folder|path|source|context|chart|root)s?$/;
+
 /** Arguments that name something on disk, which a provider may read, by the address of the first instance to have each. */
-function pathArguments({ dir, evaluated }: EvaluatedProject): Map<string, string> {
-  const texts = new Map<string, string>();
+function pathArguments({ locate, evaluated }: EvaluatedProject): Map<string, string> {
+  const found = new Map<string, string>();
+  const kinds = new Map<string, Stats | undefined>();
   for (const { address, config } of evaluated.instances) {
-    walk(config, ({ data }) => {
-      if (typeof data !== "string" || data.length > 1024 || /[\0\n]|^[./]*$/.test(data) || isAbsolute(data)) return;
+    walk(config, ({ data }, steps) => {
+      if (typeof data !== "string" || data.length > 1024 || /[\0\n]/.test(data) || isAbsolute(data)) return;
       const path = posix.normalize(data).replace(/\/$/, "");
-      if (!texts.has(path) && !/^[./]*$/.test(path)) texts.set(path, formatAddress(address));
+      if (found.has(path) || /^[./]*$/.test(path) || NEVER.test(path)) return;
+      if (!kinds.has(path)) kinds.set(path, existsSync(locate(path)) ? statSync(locate(path)) : undefined);
+      const isMeant = data.includes("/") || TAKES_FOLDER.test(steps.findLast((step) => typeof step === "string") ?? "");
+      if (kinds.get(path)?.isFile() || (kinds.get(path) && isMeant)) found.set(path, formatAddress(address));
     });
   }
-  return new Map([...texts].filter(([path]) => !NEVER.test(path) && existsSync(resolve(dir, path))));
+  return found;
 }
 
 /**
  * The files that provisioners' commands name, such as a script, and the folder of one that is apart from the modules.
  * What a command only writes to with `>` is left out.
  */
-function commandFiles({ dir, evaluated, configuration }: EvaluatedProject): Map<string, string> {
+function commandFiles({ locate, evaluated, configuration }: EvaluatedProject): Map<string, string> {
   const found = new Map<string, string>();
   const isModule = (folder: string): boolean =>
     configuration.modules.some((module) => posix.normalize(module.dir) === folder);
-  const kindOf = (path: string): Stats | undefined =>
-    existsSync(resolve(dir, path)) ? statSync(resolve(dir, path)) : undefined;
+  const kindOf = (path: string): Stats | undefined => (existsSync(locate(path)) ? statSync(locate(path)) : undefined);
   for (const { address, provisioners = [] } of evaluated.instances) {
     for (const settings of provisioners) {
       const start = child(settings, "working_dir")?.data;
@@ -67,13 +75,14 @@ function commandFiles({ dir, evaluated, configuration }: EvaluatedProject): Map<
 /** What the new project needs of the source's files: those that the program reads, and those that providers read. */
 export function planCopies(
   source: EvaluatedProject,
-  read: readonly { readonly from: string; readonly to: string }[],
+  read: readonly { readonly from: string; readonly to: string; readonly only?: RegExp }[],
   isTaken: (path: string) => boolean,
 ): { copies: Copy[]; notes: Diagnostic[] } {
   const notes: Diagnostic[] = [];
-  const files = read
-    .filter(({ from }) => !NEVER.test(from))
-    .flatMap(({ from, to }) => filesAt(resolve(source.dir, from), to));
+  const files = read.flatMap(({ from, to, only }) => {
+    const found = NEVER.test(from) ? [] : filesAt(source.locate(from), to);
+    return only ? found.filter((file) => only.test(posix.relative(to, file.to)) && !isTaken(file.to)) : found;
+  });
   const clash = files.find(({ to }) => isTaken(to));
   if (clash)
     throw refusal(
@@ -91,15 +100,31 @@ export function planCopies(
           { address },
         ),
       );
-    else files.push(...filesAt(resolve(source.dir, path), path).filter(({ to }) => !isTaken(to)));
+    else files.push(...filesAt(source.locate(path), path).filter(({ to }) => !isTaken(to)));
   }
-  const copies = [...new Map(files.map((file) => [file.to, file])).values()].map((file) => ({
-    ...file,
-    holdsSecret: source.secrets.origins.size > 0 && source.secrets.holds(readFileSync(file.from, "utf8").trim()),
-  }));
-  for (const { to } of copies.filter(({ holdsSecret }) => holdsSecret))
-    notes.push(note("secret-file", `${to} holds a secret. It was copied from the source, and git ignores it.`));
+  const unique = [...new Map(files.map((file) => [file.to, file])).values()];
+  // Git ignores every downloaded module, but its files are not private, and a clone of the new project needs them.
+  const ignored = ignoredAmong(
+    source.dir,
+    unique.flatMap(({ from }) => (from.includes(`${sep}.terraform${sep}`) ? [] : from)),
+  );
+  const copies = unique.map(({ from, to }) => {
+    const holdsSecret = source.secrets.origins.size > 0 && source.secrets.holds(readFileSync(from, "utf8").trim());
+    if (holdsSecret)
+      notes.push(note("secret-file", `${to} holds a secret. It was copied from the source, and git ignores it.`));
+    return { from, to, isIgnored: holdsSecret || ignored.has(from) };
+  });
+  const kept = `Git ignored these files in the source, and ignores their copies: ${some(unique.flatMap(({ from, to }) => (ignored.has(from) ? to : [])))}.`;
+  if (ignored.size > 0) notes.push(note("ignored-file", kept, "Give them to whoever clones the new project."));
   return { copies, notes };
+}
+
+/** The paths of the files in these folders of the source that are not among the copies. */
+export function filesLeftIn(source: EvaluatedProject, folders: readonly string[], copies: readonly Copy[]): string[] {
+  const copied = new Set(copies.map(({ from }) => resolve(from)));
+  const files = folders.flatMap((folder) => filesAt(source.locate(folder), folder));
+  const left = files.filter(({ from, to }) => !copied.has(resolve(from)) && !/(^|\/)node_modules\/|[\r\n]/.test(to));
+  return [...new Set(left.map(({ to }) => to))];
 }
 
 export async function copyLockFile(tx: Transaction, from: string, dir: string): Promise<void> {

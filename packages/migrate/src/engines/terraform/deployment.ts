@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Snapshot } from "@iac-interop/core-resources";
-import { type Address, configAddress, formatAddress } from "@iac-interop/core-resources/internal";
-import type { Value } from "@iac-interop/core-values";
+import { configAddress, formatAddress } from "@iac-interop/core-resources/internal";
+import { isKnown, type Value } from "@iac-interop/core-values";
 import { child, formatPath, secretSteps } from "@iac-interop/core-values/internal";
 import { edgesOf } from "../../model/edges.ts";
 import type { Deployment } from "../../model/estate.ts";
@@ -9,7 +9,6 @@ import type { Lifecycle } from "../../model/observation.ts";
 import { type EvaluatedProject, isManaged, managedInstances } from "../../model/project.ts";
 import type { Report } from "../../model/report.ts";
 import { refusal } from "../../text/diagnostics.ts";
-import { shellWord } from "../../text/words.ts";
 
 /** The paths of a value's secrets. A schema also marks an attribute that is not set, and such a null is left out. */
 export function secretPaths(value: Value): string[] {
@@ -60,6 +59,16 @@ function localFiles(snapshot: Snapshot): Set<string> {
   return new Set(names.flatMap((name) => (typeof name === "string" ? [posix.normalize(name)] : [])));
 }
 
+/** A call of such a function leaves an argument unknown, as it does in a plan. */
+const IMPURE = /\b(timestamp|plantimestamp|uuid|bcrypt)\s*\(/;
+
+function restlessBlocks({ snapshot, evaluated, configuration }: EvaluatedProject): Set<string> {
+  const isImpure = configuration.modules.some(({ files }) => files.some(({ text }) => IMPURE.test(text)));
+  const unknown = isImpure ? evaluated.instances.filter(({ config }) => !isKnown(config)) : [];
+  const tainted = snapshot.instances.filter(({ status }) => status === "tainted");
+  return new Set([...unknown, ...tainted].map(({ address }) => configAddress(address)));
+}
+
 /** A project as a deployment. If the project has been renamed, `original` is its state under the names that its owner knows. */
 export function deploymentOf(project: EvaluatedProject, path = project.dir, original = project.snapshot): Deployment {
   const { engine, workspace, snapshot, graph } = project;
@@ -78,10 +87,12 @@ export function deploymentOf(project: EvaluatedProject, path = project.dir, orig
     snapshot,
     declared,
     edges: edgesOf(dependencies.map(([from, all]) => [from, [...all].filter((to) => live.has(from) && live.has(to))])),
+    restless: restlessBlocks(project),
     secrets: project.secrets,
     names: namesOf(project),
     managedFiles: localFiles(snapshot),
     givenVariables: project.givenVariables,
+    privateVariables: project.privateVariables,
     resources: resources.map((each, index) => ({ ...each, instance: instances[index]! })),
     outputs,
     plan: project.plan,
@@ -95,19 +106,4 @@ export function refuseDeposed({ instances }: Snapshot, apply: string): void {
   if (deposed.length === 0) return;
   const summary = `These resources were replaced, and their old objects still wait to be deleted: ${deposed.join(", ")}.`;
   throw refusal("deposed-object", summary, `Run \`${apply}\` in the source to delete them, and try again.`);
-}
-
-/** The root module's block that an instance belongs to, as `state rm` takes it. */
-export function rootBlock({ module: [call], mode, type, name }: Address): string {
-  return call ? `module.${call.name}` : `${mode === "data" ? "data." : ""}${type}.${name}`;
-}
-
-/** The shell command that makes the state in `dir` forget its resources, and the start of any other command for it. */
-export function stateCommands(
-  { origin, snapshot }: Pick<Deployment, "origin" | "snapshot">,
-  dir: string,
-): { cli: string; forget: string[] } {
-  const cli = `TF_WORKSPACE=${shellWord(origin.workspace!)} ${origin.tool} -chdir=${shellWord(dir)}`;
-  const blocks = new Set(managedInstances(snapshot).map(({ address }) => shellWord(rootBlock(address))));
-  return { cli, forget: blocks.size > 0 ? [[`${cli} state rm`, ...blocks].join(" \\\n  ")] : [] };
 }

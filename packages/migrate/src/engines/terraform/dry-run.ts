@@ -18,7 +18,7 @@ import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { Run } from "../../model/ports.ts";
 import type { EvaluatedProject } from "../../model/project.ts";
 import { isWithin } from "../../run/files.ts";
-import { makeWorkingCopy, type Treatment, type WorkingCopy } from "../../run/working-copy.ts";
+import { link, makeWorkingCopy, type Treatment, type WorkingCopy } from "../../run/working-copy.ts";
 import { messageOf, note } from "../../text/diagnostics.ts";
 
 /** State and variables hold secrets, and the others are large. A plan writes to none of them. */
@@ -64,7 +64,8 @@ export async function dryRun(
   configuration: Configuration,
   options: PlanOptions,
 ): Promise<Plan> {
-  if (!mayWrite(configuration)) return project.plan(options);
+  const { absentDataDir } = project;
+  if (!absentDataDir && !mayWrite(configuration)) return project.plan(options);
   const real = realpathSync(project.dir);
   const modules = (await readModuleManifest(project.dataDir))
     .flatMap(({ dir }) => (isAbsolute(dir) ? [] : [resolve(real, dir)]))
@@ -72,10 +73,14 @@ export async function dryRun(
   const folders = [...new Set([real, ...modules.map((dir) => realpathSync(dir))])];
   const absolute = folders.flatMap(filesWithAbspath);
   // JSON syntax is not rewritten, and in a copy such a project would plan changes that it does not have.
-  if (absolute.some(([file]) => file.endsWith(".json"))) return project.plan(options);
+  if (!absentDataDir && absolute.some(([file]) => file.endsWith(".json"))) return project.plan(options);
 
   const copy = await makeWorkingCopy(run, folders, treat);
-  for (const [file, text] of absolute) {
+  if (absentDataDir) {
+    await rm(join(copy.dir, absentDataDir), { recursive: true, force: true });
+    await link(project.dataDir, join(copy.dir, absentDataDir));
+  }
+  for (const [file, text] of absolute.filter(([file]) => !file.endsWith(".json"))) {
     // It may be a link, which must not be written through.
     await rm(copy.mirrored(file));
     await writeFile(copy.mirrored(file), withOriginalPaths(text, file, copy));

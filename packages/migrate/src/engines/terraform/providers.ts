@@ -68,10 +68,10 @@ export async function describeProvider(
 /** The built-in provider and each locked one, by type. */
 export async function loadProviders(
   run: Run,
-  { dir, dataDir }: TerraformProject,
+  { dir, dataDir, engine: { platform } }: TerraformProject,
 ): Promise<Map<string, InstalledProvider>> {
   const loading = (await readLockFile(dir)).map(async (locked) =>
-    describeProvider(run, locked, await findProvider(locked, { projectDir: dir, dataDir, env: run.env })),
+    describeProvider(run, locked, await findProvider(locked, { projectDir: dir, dataDir, platform, env: run.env })),
   );
   const providers = new Map<string, InstalledProvider>();
   for (const provider of await Promise.all([builtInProvider(), ...loading])) {

@@ -1,4 +1,4 @@
-import { relative, resolve, sep } from "node:path";
+import { posix, relative, resolve, sep } from "node:path";
 import type { Snapshot } from "@iac-interop/core-resources";
 import { formatAddress } from "@iac-interop/core-resources/internal";
 import {
@@ -11,10 +11,10 @@ import {
 import type { FileSystem } from "@iac-interop/hcl/internal";
 import { callProviderFunction } from "@iac-interop/pulumi-tf-host/internal";
 import { openProject, readModuleManifest, readState, type TerraformProject } from "@iac-interop/tf-bridge";
-import { readStateFile } from "@iac-interop/tf-bridge/internal";
+import { type Backend, readStateFile, readWorkspaceVariables } from "@iac-interop/tf-bridge/internal";
 import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { Revision } from "../../model/observation.ts";
-import type { Run } from "../../model/ports.ts";
+import type { Run, SourceRequest } from "../../model/ports.ts";
 import {
   type EvaluatedProject,
   isDeployed,
@@ -29,7 +29,16 @@ import { note, refusal } from "../../text/diagnostics.ts";
 import { absoluteWriteNotes, dryRun } from "./dry-run.ts";
 import { loadProviders, schemasForJson } from "./providers.ts";
 import { upgradeState } from "./upgrade-state.ts";
-import { earlyEnv, type GivenVariables, readVariables, unfiledNames, varFiles } from "./variables.ts";
+import {
+  earlyEnv,
+  flagsFromEnv,
+  type GivenVariables,
+  namesInIgnoredFiles,
+  readVariables,
+  unfiledNames,
+  varFiles,
+  withWorkspaceVariables,
+} from "./variables.ts";
 
 export interface ReadOptions extends GivenVariables {
   readonly workspace?: string | undefined;
@@ -39,6 +48,8 @@ export interface ReadOptions extends GivenVariables {
   readonly mayBeEmpty?: boolean;
   /** The folder is a working copy or a new project, which `init` may write to. */
   readonly owned?: boolean;
+  /** Settings of the backend that win over those of the last `init`. */
+  readonly backendSettings?: Backend | undefined;
 }
 
 /** A project's configuration, providers and state. Loading them needs no value for any variable. */
@@ -53,18 +64,34 @@ async function stateText(run: Run, project: TerraformProject, file: string | und
   return /\S/.test(text) ? text : '{"version":4}';
 }
 
+/** A file system in which the project's paths lead to where they really are. */
+function located({ locate }: TerraformProject, fs = nodeFileSystem): FileSystem {
+  return {
+    kind: (path) => fs.kind(locate(path)),
+    read: (path) => fs.read(locate(path)),
+    list: (path) => fs.list(locate(path)),
+  };
+}
+
 export async function loadModules(
-  { dir, dataDir, engine }: TerraformProject,
+  project: TerraformProject,
   providers: Providers,
   fs = nodeFileSystem,
   keyOf = (key: string): string => key,
 ): Promise<Configuration> {
-  const installed = new Map((await readModuleManifest(dataDir)).map(({ key, dir }) => [key, dir]));
+  const manifest = new Map((await readModuleManifest(project.dataDir)).map((each) => [each.key, each]));
+  function linked(key: string, source: string): string | undefined {
+    const entry = manifest.get(keyOf(key));
+    // The record is stale if the module's `source` has been edited since `init`.
+    return entry && posix.join(entry.source, ".") === posix.join(source, ".") ? entry.dir : undefined;
+  }
+  const { dir, engine } = project;
   return loadConfiguration({
-    fs,
+    fs: located(project, fs),
     dir,
     engine: engine.name,
-    installed: (key) => installed.get(keyOf(key)),
+    installed: (key) => manifest.get(keyOf(key))?.dir,
+    linked,
     schemas: schemasForJson(providers),
   });
 }
@@ -73,6 +100,8 @@ export async function loadModules(
 async function otherWorkspaces(project: TerraformProject): Promise<string[]> {
   // A backend that has no workspaces refuses to list them.
   const names = (await project.workspaces().catch(() => [])).filter((name) => name !== project.workspace);
+  // On most other backends, reading a workspace that has no state yet would create one.
+  if (!["local", "s3"].includes(project.backend?.type ?? "local")) return names;
   const inDefault = names.includes("default") ? await project.pullState("default").catch(() => "") : "";
   return names.filter((name) => name !== "default" || /"mode": ?"managed"/.test(inDefault));
 }
@@ -109,28 +138,28 @@ function refuseEmpty(
   );
 }
 
-/** Reads a project's configuration, providers and state, through its own CLI. */
-export async function loadProject(run: Run, dir: string, options: ReadOptions): Promise<LoadedProject> {
+/** Opens a project through its own CLI, until the command ends. */
+export function openWith(run: Run, dir: string, options: ReadOptions): Promise<TerraformProject> {
+  const { workspace, owned, backendSettings: backend } = options;
   const env = { ...run.env, ...earlyEnv(options) };
-  const opening = openProject(dir, {
-    workspace: options.workspace,
-    owned: options.owned,
-    varFiles: varFiles(options),
-    env,
-    signal: run.signal,
-  });
-  run.atEnd(() =>
-    opening.then(
-      (project) => project.close(),
-      () => {},
-    ),
-  );
-  const project = await run.engine(opening);
+  const opening = openProject(dir, { workspace, owned, backend, varFiles: varFiles(options), env, signal: run.signal });
+  run.atEnd(async () => (await opening.catch(() => undefined))?.close());
+  return run.engine(opening);
+}
+
+/** Reads a project's configuration, providers and state, through its own CLI. */
+export async function loadProject(run: Run, dir: string, given: ReadOptions): Promise<LoadedProject> {
+  const flagged = { ...given, flags: [...flagsFromEnv(run.env, dir), ...(given.flags ?? [])] };
+  const project = await openWith(run, dir, flagged);
   // The backend is asked while the providers load. A mistake in the configuration is still told first.
-  const pulling = run.engine(stateText(run, project, options.state));
+  const pulling = run.engine(stateText(run, project, given.state));
   const listing = run.engine(otherWorkspaces(project));
   const providers = await loadProviders(run, project);
   const configuration = await loadModules(project, providers);
+  const held = await readWorkspaceVariables(project, { env: run.env, signal: run.signal });
+  // `inspect` goes on without the values that it is not given.
+  const known = given.mayBeEmpty && !given.owned ? held.filter(({ value }) => value !== undefined) : held;
+  const options = held.length > 0 ? withWorkspaceVariables(flagged, configuration.root, known, run.env) : flagged;
   const stored = readState(await pulling, (source) => providers.get(providerType(source))?.schemas);
   const others = await listing;
   if (!options.mayBeEmpty) refuseEmpty(stored, project, others, options.state);
@@ -145,16 +174,18 @@ export async function loadProject(run: Run, dir: string, options: ReadOptions): 
 }
 
 /** A file system that remembers which files were read or found. */
-function watching(dir: string, reads: Set<string>): FileSystem {
+function watching(project: TerraformProject, reads: Set<string>): FileSystem {
+  const { dir } = project;
+  const fs = located(project);
   const seen = (path: string): void => void reads.add(relative(dir, path).replaceAll(sep, "/"));
   return {
-    ...nodeFileSystem,
+    ...fs,
     read(path) {
       seen(path);
-      return nodeFileSystem.read(path);
+      return fs.read(path);
     },
     kind(path) {
-      const kind = nodeFileSystem.kind(path);
+      const kind = fs.kind(path);
       if (kind === "file") seen(path);
       return kind;
     },
@@ -178,7 +209,7 @@ export function evaluateLoaded(
     variables,
     workspace,
     dir,
-    fs: watching(dir, reads),
+    fs: watching(project, reads),
     registry: engine.registry,
     providerSchema: (source) => providers.get(providerType(source))?.schemas.provider.block,
     resourceSchema: (source, mode, type) => schemaOf(providers, source, { mode, type })?.block,
@@ -198,13 +229,8 @@ export function evaluateProject(run: Run, deployed: LoadedProject): EvaluatedPro
   const marked = markSecrets({ snapshot, providers, variables, evaluated });
   concealKnown(run, marked.secrets);
 
-  const keyed = evaluated.instances.flatMap(
-    ({
-      secretKey,
-      resource: {
-        range: { file, line },
-      },
-    }) => (secretKey ? note("secret-key", SECRET_KEY, "", { range: { file, line } }) : []),
+  const keyed = evaluated.instances.flatMap(({ secretKey, resource: { range } }) =>
+    secretKey ? note("secret-key", SECRET_KEY, "", { range: { file: range.file, line: range.line } }) : [],
   );
   const unfiled = new Map(
     unfiledNames(configuration.root, options, run.env).map((name) => [name, variables.get(name)!]),
@@ -220,10 +246,18 @@ export function evaluateProject(run: Run, deployed: LoadedProject): EvaluatedPro
     configuration,
     variables,
     givenVariables: unfiled,
+    privateVariables: new Set([...unfiled.keys(), ...namesInIgnoredFiles(dir, options)]),
+    locate: project.locate,
     graph: dependencyGraph(configuration, engine.registry),
     reads: [...reads].sort(),
     notes: [...notes, ...absoluteWriteNotes(dir, evaluated), ...keyed],
     plan: () => run.engine(options.owned ? project.plan(given) : dryRun(run, project, configuration, given)),
     currentRevision: () => currentRevision(run, project, state),
   };
+}
+
+/** How to read one root of a request, with what an earlier migration recorded of it. */
+export function readOptions(request: SourceRequest, folder: string): ReadOptions {
+  const { variables, backend, state = request.state } = request.recorded?.get(folder) ?? {};
+  return { workspace: request.workspace, flags: request.flags, recorded: variables, backendSettings: backend, state };
 }

@@ -6,7 +6,7 @@ import { printFiles } from "../../engines/terraform/hcl/arrange.ts";
 import { loadModules } from "../../engines/terraform/read.ts";
 import { edgesOf } from "../../model/edges.ts";
 import type { ConfigurationCode } from "../../model/estate.ts";
-import { type EvaluatedProject, providerType, usesBuiltIn } from "../../model/project.ts";
+import type { EvaluatedProject } from "../../model/project.ts";
 import { flatAddress, renamer } from "./names.ts";
 import type { AppStack } from "./read-app.ts";
 import { renameProject, renameText } from "./rename.ts";
@@ -36,11 +36,7 @@ export async function asConfiguration(
   const rename = renamer(names, "nested");
   const renamed = renameProject(source, names, rename);
   const configuration = await rewrittenConfiguration(stack);
-  // A remote state becomes a stack reference, which needs no provider.
-  const providers = renamed.evaluated.providers.filter(
-    ({ address, block }) => block || providerType(address.source) !== "terraform" || usesBuiltIn(configuration),
-  );
-  const project = { ...renamed, configuration, evaluated: { ...renamed.evaluated, providers } };
+  const project = { ...renamed, configuration };
   const placed = [...names].filter(([was]) => !/^(data|local|output)\./.test(was));
   const grouping = new Map(
     placed.map(([was, { constructs, own }]) => [flatAddress(names, was), { groups: constructs, name: own }]),

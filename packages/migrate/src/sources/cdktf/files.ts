@@ -63,7 +63,7 @@ export function carryFiles(source: EvaluatedProject, nameOf: (call: string) => s
   );
   return {
     copies: [
-      ...local.map((module) => ({ from: resolve(dir, module.dir), to: placeOf(module), holdsSecret: false })),
+      ...local.map((module) => ({ from: resolve(dir, module.dir), to: placeOf(module), isIgnored: false })),
       ...copies,
     ],
     sources: new Map(calls.map((call) => [call.name, `./${placeOf(call.module)}`])),

@@ -14,7 +14,7 @@ import { asConfiguration } from "./as-configuration.ts";
 import { asHcl } from "./as-hcl.ts";
 import { cdktfGuide, REMARKS } from "./guide.ts";
 import { flatAddress } from "./names.ts";
-import { type AppStack, readApp } from "./read-app.ts";
+import { type AppStack, openAppStates, readApp } from "./read-app.ts";
 import { APP_FILE, isSynthesized } from "./synth.ts";
 
 /** What the move leaves for the user to know about a stack. */
@@ -54,20 +54,15 @@ async function readEstate<Code>(
       code,
       deployment: deploymentOf(project, dir, source.snapshot),
       links: new Map(links),
+      readers: stack.readers,
       notes: [...stackNotes(stack, dir), ...notes],
     });
   }
-  const originals = stacks.map(({ name, originalDir, source: { snapshot } }) => ({
-    name,
-    originalDir,
-    snapshot,
-    origin: roots.get(name)!.deployment.origin,
-  }));
   return {
     dir,
     selection: { workspace: request.workspace, varFiles: varFiles(request) },
     roots: [...roots.values()],
-    guide: (report) => cdktfGuide(report, originals, remarks),
+    guide: (report) => cdktfGuide(report, remarks),
   };
 }
 
@@ -75,6 +70,7 @@ async function readEstate<Code>(
 export const cdktfSource: Source = {
   title: "a cdktf app",
   detect: async (path) => existsSync(join(path, APP_FILE)) || isSynthesized(path),
+  openStates: openAppStates,
   read: {
     configuration: (run, dir, request) => readEstate(run, dir, request, asConfiguration, REMARKS.configuration),
     hcl: (run, dir, request) => readEstate(run, dir, request, asHcl, REMARKS.hcl),

@@ -2,7 +2,6 @@ import { type Address, parseAddress } from "@iac-interop/core-resources/internal
 import type { Json } from "@iac-interop/core-values";
 import { references } from "@iac-interop/hcl";
 import type { Module } from "@iac-interop/hcl/internal";
-import { rootBlock } from "../../engines/terraform/deployment.ts";
 import { snakeCase } from "../../engines/terraform/hcl/names.ts";
 import { at, entriesAt, textAt } from "../../engines/terraform/json-file.ts";
 import type { LinkedStack } from "./stacks.ts";
@@ -83,6 +82,11 @@ export function chooseNames({ json, path: stackPath, reads }: LinkedStack, root:
     names.set(`output.${name}`, { flat, constructs: [], own: flat });
   }
   return names;
+}
+
+/** The address of the root module's block that an instance belongs to. */
+function rootBlock({ module: [call], mode, type, name }: Address): string {
+  return call ? `module.${call.name}` : `${mode === "data" ? "data." : ""}${type}.${name}`;
 }
 
 /** Gives each address its new name: the flat one, or its own with a module step for each construct. */

@@ -5,8 +5,15 @@ import type { Configuration } from "@iac-interop/hcl";
 import { refuseDeposed } from "../../engines/terraform/deployment.ts";
 import { textAt } from "../../engines/terraform/json-file.ts";
 import { REMOTE_STATE } from "../../engines/terraform/providers.ts";
-import { evaluateProject, type LoadedProject, loadProject } from "../../engines/terraform/read.ts";
-import type { Run, SourceRequest } from "../../model/ports.ts";
+import {
+  evaluateProject,
+  type LoadedProject,
+  loadProject,
+  openWith,
+  readOptions,
+} from "../../engines/terraform/read.ts";
+import { stateStoreOf } from "../../engines/terraform/store.ts";
+import type { Run, SourceRequest, StateStore } from "../../model/ports.ts";
 import { type EvaluatedProject, isDeployed } from "../../model/project.ts";
 import { inStack, refusal } from "../../text/diagnostics.ts";
 import { chooseNames, isCrossStackOutput, type Names } from "./names.ts";
@@ -99,6 +106,23 @@ function refuseUnfit({ name, json }: LinkedStack, { snapshot, configuration, pro
   refuseDeposed(snapshot, "cdktf deploy");
 }
 
+/** Makes a stack's working copy ready for its CLI, and gives the run that chooses that CLI. */
+async function enter(run: Run, stack: LinkedStack): Promise<Run> {
+  run.alias(stack.dir, stack.originalDir);
+  await prepareStack(stack);
+  return { ...run, env: { ...run.env, IAC_INTEROP_ENGINE: run.env.IAC_INTEROP_ENGINE || engineOf(stack, run.env) } };
+}
+
+export async function openAppStates(run: Run, dir: string, request: SourceRequest): Promise<Map<string, StateStore>> {
+  const stores = new Map<string, StateStore>();
+  for (const stack of orderStacks(await synthesize(run, dir), request.only)) {
+    const options = { ...readOptions(request, stack.name), owned: true };
+    const project = await inStack(stack.name, async () => openWith(await enter(run, stack), stack.dir, options));
+    stores.set(stack.name, stateStoreOf(run, project));
+  }
+  return stores;
+}
+
 /** Reads an app's stacks, each after those that it depends on. It writes nothing to the app or its backends. */
 export async function readApp(run: Run, dir: string, options: SourceRequest): Promise<AppStack[]> {
   const ordered = orderStacks(await synthesize(run, dir), options.only);
@@ -107,23 +131,19 @@ export async function readApp(run: Run, dir: string, options: SourceRequest): Pr
   const nameOf = (flag: string): string => flag.split("=", 1)[0]!;
   for (const stack of ordered) {
     await inStack(stack.name, async () => {
-      run.alias(stack.dir, stack.originalDir);
-      await prepareStack(stack);
-      const env = { ...run.env, IAC_INTEROP_ENGINE: run.env.IAC_INTEROP_ENGINE || engineOf(stack, run.env) };
-      const given = {
-        ...options,
-        recorded: options.recorded?.get(stack.name)!.variables,
-        owned: true,
-        mayBeEmpty: true,
-      };
-      const deployed = await loadProject({ ...run, env }, stack.dir, given);
+      const given = { ...readOptions(options, stack.name), owned: true, mayBeEmpty: true };
+      const deployed = await loadProject(await enter(run, stack), stack.dir, given);
       refuseUnfit(stack, deployed);
       const { root } = deployed.configuration;
       for (const name of root.variables.keys()) declared.add(name);
-      const flags = given.flags?.filter((flag) => !("var" in flag) || root.variables.has(nameOf(flag.var)));
+      const flags = deployed.options.flags?.filter((flag) => !("var" in flag) || root.variables.has(nameOf(flag.var)));
       const producers = new Map(Array.from(stack.reads, ([id, name]) => [id, read.get(name)!]));
       const { configuration, snapshot } = withoutBlanketMarks(deployed);
-      const marked = { configuration, snapshot: withRemoteMarks(snapshot, producers), options: { ...given, flags } };
+      const marked = {
+        configuration,
+        snapshot: withRemoteMarks(snapshot, producers),
+        options: { ...deployed.options, flags },
+      };
       const source = withWholeMarks(evaluateProject(run, { ...deployed, ...marked }));
       read.set(stack.name, {
         ...stack,

@@ -13,6 +13,8 @@ import { STACK_FILE, type SynthesizedStack } from "./synth.ts";
 export interface LinkedStack extends SynthesizedStack {
   /** By the name of each `terraform_remote_state` that reads another stack of the app, that stack's name. */
   readonly reads: ReadonlyMap<string, string>;
+  /** The app's stacks that read this one, chosen or not. */
+  readonly readers: readonly string[];
 }
 
 const readersOf = ({ json }: SynthesizedStack): [string, Json][] => entriesAt(json, "data", REMOTE_STATE);
@@ -85,7 +87,10 @@ export function orderStacks(all: readonly SynthesizedStack[], only: readonly str
     );
     const dependencies = [...new Set([...stack.dependencies, ...reads.values()])];
     for (const other of dependencies) add(other, [...needing, name]);
-    ordered.set(name, { ...stack, dependencies, reads });
+    const readers = all.filter(
+      (other) => other !== stack && readersOf(other).some((each) => isStateOf(stack, ...each)),
+    );
+    ordered.set(name, { ...stack, dependencies, reads, readers: readers.map((other) => other.name) });
   }
   for (const name of only.length > 0 ? only : names) add(name, []);
   return [...ordered.values()];

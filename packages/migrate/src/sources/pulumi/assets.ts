@@ -9,7 +9,8 @@ import {
   type StoredAsset,
   takesContents,
 } from "@iac-interop/pulumi-adapter/internal/state";
-import { isInFormat, type Members, pack } from "./archive.ts";
+import type { Members } from "../../run/tar.ts";
+import { isInFormat, pack } from "./archive.ts";
 
 const sha256 = (bytes: Uint8Array): string => createHash("sha256").update(bytes).digest("hex");
 

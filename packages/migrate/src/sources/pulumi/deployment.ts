@@ -32,6 +32,8 @@ export function stackDeployment(
       ]),
     ),
     edges: edgesOf(resources.map(({ address, instance }) => [address, instance.dependencies])),
+    restless: new Set(resources.flatMap(({ address, instance }) => (instance.status === "tainted" ? address : []))),
+    privateVariables: new Set(),
     secrets,
     names: new Set([
       "default",

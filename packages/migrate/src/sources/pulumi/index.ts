@@ -17,6 +17,7 @@ import type { RecoveredResource, RecoveredStack } from "./recovered.ts";
 import { installProviders, providersOf, versionsBlock } from "./requirements.ts";
 import { type StackPlan, startPlan } from "./source-plan.ts";
 import type { PulumiStack } from "./stack.ts";
+import { openStackStore } from "./store.ts";
 import { readAndSurvey, refuseAll, type Survey } from "./survey.ts";
 import { translateStack } from "./translate.ts";
 
@@ -72,7 +73,7 @@ function generalNotes(
 /** Reads a stack's checkpoint, recovers each resource as its Terraform provider has it, and writes HCL from that. */
 async function readEstate(run: Run, path: string, request: SourceRequest): Promise<Estate<HclCode>> {
   const recorded = request.recorded?.get("");
-  const { stack, survey } = await readAndSurvey(run, path, request);
+  const { stack, survey } = await readAndSurvey(run, path, { ...request, state: recorded?.state ?? request.state });
   refuseAll(
     survey.obstacles,
     recorded && "The stack can no longer be compared. It may have been updated since it was migrated:",
@@ -125,4 +126,5 @@ export const pulumiSource: Source = {
   detect,
   read: { hcl: readEstate },
   inspect: inspectStack,
+  openStates: async (run, dir, request) => new Map([["", await openStackStore(run, dir, request)]]),
 };

@@ -40,7 +40,7 @@ export interface PulumiStack extends Entries {
 const manifestOf = ({ deployment }: Checkpoint): { time?: string; version?: string } => deployment.manifest ?? {};
 
 /** Every update stamps the manifest. Secrets are left out, since the hash is written down and could confirm a guess. */
-function hashOf(checkpoint: Checkpoint): string {
+export function hashOf(checkpoint: Checkpoint): string {
   const contents = [manifestOf(checkpoint).time, checkpoint.deployment.resources];
   const text = JSON.stringify(contents, (_, item: Wire) => (isWireSecret(item) ? "secret" : item));
   return createHash("sha256").update(text).digest("hex");

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import { deploymentOf, refuseDeposed } from "../../engines/terraform/deployment.ts";
-import { evaluateProject, loadProject } from "../../engines/terraform/read.ts";
+import { evaluateProject, loadProject, openWith, readOptions } from "../../engines/terraform/read.ts";
 import { withRemoteSecrets } from "../../engines/terraform/remote-secrets.ts";
+import { placeOf, stateStoreOf } from "../../engines/terraform/store.ts";
 import { varFiles } from "../../engines/terraform/variables.ts";
 import type { Source } from "../../model/ports.ts";
 import { terraformSourceGuide } from "./guide.ts";
@@ -12,16 +13,18 @@ export const terraformSource: Source = {
   title: "a Terraform project",
   detect: async () => true,
   inspect: inspectTerraform,
+  openStates: async (run, dir, request) =>
+    new Map([["", stateStoreOf(run, await openWith(run, dir, readOptions(request, "")))]]),
   read: {
     async configuration(run, dir, request) {
-      const loaded = await loadProject(run, dir, { ...request, recorded: request.recorded?.get("")!.variables });
-      const project = evaluateProject(run, { ...loaded, snapshot: await withRemoteSecrets(run, dir, loaded.snapshot) });
+      const loaded = await loadProject(run, dir, readOptions(request, ""));
+      const project = evaluateProject(run, { ...loaded, snapshot: await withRemoteSecrets(run, loaded) });
       const { engine, workspace, notes } = project;
       if (!request.recorded) refuseDeposed(project.snapshot, `${engine.name} apply`);
       const deployment = deploymentOf(project);
       return {
         dir,
-        selection: { workspace, state: request.state, varFiles: varFiles(request) },
+        selection: { workspace, state: request.state, varFiles: varFiles(loaded.options) },
         roots: [
           {
             folder: "",
@@ -29,11 +32,12 @@ export const terraformSource: Source = {
             engine: engine.name,
             code: { project },
             deployment,
+            backend: placeOf(loaded.project.backend),
             links: new Map(),
             notes,
           },
         ],
-        guide: (report) => terraformSourceGuide(report, deployment),
+        guide: (report) => terraformSourceGuide(report),
       };
     },
   },

@@ -7,13 +7,7 @@ import { shellWord } from "../../text/words.ts";
 function usageOfOne(stack: string, hasLocalState: boolean): string[] {
   const sharing = [
     "## Share the state",
-    `The state is in ${code(LOCAL_STATE)}, with its secrets encrypted by your passphrase. Git ignores it, so this is the only copy. To move it to a shared backend:`,
-    shell(
-      `pulumi stack export ${stack} --file stack.json`,
-      "# Set backend.url in Pulumi.yaml to the new backend, such as s3://my-bucket. Then:",
-      `pulumi stack init ${stack}`,
-      `pulumi stack import ${stack} --file stack.json && rm stack.json`,
-    ),
+    `The state is in ${code(LOCAL_STATE)}, with its secrets encrypted by your passphrase. Git ignores it, so this is the only copy. To move it to a shared backend, export the stack, set \`backend.url\` in \`Pulumi.yaml\`, create the stack there, and import the export.`,
   ];
   return [
     shell("npm install", "npm run check", `pulumi preview ${stack}`, `pulumi up ${stack}`),
@@ -26,8 +20,7 @@ function usageOfOne(stack: string, hasLocalState: boolean): string[] {
 export function pulumiTargetGuide({ target, stacks }: Report, remarks: string, hasLocalState: boolean): TargetGuide {
   const stack = `--stack ${shellWord(target!.stack)}`;
   const heading = "Pulumi URN, after the stack and project";
-  if (!stacks)
-    return { heading, usage: usageOfOne(stack, hasLocalState), forget: [`pulumi stack rm --force ${stack}`] };
+  if (!stacks) return { heading, usage: usageOfOne(stack, hasLocalState) };
   const folders = stacks.map(({ name }) => shellWord(name));
   const sharing = `The states are in ${code(LOCAL_STATE)}, with their secrets encrypted by your passphrase. Git ignores it, so this is the only copy. \`pulumi stack export\` and \`import\` move a stack to a shared backend; move them all to the same one.`;
   const usage = [
@@ -35,5 +28,5 @@ export function pulumiTargetGuide({ target, stacks }: Report, remarks: string, h
     `${remarks} Variables are stack config, under the same names.`,
     ...(hasLocalState ? [sharing] : []),
   ];
-  return { heading, usage, forget: folders.map((folder) => `pulumi -C ${folder} stack rm --force ${stack}`) };
+  return { heading, usage };
 }

@@ -25,6 +25,8 @@ export interface ImportRequest {
 
 export interface ImportedStack {
   readonly cli: PulumiCli;
+  /** In Pulumi Cloud, the organization or the user that has the stack. */
+  readonly owner: string | undefined;
   /** Replaces the entries that were imported. */
   store(resources: readonly CheckpointResource[]): Promise<void>;
 }
@@ -34,17 +36,20 @@ const withResources = (checkpoint: Checkpoint, resources: readonly CheckpointRes
   deployment: { ...checkpoint.deployment, resources },
 });
 
+const isService = ({ url }: Backend): boolean => url === undefined || /^https?:/.test(url);
+
 const sizeOf = ({ deployment: { resources = [], pending_operations: pending = [] } }: Checkpoint): number =>
   resources.length + pending.length;
 
-const ignoring =
+/** Gives a handler that lets one kind of Pulumi's errors pass as undefined. */
+export const ignoring =
   (code: PulumiError["code"]) =>
   (error: unknown): undefined => {
     if (!(error instanceof PulumiError && error.code === code)) throw error;
   };
 
 /** Takes over a stack that exists, if it is empty. Its config gets the key of its state, so that one passphrase opens both. */
-async function adopt(checkpoint: Checkpoint, { dir, stack, secretsProvider }: ImportRequest): Promise<void> {
+async function adopt(checkpoint: Checkpoint, { dir, stack, backend, secretsProvider }: ImportRequest): Promise<void> {
   const name = `The stack ${stack.reference} of the project ${stack.project}`;
   if (sizeOf(checkpoint) > 0)
     throw refusal(
@@ -54,15 +59,15 @@ async function adopt(checkpoint: Checkpoint, { dir, stack, secretsProvider }: Im
     );
   type Stored = { type: string; state?: { salt?: string; url?: string; encryptedkey?: string } };
   const stored = checkpoint.deployment.secrets_providers as Stored | undefined;
-  if (secretsProvider || !stored) {
+  if (secretsProvider || (!stored && !isService(backend))) {
     throw refusal(
       "stack-exists",
       `${name} exists, so its secrets provider cannot be set.`,
       "Remove it with `pulumi stack rm`, or name another with --stack.",
     );
   }
-  const { salt, url, encryptedkey } = stored.state ?? {};
-  const keys = stored.type === "cloud" ? { secretsprovider: url, encryptedkey } : salt && { encryptionsalt: salt };
+  const { salt, url, encryptedkey } = stored?.state ?? {};
+  const keys = stored?.type === "cloud" ? { secretsprovider: url, encryptedkey } : salt && { encryptionsalt: salt };
   if (keys) await appendFile(join(dir, stackFile(stack)), stringify(keys));
 }
 
@@ -99,7 +104,15 @@ export async function importStack(run: Run, tx: Transaction, request: ImportRequ
       throw error;
     });
   }
-  const empty = existing ?? (await cli.exportStack(reference));
+  let empty = existing ?? (await cli.exportStack(reference));
+  if (!empty.deployment.secrets_providers && isService(backend)) {
+    // A new stack in Pulumi Cloud has no secrets provider in its state, and an import cannot encrypt without one.
+    await steady.run(["stack", "change-secrets-provider", "default", `--stack=${reference}`]);
+    empty = await cli.exportStack(reference);
+  }
+  const owner = isService(backend)
+    ? (await cli.run(["stack", "--show-name", "--fully-qualify-stack-names", `--stack=${reference}`])).split("/")[0]
+    : undefined;
   for (const { key, value, secret } of request.config)
     if (secret) await cli.setConfig(reference, key, value, { secret });
 
@@ -109,5 +122,5 @@ export async function importStack(run: Run, tx: Transaction, request: ImportRequ
     steady.importStack(reference, withResources(empty, entries));
   await store(request.resources);
   await unlock?.();
-  return { cli, store };
+  return { cli, owner, store };
 }

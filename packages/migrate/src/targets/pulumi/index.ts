@@ -5,44 +5,52 @@ import { openPulumi, type PulumiCli } from "@iac-interop/pulumi-adapter/state";
 import { chooseBackend, sharedBackend } from "../../engines/pulumi/backend.ts";
 import type { Previewed } from "../../engines/pulumi/steps.ts";
 import type { ConfigurationCode, Estate, Root } from "../../model/estate.ts";
+import type { TargetRecord } from "../../model/manifest.ts";
 import type { MigrateOptions } from "../../model/options.ts";
 import type { MigratedStack, Run, Target, Translation, Translator } from "../../model/ports.ts";
+import { portablePath } from "../../run/files.ts";
 import { attempt } from "../../run/run.ts";
 import { note, refusal } from "../../text/diagnostics.ts";
 import { completeState } from "./complete-state.ts";
 import { pulumiTargetGuide } from "./guide.ts";
-import { importStack } from "./import.ts";
+import { ignoring, importStack } from "./import.ts";
 import { writtenFiles } from "./literals.ts";
 import { nameStack, type StackId, urnOf } from "./names.ts";
 import { dryRunOf, stateOf } from "./observe.ts";
 import { storable, withoutIds } from "./providers/bridged.ts";
 import { keepProviders, recordPlugins, restoreRunners, runnerChooser } from "./providers/choose.ts";
 import { compile, translateState } from "./translate.ts";
+import { typeErrors } from "./type-check.ts";
 import { install, planProjectCopies, writeProject } from "./write.ts";
 
 type Code = Root<ConfigurationCode>;
 
-/** A project that has its state. `previewed` is a dry run with refresh that the import has already made. */
+/** A project that has its state. `started` has the checks' work that the import has already begun. */
 function migratedStack(
   run: Run,
   cli: PulumiCli,
   dir: string,
   root: Code,
   stack: StackId,
-  previewed?: Previewed | Error,
+  started?: { readonly previewed: Previewed | Error; readonly types: Promise<string[]> },
 ): MigratedStack {
   const { project } = root.code;
   return {
     notes: [],
     nameOf: (instance) => urnOf(stack, instance),
-    async observe() {
-      const previewing = previewed ?? attempt(run, run.engine(cli.preview(stack.reference)));
-      const [checkpoint, result] = await Promise.all([run.engine(cli.exportStack(stack.reference)), previewing]);
+    async observe(options) {
+      const previewing = options?.stateOnly
+        ? new Error("There was no dry run.")
+        : (started?.previewed ?? attempt(run, run.engine(cli.preview(stack.reference))));
+      const checking = options?.stateOnly ? undefined : (started?.types ?? typeErrors(run, dir));
+      const exporting = run.engine(cli.exportStack(stack.reference));
+      const [checkpoint, result, errors] = await Promise.all([exporting, previewing, checking]);
       return {
         expected: storable(project, stack.runners).snapshot,
         state: stateOf(checkpoint, project, stack.runners),
         dryRun: result instanceof Error ? result : dryRunOf(result, checkpoint, project, stack),
         files: withoutIds(writtenFiles(dir, root.folder !== ""), project, stack.runners),
+        typeErrors: errors,
       };
     },
   };
@@ -81,18 +89,31 @@ async function begin(run: Run, out: string, options: MigrateOptions): Promise<Tr
     const backend = root.folder ? sharedBackend(chosen) : chosen;
     const { runners, notes } = await chooseRunners(await opening, project);
     const stack = { ...nameStack(root.name, reference), runners };
-    const { program, notes: compiled } = await compile(project, runners, {
+    const { program: plain, notes: compiled } = await compile(project, runners, {
       grouping,
+      wayToSource: root.folder ? undefined : portablePath(dir, project.dir),
       stackReferences: stackReferences(root, reference),
     });
+    // The program reads encrypted config as it reads any other.
+    const config = plain.config.map((each) => ({
+      ...each,
+      secret: each.secret || project.privateVariables.has(each.key),
+    }));
+    const program = { ...plain, config };
     const resources = translateState(project, stack, program.impliedProviders);
     const copied = planProjectCopies(project, program, stack);
     return {
-      record: { tool: "pulumi", project: stack.project, stack: reference, plugins: recordPlugins(runners) },
+      record: {
+        tool: "pulumi",
+        project: stack.project,
+        stack: reference,
+        backend: backend.url,
+        plugins: recordPlugins(runners),
+      },
       notes: [...notes, ...compiled, ...copied.notes],
       secretVariables: new Map(program.config.flatMap(({ key, value, secret }) => (secret ? [[key, value]] : []))),
       firmEdges: firmEdges ?? program.firmEdges,
-      write: (tx) => writeProject(tx, dir, { project, program, stack, backend, copies: copied.copies }),
+      write: (tx) => writeProject(tx, dir, { project, program, stack, backend, ...copied }),
       async importState(tx) {
         const request = {
           dir,
@@ -103,16 +124,29 @@ async function begin(run: Run, out: string, options: MigrateOptions): Promise<Tr
           config: program.config,
           resources,
         };
-        const others = [run.engine(install(run, dir)), run.engine(keepProviders(run, runners))];
+        const installing = run.engine(install(run, dir));
+        const types = verify ? run.engine(installing.then(() => typeErrors(run, dir))) : undefined;
+        const others = [installing, run.engine(keepProviders(run, runners))];
         const [imported] = await Promise.all([run.engine(importStack(run, tx, request)), ...others]);
         const previewed = await completeState(run, imported, request, verify);
-        const migrated = migratedStack(run, imported.cli, dir, root, stack, verify ? previewed.first : undefined);
-        return { ...migrated, notes: previewed.isComplete ? [] : [INCOMPLETE] };
+        const migrated = migratedStack(
+          run,
+          imported.cli,
+          dir,
+          root,
+          stack,
+          types && { previewed: previewed.first, types },
+        );
+        return { ...migrated, owner: imported.owner, notes: previewed.isComplete ? [] : [INCOMPLETE] };
       },
     };
   }
   return { translate, guide: (report, remarks) => pulumiTargetGuide(report, remarks, chosen.inProject) };
 }
+
+/** The stack's full name, if it has an owner. A bare name would mean a stack of each user's own default organization. */
+const referenceOf = ({ owner, project, stack }: TargetRecord): string =>
+  owner ? `${owner}/${project}/${stack.split("/").at(-1)}` : stack;
 
 /** A Pulumi TypeScript project with one stack. */
 export const pulumiTarget: Target<"configuration"> = {
@@ -120,7 +154,9 @@ export const pulumiTarget: Target<"configuration"> = {
   form: "configuration",
   begin,
 
-  async open(run, dir, root, { project, stack: reference, plugins = {} }) {
+  async open(run, dir, root, record) {
+    const { project, plugins = {} } = record;
+    const reference = referenceOf(record);
     const cli = await run.engine(openPulumi({ cwd: dir, env: run.env, signal: run.signal }));
     const runners = await restoreRunners(dir, root.code.project.providers, plugins);
     await keepProviders(run, runners);
@@ -131,13 +167,27 @@ export const pulumiTarget: Target<"configuration"> = {
     return migratedStack(run, cli, dir, root, { ...nameStack(project, reference), project, runners });
   },
 
+  async forgetting(run, dir, record) {
+    const stack = referenceOf(record);
+    const cli = await run.engine(openPulumi({ cwd: dir, env: run.env, shielded: true }));
+    const exists = await run.engine(cli.exportStack(stack)).catch(ignoring("no-stack"));
+    return (
+      exists &&
+      (async () =>
+        void (await run.engine(cli.run(["stack", "rm", `--stack=${stack}`, "--force", "--yes", "--preserve-config"]))))
+    );
+  },
+
   async readSecrets(run, dir, { variables, target }, names) {
     const values = new Map<string, string>();
     if (names.length === 0) return values;
     const cli = await run.engine(openPulumi({ cwd: dir, env: run.env, signal: run.signal }));
     for (const name of names) {
       const { config, text } = variables[name] as { config: string; text: boolean };
-      const json = await run.engine(cli.run(["config", "get", `--stack=${target.stack}`, "--json", "--", config]));
+      const json = await run
+        .engine(cli.run(["config", "get", `--stack=${referenceOf(target)}`, "--json", "--", config]))
+        .catch(ignoring("no-stack"));
+      if (json === undefined) continue;
       const { value = "" } = JSON.parse(json) as { value?: string };
       values.set(name, text ? JSON.stringify(value) : value);
     }

@@ -7,7 +7,7 @@ import type { Copy } from "../../model/estate.ts";
 import { ignoreLine } from "../../run/files.ts";
 import type { StackId } from "./names.ts";
 import { pluginsOf } from "./providers/runner.ts";
-import { HOST_PACKAGE, type OwnPackage } from "./vendor.ts";
+import { HOST_PACKAGE, type OwnPackage, vendoredEntries } from "./vendor.ts";
 
 export interface Scaffold {
   readonly stack: StackId;
@@ -23,9 +23,9 @@ function projectFile({ stack, backend, program }: Scaffold): string {
   const needsHost = pluginsOf(stack.runners).size === 0 || program.files.has(`sdks/terraform/${SDK_MANIFEST}`);
   const host = `plugins:
   providers:
-    # Runs the Terraform providers that .terraform.lock.hcl names. \`npm install\` puts it here.
+    # Runs the Terraform providers that .terraform.lock.hcl names.
     - name: ${PLUGIN_NAME}
-      path: ./node_modules/.bin
+      path: ./vendor
 `;
   const location = backend.url === undefined ? "" : `backend:\n  url: ${JSON.stringify(backend.url)}\n`;
   return `name: ${JSON.stringify(stack.project)}
@@ -43,7 +43,6 @@ ${needsHost ? host : ""}${location}`;
 }
 
 function packageFile({ stack, packages }: Scaffold): string {
-  const vendored = packages.map(({ name, file }) => [name, `file:${file}`] as const).sort();
   const { peers } = packages.find(({ name }) => name === HOST_PACKAGE)!;
   const needed = [...stack.runners.values()].flatMap(({ dependencies }) => Object.entries(dependencies));
   return json({
@@ -54,13 +53,14 @@ function packageFile({ stack, packages }: Scaffold): string {
     engines: { node: ">=20.19" },
     scripts: { check: "tsc" },
     dependencies: {
-      ...Object.fromEntries([...vendored, ...needed]),
+      ...vendoredEntries(packages, true),
+      ...Object.fromEntries(needed),
       ...peers,
       tsx: "^4.23.0",
     },
-    devDependencies: { "@types/node": "^20.19.0", typescript: "^6.0.0" },
+    devDependencies: { ...vendoredEntries(packages, false), "@types/node": "^20.19.0", typescript: "^6.0.0" },
     // These names on a registry may be a stranger's, so even a package that needs one must get the vendored copy.
-    overrides: Object.fromEntries(vendored.map(([name]) => [name, `$${name}`])),
+    overrides: Object.fromEntries(packages.map(({ name }) => [name, `$${name}`]).sort()),
   });
 }
 
@@ -84,13 +84,20 @@ function typescriptFile({ copies }: Scaffold): string {
 }
 
 function ignoreFile({ backend, copies }: Scaffold): string {
-  const secretFiles = copies.flatMap(({ to, holdsSecret }) => (holdsSecret ? to : []));
+  const secretFiles = copies.flatMap(({ to, isIgnored }) => (isIgnored ? to : []));
   const lines = [
     "/node_modules/",
+    "",
+    "# A clone needs these, even if a .gitignore above this one has their names.",
+    "!/vendor/",
+    "!/vendor/*",
+    "!/.terraform.lock.hcl",
     ...(backend.inProject
       ? ["", "# The stack's state. Back it up, or move it to a shared backend: see MIGRATION.md.", `/${LOCAL_STATE}/`]
       : []),
-    ...(secretFiles.length > 0 ? ["", "# These hold secrets.", ...secretFiles.map(ignoreLine)] : []),
+    ...(secretFiles.length > 0
+      ? ["", "# These hold secrets, or were ignored in the source.", ...secretFiles.map(ignoreLine)]
+      : []),
   ];
   return `${lines.join("\n")}\n`;
 }

@@ -4,10 +4,11 @@ import { compileProgram, type Program } from "@iac-interop/hcl-to-pulumi";
 import type { CompileOptions } from "@iac-interop/hcl-to-pulumi/internal";
 import type { CheckpointResource } from "@iac-interop/pulumi-adapter/internal/state";
 import { type ProviderEntry, type ResourceEntry, toCheckpointResources } from "@iac-interop/pulumi-tf-host/internal";
+import { encryptionText } from "../../engines/terraform/remote-secrets.ts";
 import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { MigrateOptions } from "../../model/options.ts";
 import type { Assess } from "../../model/ports.ts";
-import { type EvaluatedProject, managedInstances, providerType } from "../../model/project.ts";
+import { type EvaluatedProject, managedInstances, providerType, usesBuiltIn } from "../../model/project.ts";
 import { fromRemark } from "../../text/diagnostics.ts";
 import { dependenciesOf } from "./dependencies.ts";
 import type { StackId } from "./names.ts";
@@ -20,7 +21,7 @@ import { destroyProvisioners } from "./provisioners.ts";
 export async function compile(
   project: EvaluatedProject,
   runners: Runners = new Map(),
-  layout: Pick<CompileOptions, "stackReferences" | "grouping"> = {},
+  layout: Pick<CompileOptions, "stackReferences" | "grouping" | "wayToSource"> = {},
 ): Promise<{ program: Program; notes: Diagnostic[] }> {
   const { notes, ...bridged } = bridgedOptions(project, runners);
   const program = await compileProgram({
@@ -29,6 +30,7 @@ export async function compile(
     ...bridged,
     holdsSecret: project.secrets.holds,
     sourceDir: project.dir,
+    stateEncryption: encryptionText(project.configuration.root, project.variables),
   });
   return { program, notes: [...notes, ...program.notes.map((each) => fromRemark(each))] };
 }
@@ -49,7 +51,11 @@ export async function assess(
 }
 
 /** Gives the entry for a provider address. One that has no block is made when it is first asked for. */
-function providerEntries({ providers, evaluated }: EvaluatedProject, implied: readonly string[], runners: Runners) {
+function providerEntries(
+  { providers, evaluated, configuration }: EvaluatedProject,
+  implied: readonly string[],
+  runners: Runners,
+) {
   const all = new Map<string, ProviderEntry>();
   function entryOf({ module, source, alias, key }: ProviderAddress, config?: ProviderEntry["config"]): ProviderEntry {
     const id = JSON.stringify([module, providerType(source), alias, key]);
@@ -69,7 +75,9 @@ function providerEntries({ providers, evaluated }: EvaluatedProject, implied: re
     }
     return all.get(id)!;
   }
-  for (const { address, config } of evaluated.providers) entryOf(address, config);
+  // The program reads a remote state without the built-in provider.
+  for (const { address, config, block } of evaluated.providers)
+    if (block || providerType(address.source) !== "terraform" || usesBuiltIn(configuration)) entryOf(address, config);
   for (const source of implied) entryOf({ module: [], source });
   return { all, entryOf };
 }

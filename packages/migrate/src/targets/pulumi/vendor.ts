@@ -1,7 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
-import { create } from "tar";
+import { dirname, join, sep } from "node:path";
+import { gzipSync } from "node:zlib";
+import { PLUGIN_NAME } from "@iac-interop/pulumi-tf-host/internal";
+import { type Members, tarOf } from "../../run/tar.ts";
 
 export interface OwnPackage {
   readonly name: string;
@@ -9,12 +11,16 @@ export interface OwnPackage {
   readonly dir: string;
   /** Its tarball's path in a generated project. */
   readonly file: string;
+  /** The packages of others that the project must provide for it. */
   readonly peers: Readonly<Record<string, string>>;
+  /** The program needs it, and not only the command. */
+  readonly isRuntime: boolean;
 }
 
 interface PackageJson {
   readonly version: string;
   readonly dependencies?: Record<string, string>;
+  readonly peerDependenciesMeta?: object;
   readonly peerDependencies?: Record<string, string>;
 }
 
@@ -22,47 +28,93 @@ export const HOST_PACKAGE = "@iac-interop/pulumi-tf-host";
 
 export const isOwn = (name: string): boolean => name.startsWith("@iac-interop/");
 
-/** The host and all of our packages that it needs, as installed beside this one. The host is the first. */
+/** The host, this command, and all of our packages that they need, as installed here. The host is the first. */
 export function ownPackages(): OwnPackage[] {
   const found = new Map<string, OwnPackage>();
-  function add(name: string, from: string): void {
+  function add(name: string, from: string, isRuntime: boolean): void {
     if (found.has(name) || !isOwn(name)) return;
     const manifest = createRequire(from).resolve(`${name}/package.json`);
     const {
       version,
       dependencies = {},
-      peerDependencies: peers = {},
+      peerDependencies = {},
     } = JSON.parse(readFileSync(manifest, "utf8")) as PackageJson;
     found.set(name, {
       name,
       version,
-      peers,
+      peers: Object.fromEntries(Object.entries(peerDependencies).filter(([peer]) => !isOwn(peer))),
+      isRuntime,
       dir: dirname(manifest),
       file: `vendor/${name.slice(1).replace("/", "-")}-${version}.tgz`,
     });
-    for (const needed of Object.keys(dependencies)) add(needed, manifest);
+    // In a vendored copy, our packages are peers.
+    for (const needed of Object.keys({ ...dependencies, ...peerDependencies })) add(needed, manifest, isRuntime);
   }
-  add(HOST_PACKAGE, import.meta.url);
+  add(HOST_PACKAGE, import.meta.url, true);
+  add("@iac-interop/migrate", import.meta.url, false);
   return [...found.values()];
 }
 
-/** What `npm pack` would write, without a second for each package. The same build gives the same bytes. */
-export function pack({ dir, file }: OwnPackage, out: string): void {
-  const entries = ["package.json", "README.md", "LICENSE", "bin", "dist"].filter((entry) =>
-    existsSync(join(dir, entry)),
+/** The entries of package.json for the packages that the program needs, or for those that only the command does. */
+export const vendoredEntries = (packages: readonly OwnPackage[], isRuntime: boolean): Record<string, string> =>
+  Object.fromEntries(
+    packages.flatMap((each) => (each.isRuntime === isRuntime ? [[each.name, `file:${each.file}`]] : [])).sort(),
   );
-  const filter = (path: string): boolean => !path.endsWith(".tsbuildinfo");
-  create(
+
+/**
+ * A package's manifest as a project carries it. Our other packages become optional peers, which the project provides.
+ * So no package manager looks for them in a registry, where their names may be a stranger's.
+ */
+function vendoredManifest(dir: string): string {
+  const manifest = JSON.parse(readFileSync(join(dir, "package.json"), "utf8")) as PackageJson;
+  const dependencies = Object.entries(manifest.dependencies ?? {});
+  const ours = dependencies.filter(([name]) => isOwn(name));
+  return JSON.stringify(
     {
-      cwd: dir,
-      file: join(out, file),
-      prefix: "package",
-      gzip: true,
-      portable: true,
-      mtime: new Date(0),
-      sync: true,
-      filter,
+      ...manifest,
+      dependencies: Object.fromEntries(dependencies.filter(([name]) => !isOwn(name))),
+      peerDependencies: { ...manifest.peerDependencies, ...Object.fromEntries(ours) },
+      peerDependenciesMeta: {
+        ...manifest.peerDependenciesMeta,
+        ...Object.fromEntries(ours.map(([name]) => [name, { optional: true }])),
+      },
     },
-    entries,
+    null,
+    2,
   );
 }
+
+/** Writes a package's tarball into a project. It is quicker than `npm pack`, and the same build gives the same bytes. */
+export function pack({ dir, file }: OwnPackage, out: string): void {
+  const built = ["bin", "dist"].flatMap((folder) =>
+    existsSync(join(dir, folder))
+      ? readdirSync(join(dir, folder), { recursive: true }).map((name) => join(folder, String(name)))
+      : [],
+  );
+  const members: Members = [["package/package.json", Buffer.from(vendoredManifest(dir)), 0o644]];
+  for (const path of ["README.md", "LICENSE", ...built.sort()]) {
+    if (!statSync(join(dir, path), { throwIfNoEntry: false })?.isFile() || path.endsWith(".tsbuildinfo")) continue;
+    members.push([
+      `package/${path.replaceAll(sep, "/")}`,
+      readFileSync(join(dir, path)),
+      path.startsWith("bin") ? 0o755 : 0o644,
+    ]);
+  }
+  writeFileSync(join(out, file), gzipSync(tarOf(members)));
+}
+
+const LAUNCHER = `pulumi-resource-${PLUGIN_NAME}`;
+
+/** The scripts that start the host. Pulumi wants a plugin's folder to exist before it installs anything, so they are not in `node_modules`. */
+export const launchers: ReadonlyMap<string, string> = new Map([
+  [
+    `vendor/${LAUNCHER}`,
+    `#!/usr/bin/env node
+import("node:module").then(({ createRequire }) => {
+  const host = createRequire(process.argv[1]).resolve("${HOST_PACKAGE}/package.json");
+  createRequire(host)("./dist/plugin.cjs");
+});
+`,
+  ],
+  [`vendor/${LAUNCHER}.cmd`, `@node "%~dp0${LAUNCHER}" %*\r\n`],
+]);

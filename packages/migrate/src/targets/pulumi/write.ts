@@ -1,8 +1,9 @@
-import { mkdir } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Program } from "@iac-interop/hcl-to-pulumi";
+import { LEFT_BEHIND_FILE } from "@iac-interop/hcl-to-pulumi/internal";
 import { LOCAL_STATE } from "../../engines/pulumi/backend.ts";
-import { copyLockFile, planCopies } from "../../engines/terraform/copies.ts";
+import { copyLockFile, filesLeftIn, planCopies } from "../../engines/terraform/copies.ts";
 import { archivePaths } from "../../engines/terraform/dry-run.ts";
 import { MANIFEST_FILE, REPORT_FILE } from "../../model/manifest.ts";
 import type { Run, Transaction } from "../../model/ports.ts";
@@ -11,7 +12,7 @@ import { copyInto } from "../../run/transaction.ts";
 import type { StackId } from "./names.ts";
 import { npm } from "./npm.ts";
 import { type Scaffold, scaffoldFiles, stackFile } from "./scaffold.ts";
-import { ownPackages, pack } from "./vendor.ts";
+import { launchers, ownPackages, pack } from "./vendor.ts";
 
 /** What `npm install` makes in a project. */
 export const NPM_PATHS = ["node_modules", "package-lock.json"];
@@ -49,7 +50,11 @@ interface ProjectContents extends Pick<Scaffold, "program" | "stack" | "backend"
 export async function writeProject(tx: Transaction, dir: string, contents: ProjectContents): Promise<void> {
   const { project, program, backend, copies } = contents;
   const packages = ownPackages();
-  await tx.write(dir, [...program.files, ...scaffoldFiles({ ...contents, packages })]);
+  const files = new Map([...program.files, ...scaffoldFiles({ ...contents, packages })]);
+  const left = filesLeftIn(project, program.openFolders, copies);
+  if (left.length > 0) files.set(LEFT_BEHIND_FILE, `${left.join("\n")}\n`);
+  await tx.write(dir, files);
+  await tx.write(dir, launchers, 0o755);
   await copyInto(tx, dir, copies);
   await copyLockFile(tx, project.dir, dir);
   await tx.claim(
@@ -59,7 +64,9 @@ export async function writeProject(tx: Transaction, dir: string, contents: Proje
   if (!backend.inProject) return;
   const home = backend.shared ? dirname(dir) : dir;
   await tx.claim(join(home, LOCAL_STATE));
-  await mkdir(join(home, LOCAL_STATE), { recursive: true });
+  // The folder holds the only copy of the state. `git clean -xdf` spares a folder that is a repository of its own.
+  for (const name of ["objects", "refs"]) await mkdir(join(home, LOCAL_STATE, ".git", name), { recursive: true });
+  await writeFile(join(home, LOCAL_STATE, ".git", "HEAD"), "ref: refs/heads/main\n");
   if (backend.shared) await tx.write(home, [[".gitignore", `/${LOCAL_STATE}/\n`]]);
 }
 

@@ -22,7 +22,6 @@ export function terraformTargetGuide({ target, stacks }: Report, remarks: string
   ];
   return {
     usage: stacks ? forSeveral(stacks.map(({ name }) => shellWord(name))) : forOne(),
-    forget: [],
     heading: "New address",
   };
 }

@@ -4,15 +4,19 @@ import { join } from "node:path";
 import { formatAddress, secretTexts } from "@iac-interop/core-resources/internal";
 import { stringifyJson } from "@iac-interop/core-values/internal";
 import { readJsonFile } from "../../engines/terraform/json-file.ts";
-import { type LoadedProject, loadProject } from "../../engines/terraform/read.ts";
+import { type LoadedProject, loadProject, openWith } from "../../engines/terraform/read.ts";
+import { stateStoreOf } from "../../engines/terraform/store.ts";
 import type { HclCode, Root } from "../../model/estate.ts";
 import type { TargetRecord } from "../../model/manifest.ts";
 import type { MigratedStack, Run, Target, Translation } from "../../model/ports.ts";
+import { saveBackup } from "../../record/backups.ts";
 import { note, refusal } from "../../text/diagnostics.ts";
 import { jsonText, some } from "../../text/words.ts";
 import { terraformTargetGuide } from "./guide.ts";
 import { observeProject } from "./observe.ts";
 import {
+  PRIVATE_FILE,
+  privateValues,
   projectFiles,
   secretAssets,
   SECRETS_FILE,
@@ -44,12 +48,17 @@ function refusePlaintext(run: Run, root: Root<HclCode>): void {
   );
 }
 
+/** The run for a new project. What the environment says of the source's data directory and arguments does not apply to it. */
+function inProject(run: Run, engine: string): Run {
+  const kept = Object.entries(run.env).filter(([name]) => !/^TF_(CLI_ARGS|DATA_DIR)/.test(name));
+  return { ...run, env: { ...Object.fromEntries(kept), IAC_INTEROP_ENGINE: engine } };
+}
+
 /** Reads the new project through its own CLI. Without their file, the sensitive variables get the source's values. */
 function load(run: Run, dir: string, { engine, code }: Root<HclCode>, owned = false): Promise<LoadedProject> {
   const given = existsSync(join(dir, SECRETS_FILE)) ? [] : secretVariables(code);
   const recorded = new Map(given.map(([name, value]) => [name, jsonText(value)]));
-  const env = { ...run.env, IAC_INTEROP_ENGINE: engine, TF_DATA_DIR: undefined };
-  return loadProject({ ...run, env }, dir, { owned, workspace: "default", recorded, mayBeEmpty: true });
+  return loadProject(inProject(run, engine), dir, { owned, workspace: "default", recorded, mayBeEmpty: true });
 }
 
 async function open(run: Run, dir: string, root: Root<HclCode>, { plaintext }: TargetRecord): Promise<MigratedStack> {
@@ -57,7 +66,8 @@ async function open(run: Run, dir: string, root: Root<HclCode>, { plaintext }: T
   return {
     notes: [],
     nameOf: ({ address }) => formatAddress(address),
-    observe: async () => observeProject(run, await load(run, dir, root), root.deployment.snapshot, permitted),
+    observe: async (options) =>
+      observeProject(run, await load(run, dir, root), root.deployment.snapshot, permitted, options?.stateOnly),
   };
 }
 
@@ -71,9 +81,9 @@ async function translate(run: Run, dir: string, root: Root<HclCode>, plaintext: 
   return {
     record,
     notes: secrets.length > 0 && !plaintext ? [note("unset-variables", unset, "Set each as TF_VAR_NAME.")] : [],
-    secretVariables: new Map(secrets.map((name) => [name, ""])),
+    secretVariables: new Map([...secrets, ...privateValues(root).map(([name]) => name)].map((name) => [name, ""])),
     firmEdges: deployment.edges,
-    write: (tx) => writeTerraform(tx, dir, files, code, plaintext),
+    write: (tx) => writeTerraform(tx, dir, files, root, plaintext),
     async importState(tx) {
       await pushState(run, tx, await load(run, dir, root, true), code.state);
       const mustEncrypt = encrypts(root, run.env) && !plaintext;
@@ -97,9 +107,18 @@ export const terraformTarget: Target<"hcl"> = {
     translate: (root) => translate(run, join(out, root.folder), root, plaintext),
     guide: (report, remarks) => terraformTargetGuide(report, remarks, plaintext),
   }),
+  async forgetting(run, dir, { tool }) {
+    const store = stateStoreOf(run, await openWith(inProject(run, tool), dir, { workspace: "default" }));
+    const current = await store.read();
+    return current.backup || !current.text.trim()
+      ? undefined
+      : async () => store.retire(current, await saveBackup(run.env, current.text));
+  },
   async readSecrets(_, dir, __, names) {
-    const file = join(dir, SECRETS_FILE);
-    const stored = existsSync(file) ? [...(await readJsonFile(file, file, "Correct it, and try again."))] : [];
+    const files = [SECRETS_FILE, PRIVATE_FILE].map((name) => join(dir, name)).filter((file) => existsSync(file));
+    const stored = (
+      await Promise.all(files.map((file) => readJsonFile(file, file, "Correct it, and try again.")))
+    ).flatMap((json) => [...json]);
     return new Map(stored.flatMap(([name, json]) => (names.includes(name) ? [[name, stringifyJson(json)]] : [])));
   },
 };

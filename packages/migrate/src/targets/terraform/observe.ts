@@ -56,9 +56,10 @@ export async function observeProject(
   loaded: LoadedProject,
   expected: Snapshot,
   permitted: readonly string[],
+  stateOnly = false,
 ): Promise<TargetObservation> {
   const project = evaluateProject(run, loaded);
-  const plan = await attempt(run, project.plan());
+  const plan = stateOnly ? new Error("There was no dry run.") : await attempt(run, project.plan());
   return {
     expected,
     // The outputs are taken with only the marks that the state has.

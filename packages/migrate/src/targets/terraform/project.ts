@@ -16,10 +16,15 @@ import { jsonText } from "../../text/words.ts";
 export const STATE_FILE = "terraform.tfstate";
 export const STATE_FILES = [STATE_FILE, `${STATE_FILE}.backup`];
 export const SECRETS_FILE = "secrets.auto.tfvars.json";
+/** It has the plain values that came from a flag, the environment or an ignored file, and git ignores it. */
+export const PRIVATE_FILE = "private.auto.tfvars.json";
 const VALUES_FILE = "terraform.tfvars.json";
 
 export const secretVariables = ({ variables }: HclCode): [string, Value][] =>
   [...variables].filter(([, { secret }]) => secret);
+
+export const privateValues = ({ code, deployment }: Root<HclCode>): [string, Value][] =>
+  [...code.variables].filter(([name, { secret }]) => !secret && deployment.privateVariables.has(name));
 
 export const secretAssets = ({ assets }: HclCode): string[] =>
   [...assets].flatMap(([path, { secret }]) => (secret ? path : []));
@@ -32,18 +37,18 @@ function readingState(old: Block, { folder }: Root): Block {
 }
 
 /** The text of each file of a root's project, but for the files that hold secrets. */
-export function projectFiles({ code, links }: Root<HclCode>): Map<string, string> {
+export function projectFiles({ code, links, deployment }: Root<HclCode>): Map<string, string> {
   const linked = code.blocks.map(({ block, file }) => {
     const producer = links.get(addressOf(block));
     return { file, block: producer ? readingState(block, producer) : block };
   });
   const files = printFiles(linked);
-  const plain = [...code.variables].filter(([, { secret }]) => !secret);
+  const plain = [...code.variables].filter(([name, { secret }]) => !secret && !deployment.privateVariables.has(name));
   if (plain.length > 0) files.set(VALUES_FILE, valuesText(plain));
-  const hidden = [...code.copies.flatMap(({ to, holdsSecret }) => (holdsSecret ? to : [])), ...secretAssets(code)];
+  const hidden = [...code.copies.flatMap(({ to, isIgnored }) => (isIgnored ? to : [])), ...secretAssets(code)];
   return files.set(
     ".gitignore",
-    [".terraform/", "*.tfstate", "*.tfstate.*", SECRETS_FILE, ...hidden.map(ignoreLine), ""].join("\n"),
+    [".terraform/", "*.tfstate", "*.tfstate.*", SECRETS_FILE, PRIVATE_FILE, ...hidden.map(ignoreLine), ""].join("\n"),
   );
 }
 
@@ -52,9 +57,10 @@ export async function writeTerraform(
   tx: Transaction,
   dir: string,
   files: ReadonlyMap<string, string>,
-  code: HclCode,
+  root: Root<HclCode>,
   withSecrets: boolean,
 ): Promise<void> {
+  const { code } = root;
   const isWanted = (path: string): boolean => !/^\.(git|terraform)$|\.(tfstate|tfvars)(\.|$)/.test(basename(path));
   await tx.write(dir, files);
   await copyInto(tx, dir, code.copies, isWanted);
@@ -62,6 +68,7 @@ export async function writeTerraform(
   for (const [path, { bytes, secret }] of code.assets) await tx.write(dir, [[path, bytes]], secret ? 0o600 : undefined);
   await tx.claim(join(dir, ".terraform"), join(dir, LOCK_FILE));
   await linkProviders(code.providersDir, dir, true);
+  if (privateValues(root).length > 0) await tx.write(dir, [[PRIVATE_FILE, valuesText(privateValues(root))]], 0o600);
   const secrets = withSecrets ? secretVariables(code) : [];
   if (secrets.length > 0) await tx.write(dir, [[SECRETS_FILE, valuesText(secrets)]], 0o600);
 }

@@ -1,5 +1,5 @@
 // What the commands that run in a migrated project share. They read the project itself, and not the manifest.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { MAPPING_FILE, readSdkManifest, SDK_MANIFEST } from "@iac-interop/hcl-to-pulumi/internal";
@@ -11,12 +11,14 @@ import type { Run } from "../../../model/ports.ts";
 import type { InstalledProvider } from "../../../model/project.ts";
 import { refusal } from "../../../text/diagnostics.ts";
 import { BRIDGE_VERSION } from "../providers/bridge.ts";
+import { HOST_PACKAGE } from "../vendor.ts";
 
 /** The nearest folder at or above `dir` that is a Pulumi project with our packages. */
 export function projectAround(dir: string, start = dir): string {
-  if (["Pulumi.yaml", "vendor"].every((name) => existsSync(join(dir, name)))) return dir;
+  const hasFiles = ["Pulumi.yaml", "package.json"].every((name) => existsSync(join(dir, name)));
+  if (hasFiles && readFileSync(join(dir, "package.json"), "utf8").includes(HOST_PACKAGE)) return dir;
   if (dirname(dir) !== dir) return projectAround(dirname(dir), start);
-  const advice = "Run this in a Pulumi project that `migrate` wrote, which has a Pulumi.yaml and a vendor folder.";
+  const advice = "Run this in a Pulumi project that `migrate` wrote.";
   throw refusal("no-project", `${start} is not in a migrated project.`, advice);
 }
 

@@ -1,14 +1,17 @@
 import { existsSync } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { PLUGIN_NAME } from "@iac-interop/pulumi-tf-host/internal";
 import semver from "semver";
 import { z } from "zod";
 import type { Transaction } from "../../../model/ports.ts";
 import { refusal } from "../../../text/diagnostics.ts";
-import { isOwn, ownPackages, pack } from "../vendor.ts";
+import { isOwn, launchers, ownPackages, pack, vendoredEntries } from "../vendor.ts";
+
+const OLD_PLUGIN_PATH = new RegExp(`(name: *"?${PLUGIN_NAME}"?\\s+path: *"?)\\./node_modules/\\.bin`);
 
 const table = z.record(z.string(), z.unknown()).optional();
-const npmFile = z.looseObject({ dependencies: table, overrides: table, packages: table });
+const npmFile = z.looseObject({ dependencies: table, devDependencies: table, overrides: table, packages: table });
 type NpmFile = z.infer<typeof npmFile>;
 type Table = Record<string, unknown>;
 
@@ -35,7 +38,8 @@ export async function planVendor(
   const lock = existsSync(join(dir, "package-lock.json")) ? await openJson(join(dir, "package-lock.json")) : undefined;
   const packages = ownPackages();
   const [{ name: host, version: to, peers }] = packages as [(typeof packages)[number]];
-  const { dependencies = {}, overrides } = manifest.json;
+  const { dependencies = {}, devDependencies, overrides } = manifest.json;
+  const all = { ...devDependencies, ...dependencies };
   const vendored = (spec: unknown) => /^file:(vendor\/[a-z-]+-(\d+\.\d+\.\d+[\w.+-]*)\.tgz)$/.exec(String(spec));
   const from = vendored(dependencies[host])?.[2];
   if (!from)
@@ -51,26 +55,30 @@ export async function planVendor(
       `Run the command of ${from} or later.`,
     );
 
-  const isReplaced = (name: string): boolean => isOwn(name) && vendored(dependencies[name]) !== null;
+  const isReplaced = (name: string): boolean => isOwn(name) && vendored(all[name]) !== null;
   async function write(tx: Transaction): Promise<void> {
-    const old = Object.keys(dependencies).flatMap((name) =>
-      isReplaced(name) ? vendored(dependencies[name])![1]! : [],
-    );
+    const old = Object.keys(all).flatMap((name) => (isReplaced(name) ? vendored(all[name])![1]! : []));
     const changed = [...old, ...packages.map(({ file }) => file), "package.json", "package-lock.json"];
     await tx.claim(...changed.map((path) => join(dir, path)));
     for (const path of old) await rm(join(dir, path), { force: true });
+    await tx.write(dir, launchers, 0o755);
     for (const each of packages) pack(each, dir);
+    // Release 0.1.0 named a folder that a fresh clone lacks, and Pulumi looks for it before it installs anything.
+    const project = await readFile(join(dir, "Pulumi.yaml"), "utf8");
+    await tx.write(dir, [["Pulumi.yaml", project.replace(OLD_PLUGIN_PATH, "$1./vendor")]]);
 
     // A range of the user's own stays, as long as this release can work with something in it.
     const needed = Object.entries(peers).filter(([name, range]) => {
       const own = semver.validRange(String(dependencies[name]));
       return dependencies[name] === undefined || (own !== null && !semver.intersects(own, range));
     });
+    const isOurs = (name: string): boolean => isReplaced(name) || packages.some((each) => each.name === name);
     manifest.json.dependencies = {
-      ...Object.fromEntries(packages.map(({ name, file }) => [name, `file:${file}`]).sort()),
-      ...without(dependencies, (name) => isReplaced(name) || packages.some((each) => each.name === name)),
+      ...vendoredEntries(packages, true),
+      ...without(dependencies, isOurs),
       ...Object.fromEntries(needed),
     };
+    manifest.json.devDependencies = { ...vendoredEntries(packages, false), ...without(devDependencies, isOurs) };
     manifest.json.overrides = {
       ...without(overrides, isReplaced),
       ...Object.fromEntries(packages.map(({ name }) => [name, `$${name}`]).sort()),

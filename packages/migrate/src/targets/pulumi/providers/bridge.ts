@@ -5,11 +5,14 @@ import { cacheProvider } from "@iac-interop/pulumi-tf-host/internal";
 import { PLATFORM } from "@iac-interop/tf-bridge/internal";
 import { cachedPlugins, pulumiHome } from "../../../engines/pulumi/plugins.ts";
 import type { InstalledProvider } from "../../../model/project.ts";
+import { note } from "../../../text/diagnostics.ts";
 import { hostedRunner } from "./hosted.ts";
 import type { ProviderMode, ProviderRunner } from "./runner.ts";
 
 /** The version that Pulumi is asked to download where none is installed. */
 export const BRIDGE_VERSION = "1.1.0";
+
+const PUBLIC = /^registry\.(opentofu\.org|terraform\.io)\//;
 
 /** Pulumi's `terraform-provider` plugin runs the provider's binary, under the same names as our host. */
 export function bridgeRunner(provider: InstalledProvider, version: string): ProviderRunner {
@@ -32,7 +35,12 @@ export function bridgeRunner(provider: InstalledProvider, version: string): Prov
 }
 
 export const bridge: ProviderMode = {
-  choose: async (provider, { run }) =>
-    bridgeRunner(provider, cachedPlugins(run.env, BRIDGE_PLUGIN)[0]?.version ?? BRIDGE_VERSION),
+  async choose(provider, { run, notes }) {
+    if (PUBLIC.test(provider.address))
+      return bridgeRunner(provider, cachedPlugins(run.env, BRIDGE_PLUGIN)[0]?.version ?? BRIDGE_VERSION);
+    const summary = `${provider.address} runs on iac-interop's host. Pulumi's bridge downloads with no credentials and no mirror, so a clone could not install it from there.`;
+    notes.push(note("private-provider", summary));
+    return hostedRunner(provider);
+  },
   restore: async (provider, { version }) => bridgeRunner(provider, version),
 };
