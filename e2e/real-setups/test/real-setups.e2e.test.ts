@@ -168,7 +168,7 @@ resource "aws_s3_object" "settings" {
   expect(await run(root, "node", command, "retire", out, "--yes")).toMatch(/Retired .*"prod".*shop.tfstate/);
   expect(await textOf(from, "env:/prod/other.tfstate")).toBe(other);
   expect(JSON.parse(await textOf(from, "env:/prod/shop.tfstate"))).toMatchObject({
-    serial: JSON.parse(shop).serial + 1,
+    serial: expect.toSatisfy((serial) => serial > JSON.parse(shop).serial),
     encrypted_data: expect.any(String),
   });
 

@@ -79,7 +79,8 @@ async function readEstate(run: Run, path: string, request: SourceRequest): Promi
     recorded && "The stack can no longer be compared. It may have been updated since it was migrated:",
   );
   if (!recorded) refuseEmpty(stack);
-  const planFor = request.verify === false ? undefined : startPlan(run, stack);
+  // New code needs the dry run even if no check does.
+  const planFor = recorded && request.verify === false ? undefined : startPlan(run, stack);
   const installed = await (recorded
     ? providersOf(run, recorded.dir)
     : installProviders(run, stack, [...survey.backings.values()]));
