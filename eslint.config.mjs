@@ -45,11 +45,21 @@ const migrateRules = migrateLayers.flatMap((row, index) =>
   }),
 );
 
+/** The compiler's steps meet only in the tree. */
+const compilerSteps = ["bind", "passes", "print"];
+const compilerRules = [...compilerSteps, "tree"].map((folder) => {
+  const regex = `^(\\.\\./)+(${compilerSteps.filter((other) => other !== folder).join("|")})/`;
+  return {
+    files: [`packages/hcl-to-pulumi/src/${folder}/**`],
+    rules: { "no-restricted-imports": ["error", { patterns: [{ regex, message: "Go through the tree." }] }] },
+  };
+});
+
 /** Each of these walks one recursive grammar, with a file for each kind of node, so its files import one another. */
 const recursiveGrammars = [
   "packages/hcl/src/syntax/parse-{expression,template}.ts",
-  "packages/hcl/src/{eval/evaluate,functions/{call,table,templates,builtin-provider}}.ts",
-  "packages/hcl-to-pulumi/src/expression/*.ts",
+  "packages/hcl/src/{eval/evaluate,config/{type-constraint,block-reader},functions/{call,table,templates,builtin-provider}}.ts",
+  "packages/hcl-to-pulumi/src/bind/expression/*.ts",
   "packages/cdktf-adapter/src/{data,foreign,path,stacks}.ts",
 ];
 
@@ -79,4 +89,5 @@ export default tseslint.config(
     },
   },
   ...migrateRules,
+  ...compilerRules,
 );

@@ -1,67 +1,86 @@
 import type { Configuration } from "@iac-interop/hcl";
-import { layOut } from "./code/layout.ts";
-import { quote } from "./code/text.ts";
-import { Compilation } from "./compilation.ts";
-import { neededProviders } from "./declaration/provider.ts";
-import { configOf } from "./declaration/root-variable.ts";
-import { WORKSPACE } from "./expression/reference.ts";
-import { CompileError, formatRemark, remark, type CompileOptions, type Program, type Remark } from "./program.ts";
-import { firmEdges } from "./project/edges.ts";
-import { importsFor, WORKSPACE_FILE } from "./project/imports.ts";
-import { LEFT_BEHIND_FILE, MOUNTS_FILE, placeFiles } from "./project/paths.ts";
-import { compileProviderMeta } from "./project/provider-meta.ts";
-import { compileRoot } from "./project/root-files.ts";
-import { sdkFiles } from "./project/sdks.ts";
-import { COMPONENTS_FILE, componentsFile } from "./project/components.ts";
+import { Compilation } from "./bind/compilation.ts";
+import { neededProviders } from "./bind/declaration/provider.ts";
+import { configOf } from "./bind/declaration/root-variable.ts";
+import { firmEdges } from "./bind/edges.ts";
+import { WORKSPACE_FILE } from "./bind/expression/reference.ts";
+import { componentNames, COMPONENTS_FILE } from "./bind/module/components.ts";
+import { INDEX } from "./bind/module/placement.ts";
+import { compileRoot } from "./bind/module/root.ts";
+import { LEFT_BEHIND_FILE, MOUNTS_FILE, placeFiles } from "./bind/paths.ts";
+import { compileProviderMeta } from "./bind/provider-meta.ts";
+import type { Unit } from "./bind/scope.ts";
+import { runPasses } from "./passes/index.ts";
+import { commentWriter } from "./print/comments.ts";
+import { printFiles } from "./print/files.ts";
+import { layOut } from "./print/layout.ts";
+import { sdkFiles } from "./sdk/in-use.ts";
+import { componentsFile, mountsFile, workspaceFile } from "./print/support-files.ts";
+import { CompileError, type CompileOptions, formatRemark, type Program, remark, type Remark } from "./program.ts";
+import type { File } from "./tree/nodes.ts";
+import { symbolsIn } from "./tree/visit.ts";
 
-/** A configuration as the files of a Pulumi program. It reads and writes nothing, and throws a CompileError. */
+/** A configuration as the files of a Pulumi program: bind, rewrite, print. It reads and writes nothing, and throws a CompileError. */
 export async function compileProgram(options: CompileOptions): Promise<Program> {
-  const { configuration } = options;
   const compilation = new Compilation(options);
-  const { copies, openFolders, mounts } = placeFiles(configuration, options.reads);
-
-  let root;
-  do {
-    // A module that calls none is compiled again only when its own facts grow.
-    for (const signature of compilation.interfaces.values()) if (signature.module.calls.size > 0) signature.forget();
-    compilation.changed = false;
-    root = compileRoot(compilation, mounts !== undefined);
-  } while (compilation.changed);
-
-  const modules = [...compilation.interfaces.values()].map((signature) => ({
-    path: signature.path,
-    ...signature.compiled(),
-  }));
-  const units = [root.unit, ...modules.map(({ unit }) => unit)];
-  const refusals = distinct([...unsupported(configuration), ...units.flatMap((unit) => unit.refusals)]);
+  const { configuration } = compilation;
+  const [root, ...modules] = bindProgram(compilation) as [BoundUnit, ...BoundUnit[]];
+  const units = [root, ...modules].map(({ unit }) => unit);
+  const refusals = distinct([...nameClashes(configuration), ...units.flatMap((unit) => unit.refusals)]);
   if (refusals.length > 0) throw new CompileError(refusals);
 
-  const sources = new Map([...root.files, ...modules.map(({ path, text }) => [path, text] as const)]);
-  const config = [...configuration.root.variables.values()].flatMap((variable) => configOf(variable, options));
+  const trees = [root, ...modules].map(({ files, unit }) => runPasses(files, unit.names));
+
+  const { copies, openFolders, mounts } = placeFiles(configuration, options.reads);
+  const list = openFolders.length > 0 ? LEFT_BEHIND_FILE : undefined;
+  const first = mounts.size > 0 || list ? [MOUNTS_FILE] : [];
+  const comments = commentWriter(options.holdsSecret);
+  const sources = new Map(trees.flatMap((files) => printFiles(files, comments, { path: INDEX, first })));
+  if (first.length > 0) sources.set(MOUNTS_FILE, mountsFile(mounts, list));
+  if (componentNames(options).size > 0) sources.set(COMPONENTS_FILE, componentsFile(componentNames(options)));
+
+  const config = configOf(compilation);
   config.push(...Array.from(compilation.secrets, ([value, key]) => ({ key, value, secret: true })));
-  if (mounts) sources.set(MOUNTS_FILE, `${importsFor(compilation, MOUNTS_FILE, mounts)}\n${mounts}`);
-  const components = componentsFile(options);
-  if (components) sources.set(COMPONENTS_FILE, components);
-  if (compilation.usesWorkspace) {
+  if (symbolsIn(trees.flat()).has(compilation.workspace)) {
     const key = compilation.configKey("terraform_workspace");
     config.push({ key, value: options.workspace, secret: false });
-    sources.set(WORKSPACE_FILE, workspaceFile(key));
+    sources.set(WORKSPACE_FILE, workspaceFile(compilation.workspace, key));
   }
 
   const meta = compileProviderMeta(compilation);
-  const files = new Map([...sdkFiles(compilation, [...sources.values()].join("\n")), ...meta.files]);
-  if (openFolders.length > 0) files.set(LEFT_BEHIND_FILE, "");
+  const files = new Map([...sdkFiles(compilation, trees.flat()), ...meta.files]);
+  if (list) files.set(list, "");
   for (const [path, text] of sources) files.set(path, await layOut(text));
-  const impliedProviders = [...neededProviders(configuration.root)];
   return {
     files,
     copies,
     openFolders,
     config,
-    impliedProviders,
+    secretVariables: [...configuration.root.variables.keys()].filter(
+      (name) => root.unit.symbols.get(`var.${name}`)!.secret,
+    ),
+    impliedProviders: [...neededProviders(configuration.root)],
     firmEdges: firmEdges(configuration.root),
     notes: distinct([...units.flatMap((unit) => unit.notes), ...meta.notes]),
   };
+}
+
+interface BoundUnit {
+  readonly unit: Unit;
+  readonly files: readonly File[];
+}
+
+/** The root, and then each module. Binding repeats until what the modules' callers pass has stopped growing. */
+function bindProgram(compilation: Compilation): BoundUnit[] {
+  const signatures = [...compilation.interfaces.values()];
+  let root;
+  do {
+    // A module that calls none is bound again only when its own facts grow.
+    for (const signature of signatures) if (signature.module.calls.size > 0) signature.forget();
+    compilation.changed = false;
+    root = compileRoot(compilation);
+  } while (compilation.changed);
+  return [root, ...signatures.map((each) => each.compiled()).map(({ unit, file }) => ({ unit, files: [file] }))];
 }
 
 function distinct(remarks: readonly Remark[]): Remark[] {
@@ -72,16 +91,8 @@ function distinct(remarks: readonly Remark[]): Remark[] {
   );
 }
 
-function workspaceFile(key: string): string {
-  return `import * as pulumi from "@pulumi/pulumi";
-
-/** What \`terraform.workspace\` was. The migrated stack has it in its config, and a new stack uses its own name. */
-export const ${WORKSPACE} = new pulumi.Config().get(${quote(key)}) ?? pulumi.getStack();
-`;
-}
-
-/** What is refused about whole modules. */
-function unsupported({ modules }: Configuration): Remark[] {
+/** Providers of one name from two namespaces. */
+function nameClashes({ modules }: Configuration): Remark[] {
   const owners = new Map<string, string>();
   return modules.flatMap((module) =>
     [...module.requiredProviders.values()].flatMap(({ name, source: { namespace, type } }) => {

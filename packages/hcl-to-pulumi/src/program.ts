@@ -3,8 +3,8 @@ import type { Value } from "@iac-interop/core-values";
 import type { Configuration } from "@iac-interop/hcl";
 import type { Range } from "@iac-interop/hcl/internal";
 import type { PulumiPlugin } from "@iac-interop/pulumi-adapter/internal/state";
-import type { ReferencedStack } from "./declaration/remote-state.ts";
-import type { Grouping } from "./project/components.ts";
+import type { ReferencedStack } from "./bind/declaration/remote-state.ts";
+import type { Grouping } from "./bind/module/components.ts";
 import type { Defaults } from "./sdk/official.ts";
 
 export interface ProgramProvider {
@@ -63,8 +63,16 @@ export interface Program {
   readonly copies: readonly { readonly from: string; readonly to: string; readonly only?: RegExp }[];
   /** The source's folders in which the code does not tell which files it reads. `left-behind.txt` is for those that are not copied. */
   readonly openFolders: readonly string[];
-  /** The stack's config, in the project's namespace. Each value is the exact text to set. */
-  readonly config: readonly { readonly key: string; readonly value: string; readonly secret: boolean }[];
+  /** The stack's config, in the project's namespace unless a key names another. Each value is the exact text to set. */
+  readonly config: readonly {
+    readonly key: string;
+    readonly value: string;
+    readonly secret: boolean;
+    /** The text is JSON that Pulumi can store as structured config, and give back unchanged. */
+    readonly isStructured?: boolean;
+  }[];
+  /** The root variables that the program reads as secrets. */
+  readonly secretVariables: readonly string[];
   /** Providers that have no block, by type. The program makes one of each at the root, named by its type. */
   readonly impliedProviders: readonly string[];
   /**

@@ -14,9 +14,6 @@ const vectors = ["expressions", "expressions-edge"]
 
 // What docs/language.md lists under "Differences".
 const DIFFERENCES = new Set([
-  // Refused.
-  "try([1, 2]...)",
-  "can([1]...)",
   // Terraform works out what it does not need, for its type, its errors and its secrecy.
   'true ? [1] : [[][0], "a"]',
   'true ? { a = 1 } : { a = [][0], b = "x" }',
@@ -24,10 +21,8 @@ const DIFFERENCES = new Set([
   'true ? [1] : [for x in [1, 2] : "a${x.y}"]',
   "[[][0] || true, [][0] && false]",
   'true || "x"',
-  "false && sensitive(true)",
   "[for x in [] : x if null]",
   "[for x in [] : x if {}.a]",
-  '"%{ if false }${sensitive("a")}%{ endif }"',
   // A null that is passed by itself has no type.
   "merge(tolist(null), { a = 1 })",
   "coalescelist(tolist(null), [1])",

@@ -92,14 +92,15 @@ test("comments carry over, those on meta-arguments too", async () => {
   expect(code).toContain("length: 3, // Beside.");
 });
 
-test("files keep their names, unless they need each other", async () => {
-  const { paths } = await compiled({
+test("files keep their names, and only what closes a cycle between them moves", async () => {
+  const { paths, files } = await compiled({
     "variables.tf": 'variable "n" { default = 1 }',
     "a.tf": 'resource "random_pet" "one" { length = var.n }\nresource "random_pet" "three" { prefix = local.two }',
     "b.tf": "locals { two = random_pet.one.id }",
     "outputs.tf": 'output "o" { value = random_pet.three.id }',
   });
-  expect(paths).toEqual(["a.ts", "index.ts", "providers.ts", "variables.ts"]);
+  expect(paths).toEqual(["a.ts", "b.ts", "index.ts", "providers.ts", "variables.ts"]);
+  expect(files.get("b.ts")).toMatch(/const two = onePet.id;[^]*"three"/);
 });
 
 test("what is untyped in the source can be gone through, at any depth", async () => {
@@ -160,10 +161,106 @@ test("a cycle that decides instances is refused with its place", async () => {
   await expect(compiled(files)).rejects.toThrow(/^main\.tf:1: These need each other .*module\.a, module\.b/);
 });
 
-test("ephemeralasnull is refused where it would have to take something out", async () => {
-  const text =
-    'variable "t" {\nephemeral = true\ndefault = null\n}\nlocals { l = [var.t] }\noutput "o" { value = ephemeralasnull(local.l) }';
-  await expect(compiled(text)).rejects.toThrow(/^main\.tf:6: ephemeralasnull cannot be migrated/);
+test("the program is the same for any values, and config says the rest", async () => {
+  const text = `variable "prefix" { type = string }
+  variable "free" { default = "x" }
+  variable "key" { default = "" }
+  variable "sites" {
+    type    = map(object({ port = number, path = string }))
+    default = {}
+  }
+  provider "aws" { secret_key = var.key }
+  resource "random_pet" "p" { prefix = var.prefix }
+  output "o" { value = [var.free, var.sites] }`;
+  const programs = [];
+  for (const values of [
+    'prefix = "a"\nsites = { web = { port = 1, path = "/" } }',
+    'prefix = null\nfree = ["y"]\nkey = "a-credential"\nsites = { web = { port = 1, path = null } }',
+  ])
+    programs.push(await compiled({ "main.tf": text, "terraform.tfvars": values }, { secrets: ["a-credential"] }));
+  expect(programs[1].files).toEqual(programs[0].files);
+  expect(programs.map(({ config }) => config.map((each) => Object.values(each).join(" ")))).toEqual([
+    ["prefix a false", 'sites {"web":{"path":"/","port":1}} false true'],
+    [
+      'free ["y"] false true',
+      "key a-credential true",
+      'sites {"web":{"path":null,"port":1}} false false',
+      'iac-interop:null ["prefix"] false true',
+    ],
+  ]);
+});
+
+test("a string that looks like code imports nothing, and stays as it is", async () => {
+  const { code, paths } = await compiled(
+    'output "o" {\nvalue = <<EOT\nconst a = terraformWorkspace + tf.b(pulumi.c);\nEOT\n}',
+  );
+  expect([paths, code]).toEqual([
+    ["index.ts"],
+    "export const o = `const a = terraformWorkspace + tf.b(pulumi.c);\n`;\n",
+  ]);
+});
+
+test("a chain of 2,000 locals compiles", async () => {
+  const locals = Array.from({ length: 2000 }, (_, i) => `l${i} = local.l${i + 1}`).join("\n");
+  const { firmEdges } = await compileText(
+    {
+      "main.tf": `locals {\n${locals}\nl2000 = [random_pet.a.id]\n}
+      resource "random_pet" "a" {}
+      resource "terraform_data" "b" { input = local.l0 }`,
+    },
+    { providers },
+  );
+  expect([...firmEdges.get("terraform_data.b")]).toEqual(["random_pet.a"]);
+});
+
+test("a block with one instance or none is one constant, unless a use must fail without it", async () => {
+  const { code } = await compiled(`variable "on" {
+    type    = bool
+    default = true
+  }
+  variable "rules" {
+    type    = list(map(string))
+    default = []
+  }
+  resource "random_pet" "role" { count = var.on ? 1 : 0 }
+  resource "random_pet" "key" { count = var.on ? 1 : 0 }
+  resource "random_pet" "guarded" {
+    count  = var.on ? 1 : 0
+    prefix = random_pet.role[0].id
+  }
+  resource "random_pet" "unguarded" { prefix = random_pet.key[0].id }
+  resource "random_pet" "rule" {
+    count  = var.on ? length(var.rules) : 0
+    prefix = lookup(var.rules[count.index], "name", null)
+  }
+  output "role" { value = one(random_pet.role[*].id) }
+  output "names" { value = { for k, v in var.rules[0] : k => upper(v) } }`);
+  for (const text of [
+    /const rolePet = on \? new random.Pet\(.*\) : undefined;/,
+    /if \(on\) \{\s+new random.Pet\("guarded\[0\]", \{\s+prefix: rolePet\?.id,/,
+    /prefix: keyPets\[0\].id/,
+    /\(on \? rules : \[\]\).forEach\(\(rule, index\) =>[^]*prefix: rule.name \?\? null/,
+    /role = rolePet\?.id \?\? null/,
+    /tf.mapValues\(/,
+  ])
+    expect(code).toMatch(text);
+});
+
+test("OpenTofu 1.12's lifecycle settings become options, and an action is refused with a way round", async () => {
+  const { code } = await compiled(`variable "keep" {
+    type    = bool
+    default = true
+  }
+  resource "terraform_data" "a" {
+    lifecycle {
+      prevent_destroy = var.keep
+      destroy         = false
+    }
+  }`);
+  expect(code).toMatch(/protect: keep, retainOnDelete: true/);
+  await expect(compiled('action "local_command" "notify" {}')).rejects.toThrow(
+    /main.tf:1.*actions cannot be migrated; remove/,
+  );
 });
 
 test("whole resources and nested blocks leave a module with real types", async () => {
@@ -244,7 +341,10 @@ test("a value of no one type that the source did not declare is unknown, and fit
     ),
   );
   const { code } = await compiled({
-    "main.tf": `variable "text" { default = "{}" }
+    "main.tf": `variable "text" {
+      type    = string
+      default = "{}"
+    }
     resource "random_pet" "seed" {}
     locals {
       now   = jsondecode(var.text)

@@ -20,6 +20,25 @@ test("every function of OpenTofu is here, with its parameters", () => {
   }
 });
 
+function inOpenSshFormat(key) {
+  const field = (bytes) =>
+    Buffer.concat([Buffer.from([0, 0, bytes.length >> 8, bytes.length & 255]), Buffer.from(bytes)]);
+  const jwk = key.export({ format: "jwk" });
+  const unsigned = (bytes) => (bytes[0] > 127 ? Buffer.concat([Buffer.alloc(1), bytes]) : bytes);
+  const numbers = (...names) => names.map((name) => field(unsigned(Buffer.from(jwk[name], "base64url"))));
+  const secret = Buffer.concat([
+    Buffer.alloc(8),
+    field("ssh-rsa"),
+    ...numbers("n", "e", "d", "qi", "p", "q"),
+    field(""),
+  ]);
+  const head = [Buffer.from("openssh-key-v1\0"), field("none"), field("none"), field(""), Buffer.from([0, 0, 0, 1])];
+  const bytes = Buffer.concat([...head, field(Buffer.concat([field("ssh-rsa"), ...numbers("e", "n")])), field(secret)]);
+  return ["BEGIN", "END"]
+    .map((word) => `-----${word} OPENSSH PRIVATE KEY-----\n`)
+    .join(`${bytes.toString("base64")}\n`);
+}
+
 test("the functions that read files, and rsadecrypt, agree with OpenTofu", () => {
   const { privateKey, publicKey } = generateKeyPairSync("rsa", { modulusLength: 1024 });
   const ciphertext = publicEncrypt({ key: publicKey, padding: constants.RSA_PKCS1_PADDING }, Buffer.from("é")).toString(
@@ -47,10 +66,12 @@ test("the functions that read files, and rsadecrypt, agree with OpenTofu", () =>
     fileexists("d/a.txt"), fileexists("gone"), can(fileexists("d")), abspath("d/../x/"), pathexpand("~/x/"),
     templatefile("list.tftpl", { items = [1, 2] }), can(templatefile("list.tftpl", {})), templatefile("down.tftpl", { n = 3 }),
     rsadecrypt("${ciphertext}", file("key.pem")), can(rsadecrypt("AAAA", file("key.pem"))),
+    rsadecrypt("${ciphertext}", file("id_rsa")),
   ]`;
   const dir = project({
     "main.tf": `output "all" {\n value = ${value}\n}`,
     "key.pem": privateKey.export({ type: "pkcs1", format: "pem" }),
+    id_rsa: inOpenSshFormat(privateKey),
     "list.tftpl": "\uFEFFitems:\r\n%{ for item in items ~}\r\n  - ${item} $${x} \\n\r\n%{ endfor ~}\r\n",
     "down.tftpl": '${n}%{ if n > 0 }${templatefile(n > 0 ? "down.tftpl" : "gone", { n = n - 1 })}%{ endif }',
     "d/a.txt": "\uFEFFe\u0301\r\n",

@@ -59,7 +59,7 @@ describe("loadConfiguration", () => {
     expect(formatType(variable.type)).toBe("list(object({ a = optional(object({ b = optional(number) })) }))");
     expect(String(variable.default)).toBe('[{"a" = {"b" = 5}}]');
     expect(variable.comments.detached).toEqual([["Heading"]]);
-    expect([root.backend?.type, root.encryption?.line]).toEqual(["s3", 4]);
+    expect([root.backend?.type, root.encryption?.range.line]).toEqual(["s3", 4]);
     expect(root.requiredProviders.get("c")).toMatchObject({
       source: { host: "example.com", namespace: "acme", type: "cloud" },
       configurationAliases: ["east"],

@@ -1,3 +1,4 @@
+export { convert, type ConvertOptions, type ConvertResult } from "./commands/convert.ts";
 export { inspect, type InspectOptions } from "./commands/inspect.ts";
 export { migrate } from "./commands/migrate.ts";
 export { addSdk, type SdkOptions, type SdkResult } from "./commands/sdk.ts";

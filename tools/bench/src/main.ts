@@ -3,6 +3,7 @@ import { tempDir } from "@iac-interop/testbed";
 import { compareCodecs } from "./codecs.ts";
 import { compareAwsHosts, comparePreviews } from "./hosts.ts";
 import { compareGrowth, compareLargeMigration, compareShopMigration } from "./migration.ts";
+import { compareConversion, compareSmallPreview } from "./program.ts";
 import { compareServing } from "./serving.ts";
 import { compareStates } from "./state.ts";
 import { judge, printTable } from "./table.ts";
@@ -25,6 +26,8 @@ const parts: Record<string, (dir: string) => Promise<string[]>> = {
   provider: (dir) => compareServing(dir).then(judge),
   state: (dir) => compareStates(dir).then(judge),
   preview: (dir) => comparePreviews(dir).then(judge),
+  start: (dir) => compareSmallPreview(dir).then(judge),
+  convert: (dir) => compareConversion(dir).then(judge),
   aws: (dir) => compareAwsHosts(dir).then(judge),
   localstack: (dir) => compareShopMigration(dir).then(judge),
   migrate: (dir) => compareLargeMigration(dir).then(judge),

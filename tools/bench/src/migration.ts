@@ -15,15 +15,17 @@ interface Migrated extends Cost {
   readonly ownMegabytes: number;
 }
 
-const command = fileURLToPath(new URL("bin/iac-interop.js", import.meta.resolve("@iac-interop/migrate/package.json")));
+export const command = fileURLToPath(
+  new URL("bin/iac-interop.js", import.meta.resolve("@iac-interop/migrate/package.json")),
+);
 const PEERS = "`tofu plan` + `pulumi preview --refresh`";
 
-async function withEngines(more: Env, work: (env: Env) => Promise<Row[]>): Promise<Row[]> {
+export async function withEngines(more: Env, work: (env: Env) => Promise<Row[]>): Promise<Row[]> {
   const host = await startLanguageHost({ ...engineEnv(), IAC_INTEROP_CACHE_DIR: tempDir("cache"), ...more });
   return work(host.env).finally(() => host.stop());
 }
 
-async function migrate({ cwd, env }: Place, watch?: RegExp): Promise<Migrated> {
+export async function migrate({ cwd, env }: Place, watch?: RegExp): Promise<Migrated> {
   const dir = tempDir("migrated");
   const [out, output, peak] = [join(dir, "new"), join(dir, "report.json"), join(dir, "peak")];
   const args = ["--import", import.meta.resolve("./own-peak.js"), command, "migrate", ".", "--to", "pulumi"];

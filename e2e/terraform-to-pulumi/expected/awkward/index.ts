@@ -10,7 +10,7 @@ const terraformProvider = new terraform.Provider("terraform", {});
 
 const classVar = tf.variable("class", t.string().default("a keyword in JavaScript"));
 
-const token = tf.secretVariable("token", t.string());
+const token = tf.secretVariable("token", t.nullable(t.string()));
 
 const serial = tf.variable("serial", t.number().default(tf.number("9007199254740993")));
 
@@ -60,7 +60,7 @@ new terraform.Data("default", {
 
 // Terraform leaves `output` unmarked, so the token would come out in clear.
 const carrierData = new terraform.Data("carrier", {
-  input: token,
+  input: tf.typed(token, t.string()),
 }, { provider: terraformProvider, deleteBeforeReplace: false });
 
 new terraform.Data("await", {

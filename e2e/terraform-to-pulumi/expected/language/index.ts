@@ -5,6 +5,22 @@ import * as terraform from "./sdks/terraform/index.ts";
 import * as time from "./sdks/time/index.ts";
 import { workerModule } from "./modules/worker.ts";
 
+type Rfc3339Parse = {
+  day: number | null;
+  hour: number | null;
+  iso_week: number | null;
+  iso_year: number | null;
+  minute: number | null;
+  month: number | null;
+  month_name: string | null;
+  second: number | null;
+  unix: number | null;
+  weekday: number | null;
+  weekday_name: string | null;
+  year: number | null;
+  year_day: number | null;
+};
+
 const randomProvider = new random.Provider("random", {});
 const terraformProvider = new terraform.Provider("terraform", {});
 
@@ -16,7 +32,7 @@ const regions = tf.variable("regions", t.set(t.string()).default(["north", "sout
 const launched = tf.variable("launched", t.string().default("2024-02-29T12:00:00Z"));
 
 /** The file that the provisioners write to. */
-const log = tf.variable("log", t.string());
+const log = tf.variable("log", t.nullable(t.string()));
 
 const byRegionProviders = tf.forEach(tf.toset(["north", "south", "west"]), (key) =>
   new random.Provider(`random.by_region[${tf.key(key)}]`, {}),
@@ -38,25 +54,7 @@ tf.forEach(regions, (region) => {
     environment: { NAME: tf.tostring(self.id ?? null), LOG: log, TOKEN: tokenPassword.result },
   }));
   const self2 = new random.Pet(`server[${tf.key(region)}]`, {
-    prefix: `${region}-${tf.string(
-      (
-        tf.providerFunction(time.providerId, "rfc3339_parse", launched) as {
-          day: number | null;
-          hour: number | null;
-          iso_week: number | null;
-          iso_year: number | null;
-          minute: number | null;
-          month: number | null;
-          month_name: string | null;
-          second: number | null;
-          unix: number | null;
-          weekday: number | null;
-          weekday_name: string | null;
-          year: number | null;
-          year_day: number | null;
-        }
-      ).year,
-    )}`,
+    prefix: `${region}-${tf.string((tf.providerFunction(time.providerId, "rfc3339_parse", launched) as Rfc3339Parse).year)}`,
   }, {
     provider: tf.get(byRegionProviders, region),
     dependsOn: [revisionData],
@@ -72,7 +70,7 @@ const leaseOnDestroy = tf.localExec(["lease", "terraform_data", 0], (self, key) 
 }));
 tf.forEach(regions, (region) =>
   new terraform.Data(`lease[${tf.key(region)}]`, {
-    input: log,
+    input: tf.typed(log, t.string()),
   }, { provider: terraformProvider, hooks: { beforeDelete: [leaseOnDestroy] } }),
 );
 
@@ -103,42 +101,8 @@ new terraform.Data("badge", {
 }, { provider: terraformProvider });
 
 export const weekday: string | null = tf.try(
-  () =>
-    (
-      tf.providerFunction(time.providerId, "rfc3339_parse", "not a time") as {
-        day: number | null;
-        hour: number | null;
-        iso_week: number | null;
-        iso_year: number | null;
-        minute: number | null;
-        month: number | null;
-        month_name: string | null;
-        second: number | null;
-        unix: number | null;
-        weekday: number | null;
-        weekday_name: string | null;
-        year: number | null;
-        year_day: number | null;
-      }
-    ).weekday_name,
-  () =>
-    (
-      tf.providerFunction(time.providerId, "rfc3339_parse", launched) as {
-        day: number | null;
-        hour: number | null;
-        iso_week: number | null;
-        iso_year: number | null;
-        minute: number | null;
-        month: number | null;
-        month_name: string | null;
-        second: number | null;
-        unix: number | null;
-        weekday: number | null;
-        weekday_name: string | null;
-        year: number | null;
-        year_day: number | null;
-      }
-    ).weekday_name,
+  () => (tf.providerFunction(time.providerId, "rfc3339_parse", "not a time") as Rfc3339Parse).weekday_name,
+  () => (tf.providerFunction(time.providerId, "rfc3339_parse", launched) as Rfc3339Parse).weekday_name,
 );
 
 const workersOutput = tf.output(

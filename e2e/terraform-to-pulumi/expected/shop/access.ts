@@ -1,9 +1,9 @@
 import { tf } from "@iac-interop/pulumi-tf-host/tf";
 import * as aws from "./sdks/aws/index.ts";
 import * as tls from "./sdks/tls/index.ts";
-import { name, services } from "./variables.ts";
 import { awsProvider, tlsProvider } from "./providers.ts";
 import { assets } from "./storage.ts";
+import { name, services } from "./variables.ts";
 
 const readAssetsPolicyDocument = aws.getIamPolicyDocumentOutput({
   statements: [
@@ -19,7 +19,7 @@ const readAssetsPolicy = new aws.IamPolicy("read_assets", {
   policy: readAssetsPolicyDocument.json,
 }, { provider: awsProvider });
 
-export const serviceRoles = tf.forEach(services, (key, service) =>
+export const serviceRoles = tf.forEach(services, (key) =>
   new aws.IamRole(`service[${tf.key(key)}]`, {
     name: `${name}-${key}`,
     assumeRolePolicy: tf.jsonencode({

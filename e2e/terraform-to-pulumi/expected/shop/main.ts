@@ -1,8 +1,8 @@
 import { tf } from "@iac-interop/pulumi-tf-host/tf";
 import * as aws from "./sdks/aws/index.ts";
 import { networkModule } from "./modules/network.ts";
-import { alerts, name, services, zoneCount } from "./variables.ts";
 import { awsProvider } from "./providers.ts";
+import { alerts, name, services, zoneCount } from "./variables.ts";
 
 const callerIdentity = await aws.getCallerIdentity({}, { provider: awsProvider });
 
@@ -44,8 +44,8 @@ tf.forEach(services, (key, service) =>
 );
 
 // On ignore_changes: The on-call team edits this by hand.
-export const alertsTopics = tf.when(alerts, () =>
-  new aws.SnsTopic("alerts[0]", {
-    name: `${name}-alerts`,
-  }, { provider: awsProvider, ignoreChanges: ["displayName"] }),
-);
+export const alertsTopic = alerts
+  ? new aws.SnsTopic("alerts[0]", {
+      name: `${name}-alerts`,
+    }, { provider: awsProvider, ignoreChanges: ["displayName"] })
+  : undefined;

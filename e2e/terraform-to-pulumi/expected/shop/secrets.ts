@@ -1,7 +1,7 @@
 import * as aws from "./sdks/aws/index.ts";
 import * as random from "./sdks/random/index.ts";
-import { name, paymentApiKey } from "./variables.ts";
 import { awsProvider, randomProvider } from "./providers.ts";
+import { name, paymentApiKey } from "./variables.ts";
 
 export const databasePassword = new random.Password("database", {
   length: 24,

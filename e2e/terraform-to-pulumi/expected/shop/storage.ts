@@ -1,9 +1,9 @@
 import { tf } from "@iac-interop/pulumi-tf-host/tf";
 import * as aws from "./sdks/aws/index.ts";
 import { bucketModule } from "./modules/bucket.ts";
-import { name, services } from "./variables.ts";
-import { awsProvider, backupProvider } from "./providers.ts";
 import { network, tags } from "./main.ts";
+import { awsProvider, backupProvider } from "./providers.ts";
+import { name, services } from "./variables.ts";
 
 export const assets = bucketModule("assets", {
   name: `${name}-assets`,

@@ -7,7 +7,7 @@ tf.assert(
   "The name must be lower case.",
 );
 
-export const region = tf.variable("region", t.string().default("us-east-1"));
+export const region = tf.variable("region", t.nullable(t.string().default("us-east-1")));
 
 /** How many availability zones get a subnet. */
 export const zoneCount = tf.variable("zone_count", t.number().default(2));
@@ -17,7 +17,7 @@ export const services = tf.variable(
   "services",
   t.map(
     t.object({
-      port: t.number(),
+      port: t.nullable(t.number()),
       public: t.bool().default(false),
       retention_days: t.number().default(14),
     }),
@@ -27,7 +27,7 @@ export const services = tf.variable(
 /** Whether to create the topic for alerts. */
 export const alerts = tf.variable("alerts", t.bool().default(true));
 
-export const paymentApiKey = tf.secretVariable("payment_api_key", t.string());
+export const paymentApiKey = tf.secretVariable("payment_api_key", t.nullable(t.string()));
 
 /** For LocalStack, which S3 Control cannot reach by its own host name. */
 export const proxy = tf.variable("proxy", t.string().optional());

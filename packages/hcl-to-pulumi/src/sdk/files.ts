@@ -2,7 +2,7 @@ import { type Block, hasSensitive } from "@iac-interop/core-values/internal";
 import { type Mapping, resourceMapping } from "@iac-interop/pulumi-adapter/state";
 import { blockMapping, providerMapping, shapeOf } from "@iac-interop/pulumi-adapter/internal/state";
 import { body, declarations, type Interfaces, type Member, members } from "./interfaces.ts";
-import { upperFirst } from "../code/names.ts";
+import { upperFirst } from "../tree/names.ts";
 import { dataSourceNames, resourceNames } from "./names.ts";
 import { shapeDeclarations } from "./shapes.ts";
 import { docComment, propertyKey } from "./text.ts";

@@ -2,7 +2,7 @@ import type { Type } from "@iac-interop/core-values";
 import { type Attribute, type Block, isCollectionType, type NestedBlock } from "@iac-interop/core-values/internal";
 import type { Mapping } from "@iac-interop/pulumi-adapter/state";
 import type { FieldMapping } from "@iac-interop/pulumi-adapter/internal/state";
-import { upperFirst } from "../code/names.ts";
+import { upperFirst } from "../tree/names.ts";
 import { identifier } from "./names.ts";
 import { docComment, propertyKey } from "./text.ts";
 

@@ -1,5 +1,5 @@
 import { dataSourceToken, resourceToken } from "@iac-interop/pulumi-adapter/internal/state";
-import { upperFirst } from "../code/names.ts";
+import { upperFirst } from "../tree/names.ts";
 
 /** Terraform's names may hold a dash or start with a digit. */
 export function identifier(name: string): string {

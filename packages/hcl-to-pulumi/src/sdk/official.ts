@@ -2,8 +2,8 @@
 import type { Block } from "@iac-interop/core-values/internal";
 import type { Mapping } from "@iac-interop/pulumi-adapter/state";
 import type { PackageLayout, TypeLayout } from "@iac-interop/pulumi-adapter/internal/state";
-import { quote } from "../code/text.ts";
-import { upperFirst } from "../code/names.ts";
+import { quote } from "../print/text.ts";
+import { upperFirst } from "../tree/names.ts";
 import { file, interfacesFor } from "./files.ts";
 import { body, members } from "./interfaces.ts";
 import { dataSourceNames, identifier, resourceNames, sdkPackage } from "./names.ts";

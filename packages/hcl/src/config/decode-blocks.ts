@@ -34,6 +34,8 @@ export function decodeVariable(reader: BlockReader): Variable {
   const head = declared(reader);
   const typeExpression = reader.expression("type");
   const type = (typeExpression && reader.problems.attempt(() => variableType(typeExpression))) ?? dynamicType;
+  // It lets a module's source use the variable, and `init` has already followed that source.
+  reader.bool("const");
   const nullable = reader.bool("nullable") ?? true;
   const defaultExpression = reader.expression("default");
   const what = `the default of variable "${head.name}"`;
@@ -57,10 +59,14 @@ export function decodeVariable(reader: BlockReader): Variable {
 }
 
 export function decodeOutput(reader: BlockReader): Output {
+  const value = reader.required("value");
+  const type = reader.read("type", (node) => (variableType(node), node));
   return {
     kind: "output",
     ...declared(reader),
-    value: reader.required("value"),
+    value: type
+      ? { kind: "call", name: "convert", args: [value, type], expandFinal: false, range: value.range }
+      : value,
     ...documented(reader),
     dependsOn: reader.references("depends_on"),
     preconditions: conditions(reader, "precondition"),

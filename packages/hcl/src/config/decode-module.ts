@@ -2,7 +2,7 @@ import type { Block, Comments } from "../syntax/ast.ts";
 import type { Problems } from "../syntax/error.ts";
 import { readBlock, type BlockReader } from "./block-reader.ts";
 import * as blocks from "./decode-blocks.ts";
-import { decodeResource } from "./decode-resource.ts";
+import { decodeResource, NO_ACTIONS } from "./decode-resource.ts";
 import { decodeSettings, impliedProvider, type Settings } from "./decode-settings.ts";
 import type { Declaration, Import, Local, Module, Moved, ProviderRef, Removed, SourceFile } from "./model.ts";
 import type { Folder, ParsedFile } from "./source-files.ts";
@@ -81,6 +81,8 @@ export function decodeModule(
         return read(0, (reader) => void imports.push(blocks.decodeImport(reader)));
       case "removed":
         return read(0, (reader) => void removed.push(blocks.decodeRemoved(reader)));
+      case "action":
+        return problems.add(NO_ACTIONS, block.range);
       default:
         return problems.add(`a block of the type "${block.type}" is not supported`, block.range);
     }

@@ -1,9 +1,9 @@
-import type { Path } from "@iac-interop/core-values/internal";
+import { asBool, boolType, type Path } from "@iac-interop/core-values/internal";
 import type { Body, Expression, Range } from "../syntax/ast.ts";
 import { HclError, type Problems } from "../syntax/error.ts";
-import { asReference } from "../syntax/references.ts";
+import { asReference, references } from "../syntax/references.ts";
 import { isIdentifier } from "../syntax/scanner.ts";
-import { listItems, readBlock, staticReference, unquoted, type BlockReader } from "./block-reader.ts";
+import { listItems, readBlock, staticReference, typedConstant, unquoted, type BlockReader } from "./block-reader.ts";
 import type {
   Condition,
   ConfigBody,
@@ -102,10 +102,19 @@ function ignoredPaths(node: Expression): Lifecycle["ignoreChanges"] {
   });
 }
 
+export const NO_ACTIONS =
+  "actions cannot be migrated; remove the action and its action_trigger, which changes nothing that is deployed, and run its step from a local-exec provisioner or your pipeline";
+
 function lifecycleBlock(reader: BlockReader): Lifecycle & Pick<Resource, "enabled"> {
+  const protection = reader.expression("prevent_destroy");
+  const preventDestroyIf = protection && references(protection).length > 0 ? protection : undefined;
+  reader.blocks("action_trigger", 0, (inner) => reader.problems.add(NO_ACTIONS, inner.rest().range));
   return {
     createBeforeDestroy: reader.bool("create_before_destroy"),
-    preventDestroy: reader.bool("prevent_destroy") ?? false,
+    preventDestroy:
+      protection !== undefined && !preventDestroyIf && asBool(typedConstant(protection, boolType, "prevent_destroy")),
+    preventDestroyIf,
+    destroy: reader.bool("destroy") ?? true,
     ignoreChanges: reader.read("ignore_changes", ignoredPaths) ?? [],
     replaceTriggeredBy: reader.read("replace_triggered_by", (list) => listItems(list, "replace_triggered_by")) ?? [],
     preconditions: conditions(reader, "precondition"),
@@ -117,6 +126,8 @@ function lifecycleBlock(reader: BlockReader): Lifecycle & Pick<Resource, "enable
 const NO_LIFECYCLE: ReturnType<typeof lifecycleBlock> = {
   createBeforeDestroy: undefined,
   preventDestroy: false,
+  preventDestroyIf: undefined,
+  destroy: true,
   ignoreChanges: [],
   replaceTriggeredBy: [],
   preconditions: [],

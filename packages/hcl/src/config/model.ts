@@ -161,6 +161,10 @@ export interface Lifecycle {
   /** Undefined when it is not written. */
   readonly createBeforeDestroy: boolean | undefined;
   readonly preventDestroy: boolean;
+  /** `prevent_destroy`, where it refers to other values. */
+  readonly preventDestroyIf: Expression | undefined;
+  /** False if the object is only forgotten where it would be destroyed. */
+  readonly destroy: boolean;
   /** A last step that is written as a string index is a `{ key }`, since that means more for an object than `.name`. */
   readonly ignoreChanges: "all" | readonly Path[];
   readonly replaceTriggeredBy: readonly Expression[];

@@ -148,12 +148,23 @@ function applyOverride(override: Block, lists: readonly Block[][], problems: Pro
       if (!merge({ ...override.body, items: [item] }, holds))
         problems.add(`there is no local "${slot(item)}" to override`, item.range);
     }
-  } else if (!merge(override.body, (block) => identity(block) === identity(override))) {
+  } else if (
+    !merge(
+      override.type === "provider" ? withoutForEach(override.body) : override.body,
+      (block) => identity(block) === identity(override),
+    )
+  ) {
     if (override.type === "provider" && !override.body.items.some((item) => slot(item) === "alias")) return false;
     problems.add(`there is no ${[override.type, ...override.labels].join(" ")} to override`, override.range);
   }
   return true;
 }
+
+/** OpenTofu does not take a provider's `for_each` from an override file. */
+const withoutForEach = (body: Body): Body => ({
+  ...body,
+  items: body.items.filter((item) => slot(item) !== "for_each"),
+});
 
 function slot(item: Attribute | Block): string {
   return item.kind === "attribute" ? item.name : item.type === "dynamic" ? (item.labels[0] ?? "") : item.type;

@@ -181,7 +181,14 @@ function ownReferences(declaration: Declaration): Reference[] {
         ...onCreate.flatMap((provisioner) => [connection, provisioner.connection, provisioner.body]),
       ];
       return [
-        ...referencesIn(count, forEach, enabled, provider.key, ...lifecycle.replaceTriggeredBy),
+        ...referencesIn(
+          count,
+          forEach,
+          enabled,
+          provider.key,
+          lifecycle.preventDestroyIf,
+          ...lifecycle.replaceTriggeredBy,
+        ),
         ...dependsOn,
         ...inConditions([...lifecycle.preconditions, ...lifecycle.postconditions]),
         ...bodies.flatMap((one) => bodyReferences(one)),

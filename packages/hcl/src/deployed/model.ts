@@ -55,6 +55,8 @@ export interface ConfiguredInstance {
 }
 
 export interface EvaluatedInstance extends ConfiguredInstance {
+  /** The value of its `prevent_destroy`. */
+  readonly preventDestroy: boolean;
   /** What `state` gave, with the marks of the schema and of `config` added. */
   readonly value: Value | undefined;
   /** For each of its block's provisioners, the settings as an object. One that cannot be evaluated is unknown. */

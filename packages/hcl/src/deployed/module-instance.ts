@@ -1,5 +1,6 @@
-import { hasSecret, unknown, type Value } from "@iac-interop/core-values";
+import { convert, hasSecret, unknown, type Value } from "@iac-interop/core-values";
 import {
+  boolType,
   boolValue,
   dynamicType,
   impliedType,
@@ -21,6 +22,7 @@ import { required } from "../eval/operators.ts";
 import type { Reference } from "../syntax/ast.ts";
 import { HclError } from "../syntax/error.ts";
 import { decodeBody } from "./decode-body.ts";
+import { withoutEphemerals } from "./ephemerals.ts";
 import { expand, gather, type Repetition } from "./expand.ts";
 import { memoized } from "./memoized.ts";
 import type { EvaluatedInstance, EvaluationOptions, InstanceKey, ModulePath, ProviderConfigAddress } from "./model.ts";
@@ -56,6 +58,7 @@ export class ModuleInstance {
       dir,
       planning: true,
       variables: { path, terraform, tofu: terraform },
+      withoutEphemerals: (expression) => withoutEphemerals(this.module, expression),
       resolve: (reference) => this.#resolve(reference),
       callProvider: (provider, name, args) => {
         const source = providerSource(this.module, provider.split("::")[0]!, registry);
@@ -152,6 +155,7 @@ export class ModuleInstance {
 
   #instance(resource: Resource, { key, scope, secretKey }: Repetition): EvaluatedInstance {
     const { type, name } = resource;
+    const { preventDestroy, preventDestroyIf } = resource.lifecycle;
     const schema = this.#schema(resource);
     const instance = {
       address: {
@@ -165,6 +169,9 @@ export class ModuleInstance {
       provider: this.#providerAddress(resource, scope),
       config: decodeBody(resource.body.items, schema, scope),
       secretKey: secretKey || this.caller?.secretKey === true,
+      preventDestroy: preventDestroyIf
+        ? convert(evaluate(preventDestroyIf, scope), boolType).data === true
+        : preventDestroy,
     };
     const stored = this.#options.state(instance);
     if (!stored) return { ...instance, value: undefined };

@@ -1,4 +1,4 @@
-import { isKnown, unknown, ValueError, type Type, type Value } from "@iac-interop/core-values";
+import { convert, isKnown, unknown, ValueError, type Type, type Value } from "@iac-interop/core-values";
 import {
   asElements,
   asString,
@@ -16,6 +16,7 @@ import {
 } from "@iac-interop/core-values/internal";
 import { callFunction } from "../functions/call.ts";
 import type { FunctionContext } from "../functions/define.ts";
+import { variableType } from "../config/type-constraint.ts";
 import type * as ast from "../syntax/ast.ts";
 import { HclError } from "../syntax/error.ts";
 import { asReference } from "../syntax/references.ts";
@@ -24,6 +25,8 @@ import { binaryOperation, conditional, conditionalType, decides, operatorType } 
 import { required, unaryOperation } from "./operators.ts";
 
 export interface Scope extends FunctionContext {
+  /** The argument of `ephemeralasnull`, with null for its ephemeral parts. A value has no such mark. */
+  readonly withoutEphemerals?: ((expression: ast.Expression) => ast.Expression) | undefined;
   /** Values by their first name, such as `var` or a template's variable. */
   readonly variables?: ReadonlyMap<string, Value> | Readonly<Record<string, Value>>;
   /** For any other name: the value of the reference's start, and how many of its steps that takes in. */
@@ -294,6 +297,10 @@ class Evaluation {
 
   #call(node: ast.Call, names: Binding | undefined): Value {
     const name = node.name.replace(/^core::/, "");
+    const [first, second] = node.expandFinal ? [] : node.args;
+    if (name === "convert" && first && second) return convert(this.value(first, names), variableType(second));
+    if (name === "ephemeralasnull" && first && !second && this.#scope.withoutEphemerals)
+      return this.value(this.#scope.withoutEphemerals(first), names);
     let thunks = node.args.map((arg) => () => this.value(arg, names));
     const before = this.failures.length;
     if (node.expandFinal) {

@@ -1,8 +1,9 @@
 import { constants, createHash, createPrivateKey, privateDecrypt, randomBytes } from "node:crypto";
 import { asString, numberType, stringType, stringValue } from "@iac-interop/core-values/internal";
 import { fromBase64, fromUtf8 } from "./bytes.ts";
-import { fail, integer, param, refuse, textFunction, type Definitions } from "./define.ts";
+import { fail, integer, param, textFunction, type Definitions } from "./define.ts";
 import { library } from "./lazy.ts";
+import { openSshKey } from "./openssh.ts";
 
 const digest = (algorithm: string, encoding: "hex" | "base64") => (data: string | Uint8Array) =>
   createHash(algorithm).update(data).digest(encoding);
@@ -38,12 +39,12 @@ function uuidv5(namespace: string, name: string): string {
 }
 
 function rsaDecrypt(ciphertext: string, pem: string): string {
-  if (pem.includes("BEGIN OPENSSH")) refuse('the key is in OpenSSH\'s format; convert it with "ssh-keygen -p -m PEM"');
   const bytes = fromBase64(ciphertext);
   let block: Buffer;
   try {
+    const key = pem.includes("BEGIN OPENSSH") ? openSshKey(pem) : createPrivateKey(pem);
     // Node refuses to remove PKCS #1 v1.5 padding itself, to protect servers from timing attacks.
-    block = privateDecrypt({ key: createPrivateKey(pem), padding: constants.RSA_NO_PADDING }, bytes);
+    block = privateDecrypt({ key, padding: constants.RSA_NO_PADDING }, bytes);
   } catch {
     fail("the key is not an RSA private key that fits the ciphertext");
   }

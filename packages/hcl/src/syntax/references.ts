@@ -61,7 +61,8 @@ export function children(node: Expression | TemplatePart): readonly (Expression 
     case "splat":
       return [node.source, node.each];
     case "call":
-      return node.args;
+      // The second argument of `convert` is a type, and no expression.
+      return /^(core::)?convert$/.test(node.name) ? node.args.slice(0, 1) : node.args;
     case "unary":
       return [node.operand];
     case "binary":

@@ -33,6 +33,7 @@ function optionProblems(source: Deployment, plan: SourcePlan | Error, dryRun: Dr
     const ignored = (paths: readonly string[]): string => JSON.stringify([...new Set(paths)].sort());
     return [
       own.preventDestroy !== declared.preventDestroy && "prevent_destroy",
+      (own.isRetained ?? false) !== declared.isRetained && "retainOnDelete",
       createsFirst === !declared.createBeforeDestroy && "create_before_destroy",
       ignored(dryRun.formatIgnored(name, own.ignoreChanges)) !== ignored(declared.ignoreChanges) && "ignore_changes",
       ...declared.otherOptions,

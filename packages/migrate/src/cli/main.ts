@@ -4,7 +4,7 @@ import { Command, CommanderError, Option } from "commander";
 import type { InspectOptions } from "../commands/inspect.ts";
 import type { MigrateOptions, RunOptions, VariableFlag } from "../model/options.ts";
 import type { Report } from "../model/report.ts";
-import { inspectionText, summaryText } from "../report/text.ts";
+import { conversionText, inspectionText, summaryText } from "../report/text.ts";
 import { colorsFor } from "../text/colors.ts";
 
 const [DONE, REFUSED, NOT_VERIFIED] = [0, 1, 2];
@@ -125,6 +125,15 @@ program
       await (await commands()).migrate({ ...flags, ...run, dir, flags: variables, mappings, providerSources }),
       flags,
     );
+  });
+
+program
+  .command("convert")
+  .description("write the Pulumi program for Terraform code that is not deployed; it needs no state or credentials")
+  .argument("<dir>", "the root module's folder, which is never written to")
+  .requiredOption("--out <dir>", "a new or empty folder for the program")
+  .action(async (dir: string, { out }: { out: string }) => {
+    console.log(conversionText(await (await commands()).convert({ ...run, dir, out }), out));
   });
 
 program

@@ -17,6 +17,8 @@ export interface Lifecycle {
   /** The address of its block, without instance keys. */
   readonly block: string;
   readonly preventDestroy: boolean;
+  /** It is forgotten where it would be deleted. */
+  readonly isRetained?: boolean;
   /** It is absent where only the source's dry run can tell. */
   readonly createBeforeDestroy?: boolean;
   readonly ignoreChanges: readonly Path[] | "all";
@@ -55,6 +57,7 @@ export interface Declared {
   /** The resources that it depends on directly, or through its provider. */
   readonly dependencies: readonly string[];
   readonly preventDestroy: boolean;
+  readonly isRetained: boolean;
   readonly createBeforeDestroy: boolean;
   /** The ignored paths, as `DryRun.formatIgnored` writes them. */
   readonly ignoreChanges: readonly string[];

@@ -82,3 +82,6 @@ export function schemaOf(
 /** Whether a configuration has a `terraform_data`, which only the built-in provider can run. */
 export const usesBuiltIn = ({ modules }: Configuration): boolean =>
   modules.some(({ resources }) => [...resources.values()].some(({ type }) => type === "terraform_data"));
+
+/** What is known of a project without its state or its variables. */
+export type ProjectFiles = Pick<EvaluatedProject, "dir" | "configuration" | "providers" | "locate" | "reads">;

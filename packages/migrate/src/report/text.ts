@@ -1,7 +1,9 @@
 import { relative } from "node:path";
 import { claims } from "../checks/check.ts";
+import type { Diagnostic } from "../model/diagnostic.ts";
 import type { Report } from "../model/report.ts";
 import { colorsFor } from "../text/colors.ts";
+import { formatDiagnostic } from "../text/diagnostics.ts";
 import { count, deployCommand, shellWord, toolTitle } from "../text/words.ts";
 
 const MOST = 10;
@@ -43,6 +45,24 @@ export function inspectionText({ source, resources, outputs, notes, blocks = [] 
     count(outputs.length, "output"),
     ...outputs.map(({ name, secrets }) => `  ${name}${secret(secrets)}`),
     ...notesOf(notes, Infinity),
+  ].join("\n");
+}
+
+/** The closing summary of `convert`. */
+export function conversionText(
+  { config, diagnostics }: { config: readonly { key: string; secret: boolean }[]; diagnostics: readonly Diagnostic[] },
+  out: string,
+): string {
+  const settings = config.map(({ key, secret }) => `pulumi config set ${secret ? "--secret " : ""}${shellWord(key)}`);
+  return [
+    `The program is in ${out}. It has no state, so \`pulumi up\` creates everything. To move what is deployed, use \`migrate\`.`,
+    ...notesOf(diagnostics.map(formatDiagnostic), Infinity),
+    "",
+    "Next",
+    ...indented(
+      [`cd ${shellWord(out)} && npm install && npm run check`, "pulumi stack init dev", ...settings, "pulumi preview"],
+      "  ",
+    ),
   ].join("\n");
 }
 

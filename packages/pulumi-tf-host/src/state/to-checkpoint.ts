@@ -50,6 +50,7 @@ export interface ResourceEntry {
   /** Those of `dependencies` that each top-level argument comes from. Pulumi orders a replacement's deletes by them. */
   readonly argumentDependencies?: ReadonlyMap<string, readonly ResourceEntry[]>;
   readonly protect?: boolean;
+  readonly retainOnDelete?: boolean;
   readonly ignoreChanges?: readonly Path[] | "all";
   /** Its destroy-time provisioners, which our host runs from state. */
   readonly onDestroy?: readonly Provisioner[] | undefined;
@@ -160,6 +161,7 @@ function resourceFields(
     ...(instance.status === "tainted" && { taint: true }),
     ...(byProperty.length > 0 && { propertyDependencies: Object.fromEntries(byProperty) as Record<string, string[]> }),
     ...(entry.protect && { protect: true }),
+    ...(entry.retainOnDelete && { retainOnDelete: true }),
     ...(ignored.length > 0 && { ignoreChanges: ignored }),
     ...(replacementTrigger && { replacementTrigger: toWire(replacementTrigger, replacementTrigger.type) }),
   };

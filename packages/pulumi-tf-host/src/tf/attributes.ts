@@ -24,11 +24,12 @@ export function partly<T>(output: pulumi.OutputInstance<T>): pulumi.Output<T> {
 }
 
 /** A resource, or the result of a data source, under Terraform's names and with every block in its list. */
-export const attributes = ((source: object): Dynamic => {
+export const attributes = ((source: object | null): Dynamic => {
+  if (source === null) return null;
   const view = inTerraformForm(source);
   if (!pulumi.Resource.isInstance(source)) return view;
   const made = new Map<string, unknown>();
   const read = (name: string): unknown => made.get(name) ?? made.set(name, partly(view[name])).get(name);
   const lazy = Object.keys(view).map((name) => [name, { get: () => read(name), enumerable: true }]);
   return tagWithType(Object.defineProperties({}, Object.fromEntries(lazy)), typeTag(view)!);
-}) as typeof inTerraformForm;
+}) as typeof inTerraformForm & ((source: object | null) => Record<string, Dynamic> | null);

@@ -15,6 +15,7 @@ import { assert, check, ensure, guard } from "./assertions.ts";
 import { attributes, partly } from "./attributes.ts";
 import { cond, convert, force, typed } from "./conversion.ts";
 import {
+  addressesIn,
   after,
   count,
   deferred,
@@ -172,6 +173,7 @@ const language = {
 };
 
 const program = {
+  addressesIn,
   adopt,
   after,
   assert,

@@ -39,6 +39,10 @@ export function forEach(collection: unknown, make: (key: string, value: never) =
   return allInstances(std.object(pairs.map(([key, value]) => [key, make(key, value as never)])));
 }
 
+/** Those of some addresses that are inside a module call, such as `module.logs`, as that module writes them. */
+export const addressesIn = (addresses: readonly string[], call: string): string[] =>
+  addresses.flatMap((address) => (address.startsWith(`${call}.`) ? address.slice(call.length + 1) : []));
+
 /** A `for_each` key as it stands between the brackets of a resource's name. */
 export const key = (text: string | number): string => instanceName("", text).slice(1, -1);
 

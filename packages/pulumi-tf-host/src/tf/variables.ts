@@ -14,6 +14,7 @@ import {
   stepKey,
   stringValue,
   markSecret,
+  nullValue,
   within,
   type Infer,
 } from "@iac-interop/core-values/internal";
@@ -23,6 +24,18 @@ import * as pulumi from "@pulumi/pulumi";
 import { sensitive } from "./secrets.ts";
 
 const { string, number, bool, list, set, map, tuple, object, dynamic } = builders;
+
+/** The builders that `t.nullable` has made. */
+const nullables = new WeakSet<Type>();
+
+/** The same type, which may also be null. Unlike with `.optional()`, the value must be given, or has its default. */
+function nullable<Read, Written, P extends Builder["presence"]>(
+  type: Builder<Read, Written, P>,
+): Builder<Read | null, Written | null, P> {
+  const copy = { ...type };
+  nullables.add(copy);
+  return copy as Builder<Read | null, Written | null, P>;
+}
 
 /** Terraform's type constraints. */
 export const t = {
@@ -34,6 +47,7 @@ export const t = {
   map,
   tuple,
   object,
+  nullable,
   any: dynamic as () => Builder<Dynamic, Dynamic, "required">,
 };
 
@@ -50,8 +64,8 @@ function parse(text: string, type: Type): Value {
 
 /** The program's types say where a null can be, and its code relies on them. */
 function refuseNulls(value: Value, type: Type): void {
-  if (value.isNull && type.kind !== "dynamic" && (type as Builder).presence !== "optional") {
-    throw new ValueError("type", "this is null; to allow that, add .optional() to its type in the program");
+  if (value.isNull && type.kind !== "dynamic" && (type as Builder).presence !== "optional" && !nullables.has(type)) {
+    throw new ValueError("type", "this is null; to allow that, put t.nullable() around its type in the program");
   }
   for (const [step, item] of children(value)) {
     const key = stepKey(step);
@@ -72,14 +86,19 @@ function refuseNulls(value: Value, type: Type): void {
 
 function read(name: string, type: Builder, secret: boolean): Dynamic {
   const text = new pulumi.Config().get(name);
-  if (text === undefined && type.presence === "required") {
+  // Pulumi's config has no null of its own.
+  const isNull = text === undefined && new pulumi.Config("iac-interop").getObject<string[]>("null")?.includes(name);
+  if (text === undefined && !isNull && type.presence === "required") {
     throw new pulumi.RunError(
       `The variable ${name} has no value. Set it with: pulumi config set ${secret ? "--secret " : ""}${name}`,
     );
   }
-  if (text === undefined) return type.defaultValue ? toPlain(type.defaultValue) : null;
+  if (text === undefined && !isNull) return type.defaultValue ? toPlain(type.defaultValue) : null;
   try {
-    const value = convert(markSecret(parse(text.normalize("NFC"), type), secret), type);
+    const value = convert(
+      markSecret(text === undefined ? nullValue() : parse(text.normalize("NFC"), type), secret),
+      type,
+    );
     refuseNulls(value, type);
     return toPlain(value);
   } catch (error) {

@@ -23,6 +23,8 @@ export interface ProjectOptions {
   readonly owned?: boolean | undefined;
   /** Settings of the backend that win over those of the project's last `init`. They are arguments, so give no credential. */
   readonly backend?: Backend | undefined;
+  /** In an owned folder, `init` installs modules and providers, and leaves the backend alone. */
+  readonly withoutBackend?: boolean | undefined;
   /** Only the state will be read, so the providers that it names are not installed. */
   readonly stateOnly?: boolean | undefined;
 }
@@ -171,7 +173,8 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
 
   let backend: Backend | undefined;
   try {
-    if (options.owned) await command("init", ["-no-color", "-lock=false", ...earlyFlags], undefined);
+    const offline = options.withoutBackend ? ["-backend=false"] : [];
+    if (options.owned) await command("init", ["-no-color", "-lock=false", ...offline, ...earlyFlags], undefined);
     else await seedDataDir(ownDataDir, dataDir);
     if (selected) await writeFile(join(dataDir, "environment"), selected);
     const isFresh = !options.owned && !(await readdir(dataDir)).some((name) => name !== "environment");

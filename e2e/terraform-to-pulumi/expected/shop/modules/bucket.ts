@@ -34,15 +34,15 @@ export function bucketModule(
     blockPublicPolicy: true,
   }, { parent });
 
-  tf.when(versioned, () =>
+  if (versioned) {
     new aws.S3BucketVersioning(`${moduleName}.this[0]`, {
       bucket: bucket.id,
 
       versioningConfiguration: {
         status: "Enabled",
       },
-    }, { parent }),
-  );
+    }, { parent });
+  }
 
   return {
     id: bucket.id,

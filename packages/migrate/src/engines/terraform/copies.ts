@@ -6,7 +6,7 @@ import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
 import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { Copy } from "../../model/estate.ts";
 import type { Transaction } from "../../model/ports.ts";
-import type { EvaluatedProject } from "../../model/project.ts";
+import type { EvaluatedProject, ProjectFiles } from "../../model/project.ts";
 import { copyInto } from "../../run/transaction.ts";
 import { note, refusal } from "../../text/diagnostics.ts";
 import { some } from "../../text/words.ts";
@@ -74,7 +74,7 @@ function commandFiles({ locate, evaluated, configuration }: EvaluatedProject): M
 
 /** What the new project needs of the source's files: those that the program reads, and those that providers read. */
 export function planCopies(
-  source: EvaluatedProject,
+  source: EvaluatedProject | ProjectFiles,
   read: readonly { readonly from: string; readonly to: string; readonly only?: RegExp }[],
   isTaken: (path: string) => boolean,
 ): { copies: Copy[]; notes: Diagnostic[] } {
@@ -90,7 +90,7 @@ export function planCopies(
       `The source reads ${clash.to}, and the new project needs that name.`,
       "Move the file to another folder first.",
     );
-  for (const [path, address] of [...pathArguments(source), ...commandFiles(source)]) {
+  for (const [path, address] of "evaluated" in source ? [...pathArguments(source), ...commandFiles(source)] : []) {
     if (path.startsWith("../"))
       notes.push(
         note(
@@ -109,7 +109,8 @@ export function planCopies(
     unique.flatMap(({ from }) => (from.includes(`${sep}.terraform${sep}`) ? [] : from)),
   );
   const copies = unique.map(({ from, to }) => {
-    const holdsSecret = source.secrets.origins.size > 0 && source.secrets.holds(readFileSync(from, "utf8").trim());
+    const holdsSecret =
+      "secrets" in source && source.secrets.origins.size > 0 && source.secrets.holds(readFileSync(from, "utf8").trim());
     if (holdsSecret)
       notes.push(note("secret-file", `${to} holds a secret. It was copied from the source, and git ignores it.`));
     return { from, to, isIgnored: holdsSecret || ignored.has(from) };
@@ -120,7 +121,7 @@ export function planCopies(
 }
 
 /** The paths of the files in these folders of the source that are not among the copies. */
-export function filesLeftIn(source: EvaluatedProject, folders: readonly string[], copies: readonly Copy[]): string[] {
+export function filesLeftIn(source: ProjectFiles, folders: readonly string[], copies: readonly Copy[]): string[] {
   const copied = new Set(copies.map(({ from }) => resolve(from)));
   const files = folders.flatMap((folder) => filesAt(source.locate(folder), folder));
   const left = files.filter(({ from, to }) => !copied.has(resolve(from)) && !/(^|\/)node_modules\/|[\r\n]/.test(to));

@@ -43,11 +43,14 @@ function namesOf({ evaluated, configuration, workspace }: EvaluatedProject): Set
 /** Each managed resource of a configuration, by its address. */
 export function lifecyclesOf({ evaluated, graph }: EvaluatedProject): Map<string, Required<Lifecycle>> {
   return new Map(
-    evaluated.instances.filter(isManaged).map(({ address, resource }) => {
+    evaluated.instances.filter(isManaged).map(({ address, resource, preventDestroy }) => {
       const block = configAddress(address);
-      const { preventDestroy, ignoreChanges } = resource.lifecycle;
+      const { destroy, ignoreChanges } = resource.lifecycle;
       const { createBeforeDestroy } = graph.get(block)!;
-      return [formatAddress(address), { block, preventDestroy, ignoreChanges, createBeforeDestroy }];
+      return [
+        formatAddress(address),
+        { block, preventDestroy, isRetained: !destroy, ignoreChanges, createBeforeDestroy },
+      ];
     }),
   );
 }

@@ -48,6 +48,7 @@ export interface ReadOptions extends GivenVariables {
   readonly mayBeEmpty?: boolean;
   /** The folder is a working copy or a new project, which `init` may write to. */
   readonly owned?: boolean;
+  readonly withoutBackend?: boolean;
   /** Settings of the backend that win over those of the last `init`. */
   readonly backendSettings?: Backend | undefined;
 }
@@ -140,9 +141,17 @@ function refuseEmpty(
 
 /** Opens a project through its own CLI, until the command ends. */
 export function openWith(run: Run, dir: string, options: ReadOptions): Promise<TerraformProject> {
-  const { workspace, owned, backendSettings: backend } = options;
+  const { workspace, owned, withoutBackend, backendSettings: backend } = options;
   const env = { ...run.env, ...earlyEnv(options) };
-  const opening = openProject(dir, { workspace, owned, backend, varFiles: varFiles(options), env, signal: run.signal });
+  const opening = openProject(dir, {
+    workspace,
+    owned,
+    withoutBackend,
+    backend,
+    varFiles: varFiles(options),
+    env,
+    signal: run.signal,
+  });
   run.atEnd(async () => (await opening.catch(() => undefined))?.close());
   return run.engine(opening);
 }

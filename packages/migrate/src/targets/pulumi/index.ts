@@ -4,6 +4,7 @@ import type { CompileOptions } from "@iac-interop/hcl-to-pulumi/internal";
 import { openPulumi, type PulumiCli } from "@iac-interop/pulumi-adapter/state";
 import { chooseBackend, sharedBackend } from "../../engines/pulumi/backend.ts";
 import type { Previewed } from "../../engines/pulumi/steps.ts";
+import { archivePaths } from "../../engines/terraform/dry-run.ts";
 import type { ConfigurationCode, Estate, Root } from "../../model/estate.ts";
 import type { TargetRecord } from "../../model/manifest.ts";
 import type { MigrateOptions } from "../../model/options.ts";
@@ -113,7 +114,16 @@ async function begin(run: Run, out: string, options: MigrateOptions): Promise<Tr
       notes: [...notes, ...compiled, ...copied.notes],
       secretVariables: new Map(program.config.flatMap(({ key, value, secret }) => (secret ? [[key, value]] : []))),
       firmEdges: firmEdges ?? program.firmEdges,
-      write: (tx) => writeProject(tx, dir, { project, program, stack, backend, ...copied }),
+      write: (tx) =>
+        writeProject(tx, dir, {
+          project,
+          program,
+          stack,
+          backend,
+          copies: copied.copies,
+          lockDir: project.dir,
+          generated: archivePaths(project),
+        }),
       async importState(tx) {
         const request = {
           dir,

@@ -81,11 +81,10 @@ export function dryRunOf(
         .filter((other) => !readsStack(other))
         .map(nameOf),
       preventDestroy: goal.protect,
+      isRetained: Boolean(state?.retainOnDelete),
       createBeforeDestroy: goal.deleteBeforeReplace === false,
       ignoreChanges: [...(goal.ignoreChanges ?? []), ...(storedDeclaration(state?.inputs)?.ignoreChanges ?? [])],
-      otherOptions: ["retainOnDelete", "deletedWith", "replaceOnChanges", "replaceWith"].filter(
-        (option) => state?.[option],
-      ),
+      otherOptions: ["deletedWith", "replaceOnChanges", "replaceWith"].filter((option) => state?.[option]),
     });
   }
 

@@ -115,7 +115,10 @@ export function scaffoldFiles(scaffold: Scaffold): Map<string, string> {
   const plain = new Map(
     program.config
       .filter(({ secret }) => !secret)
-      .map(({ key, value }) => [`${stack.project}:${key}`, configText(value)]),
+      .map(({ key, value, isStructured }) => [
+        key.includes(":") ? key : `${stack.project}:${key}`,
+        isStructured ? (JSON.parse(value) as unknown) : configText(value),
+      ]),
   );
   return new Map([
     ["Pulumi.yaml", projectFile(scaffold)],

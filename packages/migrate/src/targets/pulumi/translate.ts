@@ -101,7 +101,8 @@ export function translateState(
       config: written?.config ?? objectValue([]),
       dependencies: [] as ResourceEntry[],
       onDestroy: written?.value && destroyProvisioners(source, written),
-      protect: written?.resource.lifecycle.preventDestroy,
+      protect: written?.preventDestroy,
+      retainOnDelete: written?.resource.lifecycle.destroy === false,
       ignoreChanges: written?.resource.lifecycle.ignoreChanges,
     };
   });

@@ -4,10 +4,9 @@ import type { Program } from "@iac-interop/hcl-to-pulumi";
 import { LEFT_BEHIND_FILE } from "@iac-interop/hcl-to-pulumi/internal";
 import { LOCAL_STATE } from "../../engines/pulumi/backend.ts";
 import { copyLockFile, filesLeftIn, planCopies } from "../../engines/terraform/copies.ts";
-import { archivePaths } from "../../engines/terraform/dry-run.ts";
 import { MANIFEST_FILE, REPORT_FILE } from "../../model/manifest.ts";
 import type { Run, Transaction } from "../../model/ports.ts";
-import type { EvaluatedProject } from "../../model/project.ts";
+import type { EvaluatedProject, ProjectFiles } from "../../model/project.ts";
 import { copyInto } from "../../run/transaction.ts";
 import type { StackId } from "./names.ts";
 import { npm } from "./npm.ts";
@@ -19,7 +18,7 @@ export const NPM_PATHS = ["node_modules", "package-lock.json"];
 
 /** The source's files that the new project needs. It refuses one whose name the project has another use for. */
 export function planProjectCopies(
-  project: EvaluatedProject,
+  project: EvaluatedProject | ProjectFiles,
   program: Program,
   stack: StackId,
 ): ReturnType<typeof planCopies> {
@@ -43,12 +42,16 @@ export function planProjectCopies(
 }
 
 interface ProjectContents extends Pick<Scaffold, "program" | "stack" | "backend" | "copies"> {
-  readonly project: EvaluatedProject;
+  readonly project: ProjectFiles;
+  /** The folder that has the lock file. */
+  readonly lockDir: string;
+  /** The files that a dry run of the program will write. */
+  readonly generated: readonly string[];
 }
 
 /** Writes the program and all that it needs but `node_modules`, and claims what npm and Pulumi will add. */
 export async function writeProject(tx: Transaction, dir: string, contents: ProjectContents): Promise<void> {
-  const { project, program, backend, copies } = contents;
+  const { project, program, backend, copies, lockDir, generated } = contents;
   const packages = ownPackages();
   const files = new Map([...program.files, ...scaffoldFiles({ ...contents, packages })]);
   const left = filesLeftIn(project, program.openFolders, copies);
@@ -56,10 +59,8 @@ export async function writeProject(tx: Transaction, dir: string, contents: Proje
   await tx.write(dir, files);
   await tx.write(dir, launchers, 0o755);
   await copyInto(tx, dir, copies);
-  await copyLockFile(tx, project.dir, dir);
-  await tx.claim(
-    ...[...NPM_PATHS, ...archivePaths(project), ...packages.map(({ file }) => file)].map((path) => join(dir, path)),
-  );
+  await copyLockFile(tx, lockDir, dir);
+  await tx.claim(...[...NPM_PATHS, ...generated, ...packages.map(({ file }) => file)].map((path) => join(dir, path)));
   for (const each of packages) pack(each, dir);
   if (!backend.inProject) return;
   const home = backend.shared ? dirname(dir) : dir;

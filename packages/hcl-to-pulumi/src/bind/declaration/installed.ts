@@ -1,0 +1,21 @@
+import type { Module, Range } from "@iac-interop/hcl/internal";
+import type { ProgramProvider } from "../../program.ts";
+import { refuse, type Scope } from "../scope.ts";
+
+/** The type of the provider that a module calls `name`. */
+export const providerType = (module: Module, name: string): string =>
+  module.requiredProviders.get(name)?.source.type ?? name;
+
+/** The installed provider of a type. If there is none, this records a refusal. */
+export function installedProvider(scope: Scope, type: string, range: Range): ProgramProvider | undefined {
+  const provider = scope.unit.compilation.options.providers.get(type);
+  if (!provider)
+    refuse(
+      scope,
+      range,
+      "provider-not-installed",
+      `The provider ${type} is not installed.`,
+      "Run init in the source, and try again.",
+    );
+  return provider;
+}
