@@ -31,7 +31,7 @@ test("huge numbers, dynamic types and hostile text come back from the host exact
 });
 
 test("a dynamic attribute that Pulumi changes from text to a number comes back as a number", async () => {
-  edit(join(pulumi, "index.ts"), /input: token\b/, "input: 1");
+  edit(join(pulumi, "index.ts"), /input: tf.typed\(token.*\)/, "input: 1");
   await bench.run(pulumi, "pulumi", ["up", "--yes", "--skip-preview", "--stack", "dev"]);
   const out = join(root, "changed");
   await migrate({ env: bench.env, dir: pulumi, out, to: "terraform", allowPlaintextState: true, verify: false });

@@ -92,7 +92,7 @@ program
       .choices(["pulumi", "terraform"])
       .makeOptionMandatory(),
   )
-  .requiredOption("--out <dir>", "a new or empty folder for the program")
+  .requiredOption("--out <dir>", "a new or empty folder for the program, or a migrated project to add a stack to")
   .addOption(
     new Option("--from <tool>", "the source (default: what the folder's files show)").choices([
       "terraform",
@@ -106,6 +106,11 @@ program
     "--only <stack>",
     "move this stack of a cdktf app, not all; may be repeated",
     (name, names: string[] = []) => [...names, name],
+  )
+  .option(
+    "--backend-config <file|key=value>",
+    "a setting of the source's backend, as init takes it; may be repeated",
+    (one, all: string[] = []) => [...all, one],
   )
   .option("--state <file>", "read this state file in place of the backend's")
   .option("--var <name=value>", "set a variable; may be repeated", (text) => variables.push({ var: text }))
@@ -140,9 +145,10 @@ program
   .command("verify")
   .description("run a migration's checks again")
   .argument("<out>", "the folder that migrate wrote")
+  .option("--stack <name>", "only this stack, if several were migrated")
   .option(...pendingFlag)
   .option(...jsonFlag)
-  .action(async (out: string, flags: { json?: boolean; allowPendingChanges?: boolean }) =>
+  .action(async (out: string, flags: { json?: boolean; allowPendingChanges?: boolean; stack?: string }) =>
     conclude(await (await commands()).verify({ ...flags, ...run, out }), flags),
   );
 

@@ -14,6 +14,7 @@ const FLAGS = {
   workspace: "--workspace",
   flags: "--var or --var-file",
   state: "--state",
+  backendConfig: "--backend-config",
   only: "--only",
   stack: "--stack",
   backend: "--backend",
@@ -31,7 +32,7 @@ type Listed<End> = End & { readonly options: readonly Option[] };
 const sources: Readonly<Record<string, Listed<Source>>> = {
   cdktf: { ...cdktfSource, options: ["workspace", "flags", "only"] },
   pulumi: { ...pulumiSource, options: ["stack", "backend", "state", "mappings", "providerSources"] },
-  terraform: { ...terraformSource, options: ["workspace", "flags", "state"] },
+  terraform: { ...terraformSource, options: ["workspace", "flags", "state", "backendConfig"] },
 };
 
 const targets: Readonly<Record<string, Listed<Target>>> = {

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
+import type { Manifest } from "../model/manifest.ts";
 import { retireEstate, rollBackEstate, type SwitchOptions, type SwitchResult } from "../pipeline/switch.ts";
-import { readManifest } from "../record/manifest.ts";
+import { migrationsOf, readManifest, stackNameOf } from "../record/manifest.ts";
 import { checkFinished } from "../run/out-dir.ts";
 import { withRun } from "../run/run.ts";
 import { routeOf } from "./routes.ts";
@@ -10,7 +11,24 @@ function switching(job: typeof retireEstate, options: SwitchOptions): Promise<Sw
     const out = resolve(options.out);
     checkFinished(out);
     const manifest = await readManifest(out);
-    return job(run, routeOf(manifest.from, manifest.to), out, manifest, options);
+    // In a project with several stacks, `--only ROOT/STACK` chooses among them too.
+    const { stack, only = [] } = options;
+    const namesOthers = (each: Manifest): boolean =>
+      manifest.later !== undefined &&
+      only.length > 0 &&
+      only.every((name) => name.includes("/") && !name.endsWith(`/${stackNameOf(each)}`));
+    const all = migrationsOf(manifest, stack);
+    const done: string[] = [];
+    for (const each of all.every(namesOthers) ? all : all.filter((one) => !namesOthers(one))) {
+      const own = only.filter(
+        (name) => !manifest.later || !name.includes("/") || name.endsWith(`/${stackNameOf(each)}`),
+      );
+      done.push(
+        ...(await job(run, routeOf(each.from, each.to), out, each, { ...options, only: own.length > 0 ? own : only }))
+          .done,
+      );
+    }
+    return { done };
   });
 }
 

@@ -2,12 +2,13 @@ import { resolve } from "node:path";
 import type { MigrateOptions, RunOptions } from "../model/options.ts";
 import type { Report } from "../model/report.ts";
 import { verifyEstate } from "../pipeline/verify.ts";
-import { readManifest } from "../record/manifest.ts";
+import { migrationsOf, readManifest } from "../record/manifest.ts";
+import { amongOthers, jointReport } from "../report/report.ts";
 import { checkFinished } from "../run/out-dir.ts";
 import { withRun } from "../run/run.ts";
 import { routeOf } from "./routes.ts";
 
-export interface VerifyOptions extends RunOptions, Pick<MigrateOptions, "allowPendingChanges"> {
+export interface VerifyOptions extends RunOptions, Pick<MigrateOptions, "allowPendingChanges" | "stack"> {
   /** The folder that `migrate` wrote. */
   readonly out: string;
 }
@@ -18,8 +19,12 @@ export function verify(options: VerifyOptions): Promise<Report> {
     const out = resolve(options.out);
     checkFinished(out);
     const manifest = await readManifest(out);
-    const allowPendingChanges = options.allowPendingChanges || manifest.allowPendingChanges;
-    return (await verifyEstate(run, routeOf(manifest.from, manifest.to), out, { ...manifest, allowPendingChanges }))
-      .report;
+    const reports: Report[] = [];
+    for (const each of migrationsOf(manifest, options.stack)) {
+      const allowPendingChanges = options.allowPendingChanges || each.allowPendingChanges;
+      const { report } = await verifyEstate(run, routeOf(each.from, each.to), out, { ...each, allowPendingChanges });
+      reports.push(report);
+    }
+    return reports.length > 1 ? jointReport(run, reports) : amongOthers(reports[0]!, manifest);
   });
 }

@@ -29,6 +29,8 @@ export interface Selection extends Pick<MigrateOptions, "workspace" | "stack" | 
   readonly state?: string | undefined;
   readonly varFiles?: readonly string[] | undefined;
   readonly mappings?: readonly string[] | undefined;
+  /** The files of `--backend-config`, and those of its settings that cannot be a credential. */
+  readonly backendConfig?: readonly string[] | undefined;
 }
 
 /** One configuration, which becomes one project. */

@@ -49,11 +49,8 @@ const diagnostic = z.object({
   range: z.object({ file: z.string(), line: z.number() }).optional(),
 }) as z.ZodType<Diagnostic>;
 
-/** Format 2 of `migration.json`. docs/cli.md describes each field. */
-export const manifestSchema = z.object({
-  format: z.literal(2),
-  from: z.string(),
-  to: z.string(),
+/** What one run of `migrate` moved. */
+const migration = z.object({
   source: z.object({
     /** The source's folder, relative to the manifest and absolute. One of the two survives a move. */
     dir: z.string(),
@@ -66,11 +63,22 @@ export const manifestSchema = z.object({
     stateFile: z.string().optional(),
     varFiles: strings.optional(),
     mappings: strings.optional(),
+    backendConfig: strings.optional(),
   }),
   allowPendingChanges: z.boolean().optional(),
   stacks: z.array(stack).min(1),
   /** The notes of the translation. The checks make theirs again each time. */
   diagnostics: z.array(diagnostic),
+});
+
+/** Format 2 of `migration.json`. docs/cli.md describes each field. */
+export const manifestSchema = z.object({
+  format: z.literal(2),
+  from: z.string(),
+  to: z.string(),
+  ...migration.shape,
+  /** The stacks that later runs added to the project. */
+  later: z.array(migration).optional(),
 });
 
 /** What `verify` needs to know of a migration. It holds no secret. */

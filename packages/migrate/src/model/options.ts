@@ -13,7 +13,7 @@ export type VariableFlag = { readonly var: string } | { readonly varFile: string
 export interface MigrateOptions extends RunOptions {
   /** A deployed Terraform or OpenTofu project, a cdktf or cdktn app, the `cdktf.out` of one, or a Pulumi project. */
   readonly dir: string;
-  /** A new or empty folder. */
+  /** A new or empty folder, or a Pulumi project that an earlier migration from Terraform wrote, to add a stack to. */
   readonly out: string;
   /** The default is `pulumi`. A cdktf app or a Pulumi stack can move to `terraform`. */
   readonly to?: "pulumi" | "terraform" | undefined;
@@ -26,6 +26,8 @@ export interface MigrateOptions extends RunOptions {
   /** Lets `source-clean` pass although both sides would replace or delete a resource. */
   readonly allowPendingChanges?: boolean | undefined;
   readonly workspace?: string | undefined;
+  /** From Terraform: each is a file or `KEY=VALUE`, as `init -backend-config` takes it. */
+  readonly backendConfig?: readonly string[] | undefined;
   /** The Pulumi stack. The default is `dev`. */
   readonly stack?: string | undefined;
   /** A file to read in place of the backend's state. */

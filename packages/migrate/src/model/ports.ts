@@ -72,6 +72,8 @@ export interface Target<F extends keyof Forms = keyof Forms> {
   readonly form: F;
   /** Starts a migration into the folder `out`. It refuses bad options before the source is read. */
   begin(run: Run, out: string, options: MigrateOptions): Promise<Translator<Forms[F]>>;
+  /** Starts a migration that adds a stack to such a project, and changes none of its code. `record` is another stack's. */
+  addStack?(run: Run, out: string, options: MigrateOptions, record: TargetRecord): Promise<Translator<Forms[F]>>;
   /** Opens a project that an earlier migration wrote in `dir`. */
   open(run: Run, dir: string, root: Root<Forms[F]>, record: TargetRecord): Promise<MigratedStack>;
   /** Reads these secret variables from such a project, as JSON text. It leaves out those that the project lacks. */
@@ -143,6 +145,8 @@ export interface Run {
   engine<T>(work: Promise<T>): Promise<T>;
   /** Adds a clean-up. The last one added runs first, and `stuck` says that one before it has failed. */
   atEnd(action: (failed: boolean, stuck: boolean) => Promise<void>): void;
+  /** Has the clean-ups undo the command's work, although it gives a result. */
+  undo(): void;
   /** Keeps these texts out of every message from here on. */
   conceal(secrets: Iterable<string>): void;
   /** Makes every message show `original` in place of `copy`, the path of a working copy. */

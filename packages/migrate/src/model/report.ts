@@ -19,7 +19,7 @@ export interface Check {
 export type CheckName = Check["name"];
 
 export interface ResourceReport {
-  /** In a cdktf app, the stack that the resource is in. */
+  /** Among several stacks, the one that the resource is in. */
   readonly stack?: string;
   /** Its address and type in the source. From Pulumi, these are its URN and its token. */
   readonly address: string;
@@ -61,11 +61,17 @@ export interface Report {
     readonly backend?: string;
     /** In Pulumi Cloud, the organization or the user that has the stack. */
     readonly owner?: string;
+    /** The project's other migrated stacks, if it has any. */
+    readonly otherStacks?: readonly string[];
+    /** The stack was to be added to a project and failed a check, so nothing of it was kept. */
+    readonly isUndone?: boolean;
   };
-  /** For a cdktf app, each stack in the order to deploy them. `source` has the lineage and serial of the first. */
+  /** Each stack, if there are several. Those of a cdktf app are in the order to deploy them. `source` has the lineage and serial of the first. */
   readonly stacks?: readonly {
     readonly name: string;
     readonly path: string;
+    readonly project: string;
+    readonly stack: string;
     readonly lineage: string;
     readonly serial: number;
   }[];

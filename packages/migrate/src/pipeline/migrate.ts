@@ -7,13 +7,14 @@ import type { DryRun, Edges } from "../model/observation.ts";
 import type { MigrateOptions } from "../model/options.ts";
 import type { MigratedStack, Run, Translation } from "../model/ports.ts";
 import type { Report } from "../model/report.ts";
-import { manifestText, recordSource } from "../record/manifest.ts";
+import { manifestText, readManifest, recordSource, withMigration } from "../record/manifest.ts";
 import { recordVariables } from "../record/variables.ts";
 import { markdownOf } from "../report/markdown.ts";
-import { migrationReport, type StackResult } from "../report/report.ts";
+import { amongOthers, migrationReport, type StackResult } from "../report/report.ts";
 import { checkOut, claimOut } from "../run/out-dir.ts";
 import { inStack, redacted, refusal, withStack } from "../text/diagnostics.ts";
 import { count } from "../text/words.ts";
+import { concludeAddition, projectToJoin, refuseSharedState } from "./add-stack.ts";
 import { checkStack, observeTargets, startPlans, VERIFYING } from "./check.ts";
 import type { Route } from "./route.ts";
 
@@ -42,14 +43,14 @@ function recordStack(
 }
 
 /** The five steps of a migration on any route: read, translate, write, import and verify. */
-export async function migrateEstate(
-  run: Run,
-  { from, to, read, target }: Route,
-  options: MigrateOptions,
-): Promise<Report> {
+export async function migrateEstate(run: Run, route: Route, options: MigrateOptions): Promise<Report> {
   const [dir, out] = [resolve(options.dir), resolve(options.out)];
-  const translator = await target.begin(run, out, options);
-  await checkOut(out, dir);
+  const { from, to, read, target } = route;
+  const earlier = await projectToJoin(out, route);
+  const translator = await (earlier
+    ? target.addStack!(run, out, options, earlier.stacks[0]!.target)
+    : target.begin(run, out, options));
+  if (!earlier) await checkOut(out, dir);
 
   run.progress(`[1/5] Reading ${options.dir}`);
   const estate = await read(run, dir, options);
@@ -69,11 +70,13 @@ export async function migrateEstate(
   const translations: Translation[] = [];
   for (const root of roots) translations.push(await inStack(root.folder, () => translator.translate(root, estate)));
 
-  const tx = await claimOut(run, out);
+  if (earlier) refuseSharedState(earlier, roots[0]!, translations[0]!.record.stack);
+
+  const tx = await claimOut(run, out, earlier !== undefined);
   const stacks: MigratedStack[] = [];
   for (const [index, { folder }] of roots.entries()) {
     const translation = translations[index]!;
-    run.progress(`[3/5] Writing the project to ${join(options.out, folder)}`);
+    run.progress(`[3/5] Writing the ${earlier ? "stack's config" : "project"} to ${join(options.out, folder)}`);
     await inStack(folder, () => translation.write(tx));
     run.progress("[4/5] Importing the state");
     stacks.push(await inStack(folder, () => translation.importState(tx)));
@@ -96,7 +99,9 @@ export async function migrateEstate(
     stacks: roots.map((root, i) => recordStack(root, translations[i]!, stacks[i]!, observations?.[i]!.dryRun)),
     diagnostics: redacted(run, notes),
   };
-  await tx.write(out, [[MANIFEST_FILE, manifestText(manifest)]]);
+  // Another stack may have been added since the first look.
+  const whole = earlier ? withMigration(await readManifest(out), manifest) : manifest;
+  await tx.write(out, [[MANIFEST_FILE, manifestText(whole)]]);
 
   const results: StackResult[] = [];
   for (const [i, root] of roots.entries()) {
@@ -105,6 +110,7 @@ export async function migrateEstate(
   }
   const report = migrationReport(run, out, manifest, results);
   const guide = estate.guide(report);
+  if (earlier) return concludeAddition(run, tx, amongOthers(report, whole), guide);
   await tx.write(out, [[REPORT_FILE, markdownOf(report, guide, translator.guide(report, guide.remarks))]]);
   run.signal.throwIfAborted();
   return report;

@@ -8,6 +8,7 @@ import type { Manifest, StackRecord } from "../model/manifest.ts";
 import type { RunOptions } from "../model/options.ts";
 import type { Run } from "../model/ports.ts";
 import { backupFolder, findBackup, saveBackup } from "../record/backups.ts";
+import { stackNameOf } from "../record/manifest.ts";
 import { inStack, refusal } from "../text/diagnostics.ts";
 import { shellWord, some } from "../text/words.ts";
 import type { Route } from "./route.ts";
@@ -34,19 +35,14 @@ interface Step {
   take(): Promise<string>;
 }
 
-/** The folders that `--stack` and `--only` choose. */
-function choose({ stacks }: Manifest, { stack, only = [] }: SwitchOptions): Set<string> {
+/** The folders that `--only` chooses. */
+function choose({ stacks }: Manifest, { only = [] }: SwitchOptions): Set<string> {
   const namesOf = ({ folder, target }: StackRecord): string[] => {
     const root = folder || target.project;
     return [root, `${root}/${target.stack.split("/").at(-1)}`];
   };
-  const hasStack = ({ target }: StackRecord): boolean =>
-    stack === undefined || [target.stack, target.stack.split("/").at(-1)].includes(stack);
-  const chosen = stacks.filter(
-    (each) => hasStack(each) && (only.length === 0 || namesOf(each).some((name) => only.includes(name))),
-  );
-  const stranger =
-    only.find((name) => !chosen.some((each) => namesOf(each).includes(name))) ?? (chosen.length === 0 && stack);
+  const chosen = stacks.filter((each) => only.length === 0 || namesOf(each).some((name) => only.includes(name)));
+  const stranger = only.find((name) => !chosen.some((each) => namesOf(each).includes(name)));
   if (!stranger) return new Set(chosen.map(({ folder }) => folder));
   throw refusal(
     "no-stack",
@@ -189,9 +185,11 @@ export async function rollBackEstate(
       : [];
   });
   const forgetting = [...forgetters].reverse().map(([folder, forget]) => ({
-    title: `Make the project in ${join(out, folder)} forget its resources`,
+    title: `Make the stack ${stackNameOf(manifest)} of the project in ${join(out, folder)} forget its resources`,
     take: () =>
-      forget().then(() => `The project in ${join(out, folder)} has forgotten its resources. You can delete it.`),
+      forget().then(
+        () => `The stack ${stackNameOf(manifest)} of the project in ${join(out, folder)} has forgotten its resources.`,
+      ),
   }));
   return takeSteps(run, [...restoring, ...forgetting], options);
 }

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import type { Estate } from "../model/estate.ts";
 import { type Manifest, MANIFEST_FILE, manifestSchema } from "../model/manifest.ts";
 import type { SourceRequest } from "../model/ports.ts";
-import { portablePath } from "../run/files.ts";
+import { isSetting, portablePath } from "../run/files.ts";
 import { refusal } from "../text/diagnostics.ts";
 import { damagedManifest, fromFormat1, readManifestJson } from "./format-1.ts";
 
@@ -24,12 +24,57 @@ export async function readManifest(out: string): Promise<Manifest> {
   return data;
 }
 
+/** Each run of `migrate` that a manifest records, as a manifest of its own. */
+export function migrationsIn({ later = [], ...first }: Manifest): Manifest[] {
+  const { format, from, to } = first;
+  return [first, ...later.map((each) => ({ format, from, to, ...each }))];
+}
+
+/** The name of the stack that one run of `migrate` made, without its organization and project. */
+export const stackNameOf = ({ stacks }: Manifest): string => stacks[0]!.target.stack.split("/").at(-1)!;
+
+/** The migrations that `--stack` chooses. Without it, these are all. */
+export function migrationsOf(manifest: Manifest, stack: string | undefined): Manifest[] {
+  const all = migrationsIn(manifest);
+  const chosen = all.filter(
+    (each) => stack === undefined || [stackNameOf(each), each.stacks[0]!.target.stack].includes(stack),
+  );
+  if (chosen.length > 0) return chosen;
+  const names = all.flatMap((each) =>
+    each.stacks.map(({ folder, target }) => `${folder || target.project}/${stackNameOf(each)}`),
+  );
+  throw refusal("no-stack", `This migration has no stack ${stack}.`, `It has: ${names.join(", ")}.`);
+}
+
+/** A manifest with one more migration, which replaces the record of a stack of its name that was rolled back. */
+export function withMigration(manifest: Manifest, added: Manifest): Manifest {
+  const [first, ...rest] = [
+    ...migrationsIn(manifest).filter((each) => stackNameOf(each) !== stackNameOf(added)),
+    added,
+  ];
+  return {
+    ...first,
+    later: rest.map(({ source, allowPendingChanges, stacks, diagnostics }) => ({
+      source,
+      allowPendingChanges,
+      stacks,
+      diagnostics,
+    })),
+  };
+}
+
 /** What the manifest records of how the source was read. */
 export function recordSource(out: string, { dir, selection }: Estate<unknown>): Manifest["source"] {
-  const { state, varFiles, mappings, ...named } = selection;
+  const { state, varFiles, mappings, backendConfig, ...named } = selection;
   const near = (file: string): string => portablePath(dir, resolve(file));
   const files = { stateFile: state && near(state), varFiles: varFiles?.map(near), mappings: mappings?.map(near) };
-  return { dir: portablePath(out, dir), absoluteDir: dir, ...named, ...files };
+  return {
+    dir: portablePath(out, dir),
+    absoluteDir: dir,
+    ...named,
+    ...files,
+    backendConfig: backendConfig?.map((each) => (isSetting(each) ? each : near(each))),
+  };
 }
 
 /** Finds the source again, and gives the options that read it as the migration did. */
@@ -45,6 +90,7 @@ export function recallSource(out: string, { source }: Manifest): SourceRequest &
     dir,
     state: stateFile && resolve(dir, stateFile),
     flags: varFiles.map((file) => ({ varFile: resolve(dir, file) })),
+    backendConfig: named.backendConfig?.map((each) => (isSetting(each) ? each : resolve(dir, each))),
     mappings: mappings.map((file) => resolve(dir, file)),
   };
 }

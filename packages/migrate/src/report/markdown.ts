@@ -2,7 +2,7 @@ import { claims } from "../checks/check.ts";
 import type { SourceGuide, TargetGuide } from "../model/ports.ts";
 import type { Report, ResourceReport } from "../model/report.ts";
 import { bullets, code, shell, table } from "../text/markdown.ts";
-import { count, deployCommand, toolTitle } from "../text/words.ts";
+import { count, deployCommand, shellWord, toolTitle } from "../text/words.ts";
 
 function checksSection({ checks }: Report): string[] {
   if (checks.length === 0) return ["None were run. Run `iac-interop verify .` before you use this stack."];
@@ -49,6 +49,17 @@ function resourceTable({ resources, stacks }: Report, source: SourceGuide, targe
     columns.map(([heading]) => heading),
     rows,
   );
+}
+
+/** The section of `MIGRATION.md` for a stack that was added to the project. */
+export function addedStackSection({ target, resources, notes, verified }: Report, source: SourceGuide): string {
+  const flag = `--stack ${shellWord(target!.stack)}`;
+  const sections = [
+    `## The stack ${code(target!.stack)}`,
+    `${verified ? "**Verified.**" : "**Not verified.**"} ${count(resources.length, "resource")} moved from ${source.origin}. Give ${code(flag)} to \`verify\`, \`retire\` and \`rollback\` to name this stack alone.`,
+    ...(notes.length > 0 ? [bullets(notes)] : []),
+  ];
+  return `\n${sections.join("\n\n")}\n`;
 }
 
 /** The text of `MIGRATION.md`, which records a migration for the people who will own the new project. */

@@ -46,7 +46,8 @@ export function migrationReport(run: Run, out: string, manifest: Manifest, resul
   );
   const stacks = results.map(({ root: { folder, deployment } }) => {
     const { lineage, serial } = deployment.origin;
-    return { name: folder, path: join(out, folder), lineage, serial };
+    const { target } = manifest.stacks.find((each) => each.folder === folder)!;
+    return { name: folder, path: join(out, folder), project: target.project, stack: target.stack, lineage, serial };
   });
   return makeReport(run, {
     checks,
@@ -70,5 +71,34 @@ export function migrationReport(run: Run, out: string, manifest: Manifest, resul
       })),
     ),
     outputs: results.flatMap(({ root }) => root.deployment.outputs.map((each) => ({ ...label(root), ...each }))),
+  });
+}
+
+/** The report on one stack, with the names of the project's others. */
+export function amongOthers(report: Report, { stacks, later = [] }: Manifest): Report {
+  const names = [stacks, ...later.map((each) => each.stacks)].map(([first]) => first!.target.stack);
+  const otherStacks = names.filter((name) => name !== report.target!.stack);
+  return otherStacks.length > 0 ? { ...report, target: { ...report.target!, otherStacks } } : report;
+}
+
+/** One report on several stacks of one project. A check passes if it passes for every stack. */
+export function jointReport(run: Run, reports: readonly Report[]): Report {
+  const [first] = reports as [Report];
+  const each = <T>(pick: (report: Report, stack: string) => readonly T[]): T[] =>
+    reports.flatMap((report) => pick(report, report.target!.stack));
+  const checks = first.checks.map(({ name }, i) => {
+    const problems = each(({ checks }, stack) => checks[i]!.problems.map((problem) => `${stack}: ${problem}`));
+    return { name, ok: problems.length === 0, problems };
+  });
+  return makeReport(run, {
+    checks,
+    diagnostics: each(({ diagnostics }, stack) => withStack(stack, diagnostics)),
+    source: first.source,
+    target: first.target!,
+    stacks: each(({ source: { lineage, serial }, target }, stack) => [
+      { name: stack, path: target!.path, project: target!.project, stack, lineage, serial },
+    ]),
+    resources: each(({ resources }, stack) => resources.map((resource) => ({ stack, ...resource }))),
+    outputs: each(({ outputs }, stack) => outputs.map((output) => ({ stack, ...output }))),
   });
 }

@@ -67,7 +67,10 @@ export function conversionText(
 }
 
 function nextSteps({ verified, checks, target, stacks }: Report): string[] {
-  const out = shellWord(near(target!.path));
+  const dir = shellWord(near(target!.path));
+  const out = target!.otherStacks ? `${dir} --stack ${target!.stack}` : dir;
+  if (target!.isUndone)
+    return ["Fix what is named above, in the program or in the source, and run the same command again."];
   if (checks.length === 0) return [`Check it before you use it: iac-interop verify ${out}`];
   if (!verified)
     return [
@@ -75,7 +78,7 @@ function nextSteps({ verified, checks, target, stacks }: Report): string[] {
       `Fix what is named above, then: iac-interop verify ${out}`,
     ];
   return [
-    `Read the program, then: cd ${stacks ? shellWord(near(stacks[0]!.path)) : out} && ${target!.tool === "pulumi" ? `pulumi preview --stack ${target!.stack}` : `${target!.tool} plan`}`,
+    `Read the program, then: cd ${stacks ? shellWord(near(stacks[0]!.path)) : dir} && ${target!.tool === "pulumi" ? `pulumi preview --stack ${target!.stack}` : `${target!.tool} plan`}`,
     `Stop applying the source, then: iac-interop retire ${out}`,
   ];
 }
@@ -88,6 +91,14 @@ export function summaryText(report: Report, strict: boolean): string {
   const verdict = verified
     ? colors.green("Verified.")
     : colors.red(checks.length === 0 ? "Not verified." : `Not verified: ${count(failed.length, "check")} failed.`);
+  const place = report.stacks
+    ? count(report.stacks.length, "stack")
+    : target!.tool === "pulumi"
+      ? `the stack ${target!.stack}`
+      : "a local state";
+  const outcome = target!.isUndone
+    ? `The stack ${target!.stack} was not added, and ${near(target!.path)} is as it was.`
+    : `${count(resources.length, "resource")} and ${count(outputs.length, "output")} are in ${place}, and the program is in ${near(target!.path)} (${seconds.total.toFixed(0)} s).`;
   return [
     ...checks.flatMap(({ name, ok, problems }) =>
       ok
@@ -96,8 +107,7 @@ export function summaryText(report: Report, strict: boolean): string {
     ),
     ...notesOf(notes),
     "",
-    `${colors.bold(verdict)} ${count(resources.length, "resource")} and ${count(outputs.length, "output")} are in ${report.stacks ? count(report.stacks.length, "project") : target!.tool === "pulumi" ? `the stack ${target!.stack}` : "a local state"}, ` +
-      `and the program is in ${near(target!.path)} (${seconds.total.toFixed(0)} s).`,
+    `${colors.bold(verdict)} ${outcome}`,
     ...(backend || owner
       ? [
           `Pulumi keeps the state in ${backend ?? "Pulumi Cloud"}${owner ? `, where the stack belongs to ${owner}` : ""}.`,

@@ -22,3 +22,6 @@ export const portablePath = (from: string, to: string): string => relative(from,
 
 /** A line of `.gitignore` that matches one path of the project and nothing else. */
 export const ignoreLine = (path: string): string => `/${path.replace(/[\\*?[\s]/g, "\\$&")}`;
+
+/** Whether a value of `--backend-config` is `KEY=VALUE`, and not a file. */
+export const isSetting = (text: string): boolean => /^\w+=/.test(text);

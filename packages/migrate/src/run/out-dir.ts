@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { appendFile, mkdir, readdir, rm, rmdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { MANIFEST_FILE } from "../model/manifest.ts";
 import type { Run, Transaction } from "../model/ports.ts";
 import { refusal } from "../text/diagnostics.ts";
 import { isWithin } from "./files.ts";
@@ -13,6 +14,10 @@ const HEADING = `A migration into this folder has not finished. The source is un
 To start again, run any commands below, and delete this folder. They delete no cloud resource.
 `;
 
+const ADDING = `A stack was being added to this project, and that has not finished. The source and the other stacks are untouched.
+To start again, run any commands below, and delete that stack's Pulumi.STACK.yaml and this file. They delete no cloud resource.
+`;
+
 const ELSEWHERE = "Name a new or empty folder with --out.";
 
 const real = (path: string): string =>
@@ -21,8 +26,13 @@ const real = (path: string): string =>
 /** How to clear away an unfinished migration, as the end of a sentence. */
 function howToClear(out: string): string {
   const marker = join(out, MARKER);
-  const commands = existsSync(marker) ? (readFileSync(marker, "utf8").match(/^ {2}.*$/gm) ?? []) : [];
-  const remove = `delete ${out}, which ${MARKER} marks as unfinished.`;
+  const text = existsSync(marker) ? readFileSync(marker, "utf8") : "";
+  const commands = text.match(/^ {2}.*$/gm) ?? [];
+  // A folder that has a finished migration is its owner's, and must never be deleted for this.
+  const isOwned = !text.startsWith(HEADING) && existsSync(join(out, MANIFEST_FILE));
+  const remove = isOwned
+    ? `delete ${marker}, and the new stack's Pulumi.STACK.yaml.`
+    : `delete ${out}, which ${MARKER} marks as unfinished.`;
   if (commands.length === 0) return remove;
   const harmless = "These commands delete no cloud resource, and one that finds no stack has nothing to do.";
   return `run these commands in that folder:\n${commands.join("\n")}\nThen ${remove} ${harmless}`;
@@ -56,7 +66,7 @@ export async function checkOut(out: string, sourceDir: string): Promise<void> {
 }
 
 /** Takes the output folder for this migration alone, and gives the transaction through which it is written. */
-export async function claimOut(run: Run, out: string): Promise<Transaction> {
+export async function claimOut(run: Run, out: string, isAdding = false): Promise<Transaction> {
   const firstMade = await mkdir(out, { recursive: true });
   const marker = join(out, MARKER);
   async function removeMadeFolders(): Promise<void> {
@@ -75,7 +85,7 @@ export async function claimOut(run: Run, out: string): Promise<Transaction> {
     if (failed) await removeMadeFolders();
   });
   // Another migration may have finished here since the first look.
-  await checkEmpty(out);
-  await writeFile(marker, HEADING);
+  if (!isAdding) await checkEmpty(out);
+  await writeFile(marker, isAdding ? ADDING : HEADING);
   return openTransaction(run, (commands) => appendFile(marker, commands.map((each) => `  ${each}\n`).join("")));
 }

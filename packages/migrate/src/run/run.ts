@@ -19,6 +19,7 @@ export async function withRun<T>(options: RunOptions, command: (run: Run) => Pro
   const secrets = new Set<string>();
   const aliases: [copy: string, original: string][] = [];
   let [busySince, busy] = [0, 0];
+  let isUndone = false;
   const inSeconds = (ms: number): number => Math.round(ms) / 1000;
 
   const run: Run = {
@@ -43,6 +44,7 @@ export async function withRun<T>(options: RunOptions, command: (run: Run) => Pro
       return work;
     },
     atEnd: (action) => void cleanUps.unshift(action),
+    undo: () => void (isUndone = true),
     conceal(texts) {
       for (const text of texts) secrets.add(text);
     },
@@ -63,7 +65,7 @@ export async function withRun<T>(options: RunOptions, command: (run: Run) => Pro
   ending.abort();
   while (running.size > 0) await Promise.allSettled(running);
   for (const cleanUp of cleanUps)
-    await cleanUp(failed, errors.length > Number(failed)).catch((error: unknown) => errors.push(error));
+    await cleanUp(failed || isUndone, errors.length > Number(failed)).catch((error: unknown) => errors.push(error));
   // Ctrl-C reaches the other programs too, and one's failure can be seen a moment before the signal is.
   if (failed && options.signal?.aborted) errors[0] = options.signal.reason;
   if (errors.some(isDiskFull)) errors.push(refusal("disk-full", "A disk is full.", MAKE_ROOM));

@@ -47,9 +47,12 @@ export interface PulumiCli {
   readonly version: string;
   /** Runs any command, and gives its stdout. */
   run(args: readonly string[], stdin?: string): Promise<string>;
-  initStack(stack: string, options?: { secretsProvider?: string | undefined }): Promise<void>;
-  /** Forgets a stack and its state. No resource is deleted. */
-  removeStack(stack: string): Promise<void>;
+  initStack(
+    stack: string,
+    options?: { readonly select?: boolean; secretsProvider?: string | undefined },
+  ): Promise<void>;
+  /** Forgets a stack and its state. No resource is deleted, and any other stack that is selected stays so. */
+  removeStack(stack: string, flags?: readonly string[]): Promise<void>;
   setConfig(stack: string, key: string, value: string, options?: { secret?: boolean }): Promise<void>;
   /** With secrets in clear. */
   exportStack(stack: string): Promise<Checkpoint>;
@@ -161,12 +164,15 @@ export async function openPulumi(options: PulumiOptions): Promise<PulumiCli> {
   return {
     version,
     run,
-    async initStack(stack, { secretsProvider } = {}) {
+    async initStack(stack, { secretsProvider, select = true } = {}) {
       const flags = secretsProvider ? [`--secrets-provider=${secretsProvider}`] : [];
-      await run(["stack", "init", `--stack=${stack}`, ...flags]);
+      await run(["stack", "init", `--stack=${stack}`, ...flags, ...(select ? [] : ["--no-select"])]);
     },
-    async removeStack(stack) {
-      await run(["stack", "rm", `--stack=${stack}`, "--force", "--yes"]);
+    async removeStack(stack, flags = []) {
+      // `stack rm` clears the selection, whichever stack it removes. Selecting the removed one fails, as it should.
+      const selected = (await run(["stack", "--show-name"]).catch(() => "")).trim();
+      await run(["stack", "rm", `--stack=${stack}`, "--force", "--yes", ...flags]);
+      if (selected) await run(["stack", "select", `--stack=${selected}`]).catch(() => "");
     },
     async setConfig(stack, key, value, { secret = false } = {}) {
       await run(["config", "set", `--stack=${stack}`, "--raw", secret ? "--secret" : "--plaintext", "--", key], value);

@@ -1,6 +1,6 @@
 // A private stand-in for a project's `.terraform`, so that reading the project writes nothing to it.
 import { existsSync } from "node:fs";
-import { cp, mkdir, readdir, symlink, writeFile } from "node:fs/promises";
+import { cp, mkdir, readdir, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { readOptional } from "../install/optional-file.ts";
 
@@ -21,6 +21,24 @@ export async function seedDataDir(source: string, copy: string): Promise<void> {
   }
   if (existsSync(join(source, "providers")))
     await symlink(join(source, "providers"), join(copy, "providers"), "junction");
+}
+
+/** Runs `init` in a seeded data directory for another backend. The link to the source's providers is away meanwhile, so nothing writes through it. */
+export async function withoutBackend(dataDir: string, init: () => Promise<void>): Promise<void> {
+  const [providers, aside] = [join(dataDir, "providers"), `${dataDir}-providers`];
+  await rm(join(dataDir, BACKEND_FILE), { force: true });
+  if (existsSync(providers)) await rename(providers, aside);
+  await init();
+  await rm(providers, { recursive: true, force: true });
+  if (existsSync(aside)) await rename(aside, providers);
+}
+
+/** The file for one `-backend-config`. A `KEY=VALUE` is written to `spare`, because it may be a credential. */
+export async function backendFile(setting: string, spare: string): Promise<string> {
+  const [, key, value] = /^(\w+)=(.*)$/s.exec(setting) ?? [];
+  if (key === undefined) return setting;
+  await writeFile(spare, `${key} = ${JSON.stringify(value).replace(/([$%])\{/g, "$1$1{")}\n`, { mode: 0o600 });
+  return spare;
 }
 
 /** The backend of a data directory, after the settings of `wanted` have replaced those of its last `init`. */

@@ -7,7 +7,7 @@ import { objectValue } from "@iac-interop/core-values/internal";
 import { encodeJson } from "../codec/json-encode.ts";
 import { readOptional } from "../install/optional-file.ts";
 import { dataDirOf } from "../install/search-path.ts";
-import { type Backend, seedDataDir, settleBackend, twinDataDir } from "./data-dir.ts";
+import { type Backend, backendFile, seedDataDir, settleBackend, twinDataDir, withoutBackend } from "./data-dir.ts";
 import { findEngine, run, TerraformError, type Engine, type Ran, type RunOptions } from "./engine.ts";
 import { readPlan, type Plan } from "./plan.ts";
 
@@ -23,6 +23,8 @@ export interface ProjectOptions {
   readonly owned?: boolean | undefined;
   /** Settings of the backend that win over those of the project's last `init`. They are arguments, so give no credential. */
   readonly backend?: Backend | undefined;
+  /** Each is a file or `KEY=VALUE`, as `init -backend-config` takes it. They replace the project's last `init`. */
+  readonly backendConfig?: readonly string[] | undefined;
   /** In an owned folder, `init` installs modules and providers, and leaves the backend alone. */
   readonly withoutBackend?: boolean | undefined;
   /** Only the state will be read, so the providers that it names are not installed. */
@@ -99,14 +101,14 @@ function adviceFor(words: string, stderr: string): string | undefined {
     ) &&
     words === "init"
   ) {
-    return "The backend lacks a setting. Run `init` in the project with the -backend-config that you use, and try again.";
+    return "The backend lacks a setting. Give it with --backend-config, or run `init` in the project with the -backend-config that you use.";
   }
   return /(terraform|tofu) init/.test(stderr) ? "Run `init` in the project, and try again." : undefined;
 }
 
 export async function openProject(folder: string, options: ProjectOptions = {}): Promise<TerraformProject> {
   const dir = resolve(folder);
-  const { signal, varFiles = [], env: given = process.env } = options;
+  const { signal, varFiles = [], backendConfig = [], env: given = process.env } = options;
   await checkIsProject(dir);
   const engine = await findEngine({ cwd: dir, env: given, signal });
   const ownDataDir = dataDirOf(dir, options.owned ? {} : given);
@@ -127,7 +129,7 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
     TF_INPUT: "0",
     // A plan on HCP Terraform would otherwise upload the configuration, and save a run that someone could apply.
     TF_FORCE_LOCAL_BACKEND: "1",
-    TF_CLI_ARGS_init: given.TF_CLI_ARGS_init?.match(BACKEND_CONFIG)?.join(" "),
+    TF_CLI_ARGS_init: backendConfig.length > 0 ? undefined : given.TF_CLI_ARGS_init?.match(BACKEND_CONFIG)?.join(" "),
   };
   const fileFlags = varFiles.map((file) => `-var-file=${file}`);
   const [, minor = 0] = engine.version.split(".").map(Number);
@@ -159,15 +161,18 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
       [...stdout.matchAll(/^[* ] (\S+)\s*$/gm)].map(([, name]) => name!),
     ));
 
-  async function initPrivately(): Promise<void> {
+  /** With `backendOnly`, the providers are not installed. */
+  async function initPrivately(backendOnly: boolean, ...more: string[]): Promise<void> {
+    const given = await Promise.all(backendConfig.map((each, i) => backendFile(each, join(scratch, `${i}.tfbackend`))));
     const settings = Object.entries(options.backend?.config ?? {}).flatMap(([name, value]) =>
-      typeof value === "object" ? [] : `-backend-config=${name}=${String(value)}`,
+      typeof value === "object" ? [] : `${name}=${String(value)}`,
     );
-    const flags = ["-no-color", "-lockfile=readonly", "-lock=false", ...settings, ...earlyFlags];
-    if (options.stateOnly) flags.push(`-plugin-dir=${scratch}`);
+    const flags = ["-no-color", "-lockfile=readonly", "-lock=false", ...more, ...earlyFlags];
+    flags.push(...[...given, ...settings].map((each) => `-backend-config=${each}`));
+    if (backendOnly) flags.push(`-plugin-dir=${await mkdtemp(join(scratch, "no-providers-"))}`);
     await command("init", flags, undefined).catch(async (error: unknown) => {
       // The backend is set up before the providers are looked for.
-      if (!options.stateOnly || !(await settleBackend(dataDir, undefined))) throw error;
+      if (!backendOnly || !(await settleBackend(dataDir, undefined))) throw error;
     });
   }
 
@@ -176,9 +181,10 @@ export async function openProject(folder: string, options: ProjectOptions = {}):
     const offline = options.withoutBackend ? ["-backend=false"] : [];
     if (options.owned) await command("init", ["-no-color", "-lock=false", ...offline, ...earlyFlags], undefined);
     else await seedDataDir(ownDataDir, dataDir);
+    const isFresh = !options.owned && (await readdir(dataDir)).length === 0;
+    if (isFresh) await initPrivately(options.stateOnly ?? false);
+    else if (backendConfig.length > 0) await withoutBackend(dataDir, () => initPrivately(true, "-get=false"));
     if (selected) await writeFile(join(dataDir, "environment"), selected);
-    const isFresh = !options.owned && !(await readdir(dataDir)).some((name) => name !== "environment");
-    if (isFresh) await initPrivately();
     backend = await settleBackend(dataDir, options.backend);
     const usual = given.TF_DATA_DIR || ".terraform";
     if (isFresh && !isAbsolute(usual) && (await twinDataDir(dataDir, twin, usual))) absentDataDir = usual;

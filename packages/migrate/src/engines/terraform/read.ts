@@ -49,6 +49,7 @@ export interface ReadOptions extends GivenVariables {
   /** The folder is a working copy or a new project, which `init` may write to. */
   readonly owned?: boolean;
   readonly withoutBackend?: boolean;
+  readonly backendConfig?: readonly string[] | undefined;
   /** Settings of the backend that win over those of the last `init`. */
   readonly backendSettings?: Backend | undefined;
 }
@@ -141,12 +142,13 @@ function refuseEmpty(
 
 /** Opens a project through its own CLI, until the command ends. */
 export function openWith(run: Run, dir: string, options: ReadOptions): Promise<TerraformProject> {
-  const { workspace, owned, withoutBackend, backendSettings: backend } = options;
+  const { workspace, owned, withoutBackend, backendConfig, backendSettings: backend } = options;
   const env = { ...run.env, ...earlyEnv(options) };
   const opening = openProject(dir, {
     workspace,
     owned,
     withoutBackend,
+    backendConfig,
     backend,
     varFiles: varFiles(options),
     env,
@@ -268,5 +270,6 @@ export function evaluateProject(run: Run, deployed: LoadedProject): EvaluatedPro
 /** How to read one root of a request, with what an earlier migration recorded of it. */
 export function readOptions(request: SourceRequest, folder: string): ReadOptions {
   const { variables, backend, state = request.state } = request.recorded?.get(folder) ?? {};
-  return { workspace: request.workspace, flags: request.flags, recorded: variables, backendSettings: backend, state };
+  const { workspace, flags, backendConfig } = request;
+  return { workspace, flags, backendConfig, recorded: variables, backendSettings: backend, state };
 }

@@ -7,12 +7,12 @@ import { type Checkpoint, isWireSecret, readCheckpoint, type Wire } from "@iac-i
 import { openPulumi, type PulumiCli } from "@iac-interop/pulumi-adapter/state";
 import { readStateFile } from "@iac-interop/tf-bridge/internal";
 import { chooseBackend } from "../../engines/pulumi/backend.ts";
+import { type PulumiProject, readProject } from "../../engines/pulumi/project.ts";
 import type { Previewed } from "../../engines/pulumi/steps.ts";
 import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { Run, SourceRequest } from "../../model/ports.ts";
 import { messageOf, note, refusal } from "../../text/diagnostics.ts";
 import { type Entries, entriesOf } from "./entries.ts";
-import { type PulumiProject, readProject } from "./project.ts";
 
 /** A deployed stack, with its secrets in clear. */
 export interface PulumiStack extends Entries {
@@ -100,7 +100,7 @@ export async function readStack(run: Run, path: string, options: SourceRequest):
   const backend = await chooseBackend(options.backend, run.env);
   const url = options.backend === undefined ? undefined : backend.url;
   // With no backend named, the CLI would turn to Pulumi Cloud.
-  const hasBackend = project !== undefined && (project.namesBackend || !backend.inProject);
+  const hasBackend = project !== undefined && (project.backend || !backend.inProject);
   const env = { ...run.env, ...(url && { PULUMI_BACKEND_URL: url }) };
   let opened: Promise<PulumiCli> | undefined;
   const cli = (): Promise<PulumiCli> => (opened ??= run.engine(openPulumi({ cwd: dir, env, signal: run.signal })));

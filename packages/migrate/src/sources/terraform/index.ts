@@ -5,8 +5,12 @@ import { withRemoteSecrets } from "../../engines/terraform/remote-secrets.ts";
 import { placeOf, stateStoreOf } from "../../engines/terraform/store.ts";
 import { varFiles } from "../../engines/terraform/variables.ts";
 import type { Source } from "../../model/ports.ts";
+import { isSetting } from "../../run/files.ts";
 import { terraformSourceGuide } from "./guide.ts";
 import { inspectTerraform } from "./inspect.ts";
+
+/** Whether a `--backend-config` is a file or a switch. The settings that say where the state is are recorded apart. */
+const isHarmless = (setting: string): boolean => !isSetting(setting) || /^\w+=(true|false)$/.test(setting);
 
 /** A root module with one workspace, read through the Terraform or OpenTofu that its lock file names. */
 export const terraformSource: Source = {
@@ -24,7 +28,12 @@ export const terraformSource: Source = {
       const deployment = deploymentOf(project);
       return {
         dir,
-        selection: { workspace, state: request.state, varFiles: varFiles(loaded.options) },
+        selection: {
+          workspace,
+          state: request.state,
+          varFiles: varFiles(loaded.options),
+          backendConfig: request.backendConfig?.filter(isHarmless),
+        },
         roots: [
           {
             folder: "",

@@ -5,6 +5,7 @@ import { isProvider, type Previewed, providerUrnOf } from "../../engines/pulumi/
 import type { Run } from "../../model/ports.ts";
 import { attempt } from "../../run/run.ts";
 import type { ImportedStack, ImportRequest } from "./import.ts";
+import { previewOf } from "./preview.ts";
 import { pluginsOf } from "./providers/runner.ts";
 import { withPackageSettings } from "./providers/settings.ts";
 
@@ -73,7 +74,7 @@ export async function completeState(
   refresh: boolean,
 ): Promise<{ first: Previewed | Error; isComplete: boolean }> {
   const preview = (refresh: boolean): Promise<Previewed | Error> =>
-    attempt(run, run.engine(cli.preview(stack.reference, { refresh })));
+    attempt(run, run.engine(previewOf(cli, stack.reference, refresh)));
   const usable = async (result: Previewed | Error): Promise<Previewed | Error> =>
     result instanceof Error && refresh && !/got no further/.test(result.message) ? preview(false) : result;
   let first = await preview(refresh);

@@ -19,6 +19,8 @@ export interface ImportRequest {
   readonly stack: StackId;
   readonly backend: Backend;
   readonly secretsProvider?: string | undefined;
+  /** Whether the new stack becomes the one that a `pulumi` command with no `--stack` means. */
+  readonly select: boolean;
   readonly config: Program["config"];
   readonly resources: readonly CheckpointResource[];
 }
@@ -98,7 +100,7 @@ export async function importStack(run: Run, tx: Transaction, request: ImportRequ
   run.signal.throwIfAborted();
   if (!existing) {
     restore = () => steady.removeStack(reference).catch(ignoring("no-stack"));
-    await steady.initStack(reference, { secretsProvider }).catch((error: unknown) => {
+    await steady.initStack(reference, { secretsProvider, select: request.select }).catch((error: unknown) => {
       // Someone else made it just now, so it is not ours to remove.
       if (error instanceof PulumiError && error.code === "stack-exists") restore = undefined;
       throw error;

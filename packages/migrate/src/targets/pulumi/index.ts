@@ -1,28 +1,30 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { CompileOptions } from "@iac-interop/hcl-to-pulumi/internal";
 import { openPulumi, type PulumiCli } from "@iac-interop/pulumi-adapter/state";
-import { chooseBackend, sharedBackend } from "../../engines/pulumi/backend.ts";
+import { type Backend, chooseBackend, sharedBackend } from "../../engines/pulumi/backend.ts";
 import type { Previewed } from "../../engines/pulumi/steps.ts";
 import { archivePaths } from "../../engines/terraform/dry-run.ts";
-import type { ConfigurationCode, Estate, Root } from "../../model/estate.ts";
+import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { ConfigurationCode, Root } from "../../model/estate.ts";
 import type { TargetRecord } from "../../model/manifest.ts";
 import type { MigrateOptions } from "../../model/options.ts";
 import type { MigratedStack, Run, Target, Translation, Translator } from "../../model/ports.ts";
 import { portablePath } from "../../run/files.ts";
 import { attempt } from "../../run/run.ts";
 import { note, refusal } from "../../text/diagnostics.ts";
+import { stackToAdd } from "./add-stack.ts";
 import { completeState } from "./complete-state.ts";
 import { pulumiTargetGuide } from "./guide.ts";
 import { ignoring, importStack } from "./import.ts";
 import { writtenFiles } from "./literals.ts";
 import { nameStack, type StackId, urnOf } from "./names.ts";
 import { dryRunOf, stateOf } from "./observe.ts";
+import { previewOf } from "./preview.ts";
 import { storable, withoutIds } from "./providers/bridged.ts";
 import { keepProviders, recordPlugins, restoreRunners, runnerChooser } from "./providers/choose.ts";
 import { compile, translateState } from "./translate.ts";
 import { typeErrors } from "./type-check.ts";
-import { install, planProjectCopies, writeProject } from "./write.ts";
+import { install, isInstalled, planProjectCopies, writeProject, writeStack } from "./write.ts";
 
 type Code = Root<ConfigurationCode>;
 
@@ -42,7 +44,7 @@ function migratedStack(
     async observe(options) {
       const previewing = options?.stateOnly
         ? new Error("There was no dry run.")
-        : (started?.previewed ?? attempt(run, run.engine(cli.preview(stack.reference))));
+        : (started?.previewed ?? attempt(run, run.engine(previewOf(cli, stack.reference))));
       const checking = options?.stateOnly ? undefined : (started?.types ?? typeErrors(run, dir));
       const exporting = run.engine(cli.exportStack(stack.reference));
       const [checkpoint, result, errors] = await Promise.all([exporting, previewing, checking]);
@@ -73,85 +75,115 @@ const INCOMPLETE = note(
   "`iac-interop verify` says whether that matters here.",
 );
 
+/** What differs between writing a new project and adding a stack to one. */
+interface Placement {
+  readonly dir: string;
+  readonly stack: StackId;
+  readonly backend: Backend;
+  readonly notes: readonly Diagnostic[];
+  /** The project has other stacks, and its owner's code. */
+  readonly isShared: boolean;
+}
+
+async function translate(
+  run: Run,
+  root: Code,
+  place: Placement,
+  { secretsProvider, verify = true }: MigrateOptions,
+): Promise<Translation> {
+  const { dir, stack, backend, isShared } = place;
+  const { runners, reference } = stack;
+  const { project, grouping, firmEdges } = root.code;
+  const { program: plain, notes } = await compile(project, runners, {
+    grouping,
+    wayToSource: root.folder ? undefined : portablePath(dir, project.dir),
+    stackReferences: stackReferences(root, reference),
+  });
+  // The program reads encrypted config as it reads any other.
+  const config = plain.config.map((each) => ({
+    ...each,
+    secret: each.secret || project.privateVariables.has(each.key),
+  }));
+  const program = { ...plain, config };
+  const resources = translateState(project, stack, program.impliedProviders);
+  const { copies, notes: copied } = planProjectCopies(project, program, stack);
+  const contents = { project, program, stack, backend, copies, lockDir: project.dir, generated: archivePaths(project) };
+  return {
+    record: {
+      tool: "pulumi",
+      project: stack.project,
+      stack: reference,
+      backend: backend.url,
+      plugins: recordPlugins(runners),
+    },
+    notes: [...place.notes, ...notes, ...copied],
+    secretVariables: new Map(config.flatMap(({ key, value, secret }) => (secret ? [[key, value]] : []))),
+    firmEdges: firmEdges ?? program.firmEdges,
+    write: (tx) => (isShared ? writeStack : writeProject)(tx, dir, contents),
+    async importState(tx) {
+      const request = {
+        dir,
+        folder: root.folder,
+        stack,
+        backend,
+        secretsProvider,
+        config,
+        resources,
+        select: !isShared,
+      };
+      const installing = run.engine(isShared && isInstalled(dir) ? Promise.resolve() : install(run, dir));
+      const types = verify ? run.engine(installing.then(() => typeErrors(run, dir))) : undefined;
+      const others = [installing, run.engine(keepProviders(run, runners))];
+      const [imported] = await Promise.all([run.engine(importStack(run, tx, request)), ...others]);
+      const previewed = await completeState(run, imported, request, verify);
+      const migrated = migratedStack(
+        run,
+        imported.cli,
+        dir,
+        root,
+        stack,
+        types && { previewed: previewed.first, types },
+      );
+      return { ...migrated, owner: imported.owner, notes: previewed.isComplete ? [] : [INCOMPLETE] };
+    },
+  };
+}
+
 async function begin(run: Run, out: string, options: MigrateOptions): Promise<Translator<ConfigurationCode>> {
-  const { stack: reference = "dev", secretsProvider, verify = true } = options;
+  const { stack: reference = "dev" } = options;
   nameStack("", reference);
   const chooseRunners = await runnerChooser(run, options);
   const chosen = await chooseBackend(options.backend, run.env);
   const opening = run.engine(openPulumi({ cwd: process.cwd(), env: run.env, signal: run.signal }));
+  return {
+    async translate(root, { roots }) {
+      if (new Set(roots.map(({ name }) => nameStack(name, reference).project)).size < roots.length) {
+        const advice = "Give --stack no project, as in dev or acme/dev, and give the stacks distinct names.";
+        throw refusal("name-taken", "Two stacks would become one Pulumi project.", advice);
+      }
+      const { runners, notes } = await chooseRunners(await opening, root.code.project);
+      const stack = { ...nameStack(root.name, reference), runners };
+      const backend = root.folder ? sharedBackend(chosen) : chosen;
+      return translate(run, root, { dir: join(out, root.folder), stack, backend, notes, isShared: false }, options);
+    },
+    guide: (report, remarks) => pulumiTargetGuide(report, remarks, chosen.inProject),
+  };
+}
 
-  async function translate(root: Code, { roots }: Estate<unknown>): Promise<Translation> {
-    if (new Set(roots.map(({ name }) => nameStack(name, reference).project)).size < roots.length) {
-      const advice = "Give --stack no project, as in dev or acme/dev, and give the stacks distinct names.";
-      throw refusal("name-taken", "Two stacks would become one Pulumi project.", advice);
-    }
-    const { project, grouping, firmEdges } = root.code;
-    const dir = join(out, root.folder);
-    const backend = root.folder ? sharedBackend(chosen) : chosen;
-    const { runners, notes } = await chooseRunners(await opening, project);
-    const stack = { ...nameStack(root.name, reference), runners };
-    const { program: plain, notes: compiled } = await compile(project, runners, {
-      grouping,
-      wayToSource: root.folder ? undefined : portablePath(dir, project.dir),
-      stackReferences: stackReferences(root, reference),
-    });
-    // The program reads encrypted config as it reads any other.
-    const config = plain.config.map((each) => ({
-      ...each,
-      secret: each.secret || project.privateVariables.has(each.key),
-    }));
-    const program = { ...plain, config };
-    const resources = translateState(project, stack, program.impliedProviders);
-    const copied = planProjectCopies(project, program, stack);
-    return {
-      record: {
-        tool: "pulumi",
-        project: stack.project,
-        stack: reference,
-        backend: backend.url,
-        plugins: recordPlugins(runners),
-      },
-      notes: [...notes, ...compiled, ...copied.notes],
-      secretVariables: new Map(program.config.flatMap(({ key, value, secret }) => (secret ? [[key, value]] : []))),
-      firmEdges: firmEdges ?? program.firmEdges,
-      write: (tx) =>
-        writeProject(tx, dir, {
-          project,
-          program,
-          stack,
-          backend,
-          copies: copied.copies,
-          lockDir: project.dir,
-          generated: archivePaths(project),
-        }),
-      async importState(tx) {
-        const request = {
-          dir,
-          folder: root.folder,
-          stack,
-          backend,
-          secretsProvider,
-          config: program.config,
-          resources,
-        };
-        const installing = run.engine(install(run, dir));
-        const types = verify ? run.engine(installing.then(() => typeErrors(run, dir))) : undefined;
-        const others = [installing, run.engine(keepProviders(run, runners))];
-        const [imported] = await Promise.all([run.engine(importStack(run, tx, request)), ...others]);
-        const previewed = await completeState(run, imported, request, verify);
-        const migrated = migratedStack(
-          run,
-          imported.cli,
-          dir,
-          root,
-          stack,
-          types && { previewed: previewed.first, types },
-        );
-        return { ...migrated, owner: imported.owner, notes: previewed.isComplete ? [] : [INCOMPLETE] };
-      },
-    };
-  }
-  return { translate, guide: (report, remarks) => pulumiTargetGuide(report, remarks, chosen.inProject) };
+async function addStack(
+  run: Run,
+  dir: string,
+  options: MigrateOptions,
+  record: TargetRecord,
+): Promise<Translator<ConfigurationCode>> {
+  const { named, backend } = await stackToAdd(run, dir, options, record);
+  return {
+    async translate(root) {
+      const runners = await restoreRunners(dir, root.code.project.providers, record.plugins ?? {});
+      return translate(run, root, { dir, stack: { ...named, runners }, backend, notes: [], isShared: true }, options);
+    },
+    guide: (report, remarks) => pulumiTargetGuide(report, remarks, false),
+  };
 }
 
 /** The stack's full name, if it has an owner. A bare name would mean a stack of each user's own default organization. */
@@ -163,6 +195,7 @@ export const pulumiTarget: Target<"configuration"> = {
   title: "Pulumi",
   form: "configuration",
   begin,
+  addStack,
 
   async open(run, dir, root, record) {
     const { project, plugins = {} } = record;
@@ -170,7 +203,7 @@ export const pulumiTarget: Target<"configuration"> = {
     const cli = await run.engine(openPulumi({ cwd: dir, env: run.env, signal: run.signal }));
     const runners = await restoreRunners(dir, root.code.project.providers, plugins);
     await keepProviders(run, runners);
-    if (!existsSync(join(dir, "node_modules"))) {
+    if (!isInstalled(dir)) {
       run.progress("Installing the program's dependencies");
       await install(run, dir);
     }
@@ -181,11 +214,7 @@ export const pulumiTarget: Target<"configuration"> = {
     const stack = referenceOf(record);
     const cli = await run.engine(openPulumi({ cwd: dir, env: run.env, shielded: true }));
     const exists = await run.engine(cli.exportStack(stack)).catch(ignoring("no-stack"));
-    return (
-      exists &&
-      (async () =>
-        void (await run.engine(cli.run(["stack", "rm", `--stack=${stack}`, "--force", "--yes", "--preserve-config"]))))
-    );
+    return exists && (() => run.engine(cli.removeStack(stack, ["--preserve-config"])));
   },
 
   async readSecrets(run, dir, { variables, target }, names) {

@@ -41,12 +41,13 @@ function literalsOf(path: string, text: string): string[] {
   return [text.trim(), ...quoted];
 }
 
-const isInstalled = (path: string): boolean => path === "node_modules" || /^vendor\/iac-interop-.*\.tgz$/.test(path);
+const isNotWritten = (path: string): boolean =>
+  path === "node_modules" || path === ".git" || /^vendor\/iac-interop-.*\.tgz$/.test(path);
 
 /** Every file of a project but its packages. If it stands beside others, the local state above them counts too. */
 export async function* writtenFiles(dir: string, hasSiblings: boolean): AsyncGenerator<WrittenFile> {
   const isOutsideState = (path: string): boolean => path.split("/")[0] !== LOCAL_STATE;
-  for (const files of [filesIn(dir, isInstalled), ...(hasSiblings ? [filesIn(dirname(dir), isOutsideState)] : [])]) {
+  for (const files of [filesIn(dir, isNotWritten), ...(hasSiblings ? [filesIn(dirname(dir), isOutsideState)] : [])]) {
     for await (const [path, bytes] of files) {
       const text = new TextDecoder().decode(
         path.startsWith(LOCAL_STATE) && path.endsWith(".gz") ? gunzipSync(bytes) : bytes,

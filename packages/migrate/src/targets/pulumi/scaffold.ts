@@ -109,9 +109,8 @@ function configText(text: string): Scalar {
   return Object.assign(new Scalar(text), /^[ -~]*"[ -~]*$/.test(text) && { type: Scalar.QUOTE_SINGLE });
 }
 
-/** The files around the program. Secret config is not here: only Pulumi can encrypt it. */
-export function scaffoldFiles(scaffold: Scaffold): Map<string, string> {
-  const { stack, program } = scaffold;
+/** A stack's config file. Secret config is not in it: only Pulumi can encrypt that. */
+export function stackConfig({ stack, program }: Pick<Scaffold, "stack" | "program">): string {
   const plain = new Map(
     program.config
       .filter(({ secret }) => !secret)
@@ -120,15 +119,15 @@ export function scaffoldFiles(scaffold: Scaffold): Map<string, string> {
         isStructured ? (JSON.parse(value) as unknown) : configText(value),
       ]),
   );
+  const style = { defaultStringType: "QUOTE_DOUBLE", defaultKeyType: "PLAIN", doubleQuotedAsJSON: true } as const;
+  return stringify({ config: plain }, { ...style, lineWidth: 0 });
+}
+
+/** The files around the program. */
+export function scaffoldFiles(scaffold: Scaffold): Map<string, string> {
   return new Map([
     ["Pulumi.yaml", projectFile(scaffold)],
-    [
-      stackFile(stack),
-      stringify(
-        { config: plain },
-        { defaultStringType: "QUOTE_DOUBLE", defaultKeyType: "PLAIN", doubleQuotedAsJSON: true, lineWidth: 0 },
-      ),
-    ],
+    [stackFile(scaffold.stack), stackConfig(scaffold)],
     ["package.json", packageFile(scaffold)],
     ["tsconfig.json", typescriptFile(scaffold)],
     [".gitignore", ignoreFile(scaffold)],

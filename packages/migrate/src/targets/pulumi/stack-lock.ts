@@ -38,7 +38,7 @@ export async function lockStack(
   let isHeld = false;
   async function release(): Promise<void> {
     await tidy();
-    if (isHeld) await cli.run(["stack", "rm", `--stack=${lock}`, "--yes", "--remove-backups"]);
+    if (isHeld) await cli.removeStack(lock, ["--remove-backups"]);
     isHeld = false;
   }
   await tx.claim(join(cwd, stackFile({ stack: name })));

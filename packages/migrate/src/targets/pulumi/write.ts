@@ -1,4 +1,5 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { existsSync, readFileSync } from "node:fs";
+import { appendFile, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Program } from "@iac-interop/hcl-to-pulumi";
 import { LEFT_BEHIND_FILE } from "@iac-interop/hcl-to-pulumi/internal";
@@ -7,11 +8,12 @@ import { copyLockFile, filesLeftIn, planCopies } from "../../engines/terraform/c
 import { MANIFEST_FILE, REPORT_FILE } from "../../model/manifest.ts";
 import type { Run, Transaction } from "../../model/ports.ts";
 import type { EvaluatedProject, ProjectFiles } from "../../model/project.ts";
+import { ignoreLine } from "../../run/files.ts";
 import { copyInto } from "../../run/transaction.ts";
 import type { StackId } from "./names.ts";
 import { npm } from "./npm.ts";
-import { type Scaffold, scaffoldFiles, stackFile } from "./scaffold.ts";
-import { launchers, ownPackages, pack } from "./vendor.ts";
+import { type Scaffold, scaffoldFiles, stackConfig, stackFile } from "./scaffold.ts";
+import { HOST_PACKAGE, launchers, ownPackages, pack } from "./vendor.ts";
 
 /** What `npm install` makes in a project. */
 export const NPM_PATHS = ["node_modules", "package-lock.json"];
@@ -70,6 +72,30 @@ export async function writeProject(tx: Transaction, dir: string, contents: Proje
   await writeFile(join(home, LOCAL_STATE, ".git", "HEAD"), "ref: refs/heads/main\n");
   if (backend.shared) await tx.write(home, [[".gitignore", `/${LOCAL_STATE}/\n`]]);
 }
+
+/** Writes one more stack's config, and those of its files that the project lacks. It changes no other file but `.gitignore`. */
+export async function writeStack(tx: Transaction, dir: string, contents: ProjectContents): Promise<void> {
+  const copies = contents.copies.filter(({ to }) => !existsSync(join(dir, to)));
+  await tx.write(dir, [[stackFile(contents.stack), stackConfig(contents)]]);
+  await copyInto(tx, dir, copies);
+  const ignored = copies.flatMap(({ to, isIgnored }) => (isIgnored ? `\n${ignoreLine(to)}\n` : []));
+  await tx.claim(
+    ...[".gitignore", ...contents.generated, ...(isInstalled(dir) ? [] : NPM_PATHS)].map((path) => join(dir, path)),
+  );
+  if (ignored.length > 0) await appendFile(join(dir, ".gitignore"), ignored.join(""));
+}
+
+/** Whether a project's dependencies are installed, in it or in a workspace above it. */
+export function isInstalled(dir: string): boolean {
+  return (
+    existsSync(join(dir, "node_modules", HOST_PACKAGE)) || (dirname(dir) !== dir && isWorkspaceInstalled(dirname(dir)))
+  );
+}
+
+const isWorkspaceInstalled = (dir: string): boolean =>
+  existsSync(join(dir, "package.json")) && /"workspaces"/.test(readFileSync(join(dir, "package.json"), "utf8"))
+    ? existsSync(join(dir, "node_modules", HOST_PACKAGE))
+    : dirname(dir) !== dir && isWorkspaceInstalled(dirname(dir));
 
 export async function install(run: Run, dir: string): Promise<void> {
   await npm(run, ["install", "--include=dev", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"], dir);

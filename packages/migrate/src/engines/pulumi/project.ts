@@ -20,7 +20,8 @@ export interface PulumiProject {
   readonly name: string;
   /** Where the program runs, and so where the paths of its assets start. */
   readonly programDir: string;
-  readonly namesBackend: boolean;
+  /** The URL in its project file. */
+  readonly backend: string | undefined;
   /** By name, the folder of each plugin that the project brings itself. */
   readonly plugins: ReadonlyMap<string, string>;
   /** The file of a stack's config, which need not exist. */
@@ -51,7 +52,7 @@ export async function readProject(dir: string): Promise<PulumiProject | undefine
     dir,
     name: data.name,
     programDir: statSync(main, { throwIfNoEntry: false })?.isDirectory() ? main : dirname(main),
-    namesBackend: Boolean(data.backend?.url),
+    backend: data.backend?.url || undefined,
     plugins: new Map(data.plugins?.providers?.map(({ name, path }) => [name, resolve(dir, path)])),
     configFile: (stack) => resolve(dir, data.stackConfigDir ?? ".", `Pulumi.${stack.split("/").at(-1)}${extension}`),
   };
