@@ -174,7 +174,7 @@ describe("a handler that fails", () => {
   it("leaves the old state after an update or a delete, and after a read that returns nothing", async () => {
     const fail = () => Promise.reject(new Error("Busy"));
     const { thing } = await open({ inputs: { size: t.number() }, update: fail, delete: fail, read() {} });
-    await thing.apply({ size: 1 });
+    await thing.apply({ size: 1 }, { settles: false });
     await expect(thing.apply({ size: 2 })).rejects.toThrow("Busy");
     await expect(thing.destroy()).rejects.toThrow("Busy");
     await expect(thing.refresh()).rejects.toThrow("return null if the resource is gone");

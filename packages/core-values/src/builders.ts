@@ -26,11 +26,22 @@ export type Layout =
   | { readonly form: "object" | "block" | "blocks"; readonly fields: Fields }
   | { readonly form: "variants"; readonly by: string; readonly variants: Readonly<Record<string, Fields>> };
 
+/** What a provider's definition says of a field beyond its type. Nothing else heeds these. */
+interface Rules {
+  readonly computed?: boolean;
+  readonly equalWhen?: (a: never, b: never) => boolean;
+  readonly replaceWhen?: (before: never, after: never) => boolean;
+  /** Each gives a message if a value is wrong. */
+  readonly checks?: readonly ((value: never) => string | false | undefined)[];
+  readonly deprecated?: string;
+}
+
 export interface Modifiers<Read, Written, P extends Presence> {
   readonly presence: P;
   readonly defaultValue: Value | undefined;
   readonly layout: Layout;
   readonly description: string | undefined;
+  readonly rules: Rules;
   /** For inference only. Nothing is here at run time. */
   readonly inferred?: { read: Read; written: Written };
   optional(): Builder<Read, Written, "optional">;
@@ -38,6 +49,16 @@ export interface Modifiers<Read, Written, P extends Presence> {
   secret(): Builder<Read, Written, P>;
   /** Text for a provider's schema, which editors show. */
   describe(text: string): Builder<Read, Written, P>;
+  /** The input is optional, and if it is not given, it keeps the value that a handler returned. */
+  computed(): Builder<Read, Written, "optional">;
+  /** Tells whether two values, neither of them null, are spellings of the same one. */
+  equalWhen(test: (a: Read, b: Read) => boolean): Builder<Read, Written, P>;
+  /** A change replaces the resource: any change, or one for which `test` is true. */
+  replaceWhen(test?: (before: Read | null, after: Read | null) => boolean): Builder<Read, Written, P>;
+  /** `check` gets each value that is known and not null, and returns a message if it is wrong. */
+  validate(check: (value: Read) => string | false | undefined): Builder<Read, Written, P>;
+  /** Setting the input shows `text` as a warning. */
+  deprecated(text: string): Builder<Read, Written, P>;
 }
 
 /** A type constraint that also knows its TypeScript type. It goes wherever a `Type` does. */
@@ -77,29 +98,35 @@ export type InferInputFields<F extends Fields> = Flat<
 
 const ATTRIBUTE: Layout = { form: "attribute" };
 
-function builder<R, W, P extends Presence>(
-  type: Type,
-  layout: Layout,
-  presence: P,
-  defaultValue?: Value,
-  description?: string,
-): Builder<R, W, P> {
+const always = (): boolean => true;
+
+type Facts = Pick<Builder, "layout" | "presence" | "defaultValue" | "description" | "rules">;
+
+function builder<R, W, P extends Presence>(type: Type, facts: Facts): Builder<R, W, P> {
+  const changed = <Q extends Presence>(more: Partial<Facts>): Builder<R, W, Q> => builder(type, { ...facts, ...more });
+  const ruled = (more: Rules): Builder<R, W, P> => changed({ rules: { ...facts.rules, ...more } });
   return {
     ...type,
-    presence,
-    defaultValue,
-    layout,
-    description,
-    optional: () => builder(type, layout, "optional", undefined, description),
-    default: (value: W) => builder(type, layout, "defaulted", fromJs(value, type), description),
-    secret: () => builder({ ...type, plain: false, marksSecret: true }, layout, presence, defaultValue, description),
-    describe: (text) => builder(type, layout, presence, defaultValue, text),
+    ...facts,
+    presence: facts.presence as P,
+    optional: () => changed({ presence: "optional", defaultValue: undefined }),
+    default: (value: W) => changed({ presence: "defaulted", defaultValue: fromJs(value, type) }),
+    secret: () => builder({ ...type, plain: false, marksSecret: true }, facts),
+    describe: (description) => changed({ description }),
+    computed: () => ruled({ computed: true }).optional(),
+    equalWhen: (equalWhen) => ruled({ equalWhen }),
+    replaceWhen: (replaceWhen = always) => ruled({ replaceWhen }),
+    validate: (check) => ruled({ checks: [...(facts.rules.checks ?? []), check] }),
+    deprecated: (deprecated) => ruled({ deprecated }),
   };
 }
 
 /** A builder is never plain, so a value made with one holds a bare type and not the builder. */
 function start<R, W = R>(type: Type, layout: Layout = ATTRIBUTE): Required<R, W> {
-  return builder({ ...type, plain: false }, layout, "required");
+  return builder(
+    { ...type, plain: false },
+    { layout, presence: "required", defaultValue: undefined, description: undefined, rules: {} },
+  );
 }
 
 function fieldsType(fields: Fields): Type {
@@ -122,6 +149,9 @@ export function variantFields(variants: Readonly<Record<string, Fields>>): Field
     if (earlier && (!typeEquals(plainType(earlier), plainType(field)) || earlier.layout.form !== field.layout.form)) {
       throw new ValueError("type", "variants that share a field must give it one type; rename one of them", [name]);
     }
+    if (earlier && (["equalWhen", "replaceWhen"] as const).some((rule) => earlier.rules[rule] !== field.rules[rule])) {
+      throw new ValueError("type", "variants that share a field must compare it by the same functions", [name]);
+    }
     merged.set(name, (earlier && !sameSecrets(earlier, field) ? field.secret() : field).optional());
   }
   return Object.fromEntries(merged);
@@ -132,6 +162,16 @@ export const t = {
   string: (): Required<string> => start(stringType),
   /** At run time, a number that a double cannot hold is a bigint or an ExactNumber. */
   number: (): Required<number, number | bigint> => start(numberType),
+  /** A number, which a provider checks to be whole. */
+  integer: (): Required<number, number | bigint> =>
+    start<number, number | bigint>(numberType).validate(
+      (value) => !Number.isInteger(value) && !/^-?\d+$/.test(String(value)) && "it must be a whole number",
+    ),
+  /** A string, which a provider checks to be one of `choices`. */
+  enum: <const Choice extends string>(choices: readonly Choice[]): Required<Choice> =>
+    start<Choice>(stringType).validate(
+      (value) => !choices.includes(value) && `it must be one of ${choices.join(", ")}`,
+    ),
   bool: (): Required<boolean> => start(boolType),
   dynamic: (): Required<unknown> => start(dynamicType),
   list: <E extends Builder>(element: E): Required<Infer<E>[], readonly InferInput<E>[]> =>

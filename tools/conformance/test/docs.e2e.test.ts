@@ -8,7 +8,7 @@ const DEFINE = `import assert from "node:assert/strict";
 import { defineDataSource, defineFunction, defineProvider, defineResource, testProvider } from "@iac-interop/core-resources";
 import { isValue, t, unknown } from "@iac-interop/core-values";\n`;
 
-const [vault, saving, planning, upgrading, settings, using, testing, packaging] = examples(
+const [vault, rules, saving, planning, upgrading, settings, using, testing, packaging] = examples(
   "docs/write-a-provider.md",
   "ts",
 );
@@ -91,6 +91,11 @@ test("the parts of a provider", async () => {
     await assert.rejects(one.apply({ name: "a" }), /not ready/);
     console.log(one.state.id, one.tainted, (await one.upgrade({ id: "d", name: "a", size_mb: 2048, address: "x", arn: "y" }, 0)).sizeGb);`;
   expect(await runs(disk)).toBe("d-1 true 2");
+  const hook = `${DEFINE}
+    const hook = defineResource({ ${rules} create: () => ({ id: "h", region: "eu", url: "http://a/" }), update() {} });
+    const one = (await testProvider(defineProvider({ name: "co", version: "1.0.0", resources: { hook } }))).resource("hook");
+    console.log((await one.apply({ url: "http://A", sizeGb: 2 })).region, (await one.plan({ url: "http://A", sizeGb: 1 })).action);`;
+  expect(await runs(hook)).toBe("eu replace");
 
   const provider = `${DEFINE}class Client { constructor(token) { this.get = (name) => ({ name, token }); } }\n${settings}`;
   const main = `provider "vault" { token = "t" }\ndata "vault_entry" "a" { name = provider::vault::shout("a") }

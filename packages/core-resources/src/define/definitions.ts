@@ -69,13 +69,13 @@ export interface ResourceDefinition<I extends Fields, O extends Fields, Config =
     inputs: InferFields<I>,
     context: WriteContext<Config, NoInfer<{ id: string } & Some<O>>>,
   ) => Awaitable<NoInfer<{ id: string } & Results<O>>>;
-  /** Returns the fields as they are now, or null if the resource is gone. Those left out stay as they were. */
+  /** Returns the fields as they are now, or null if the resource is gone. Those left out stay as they were, and one that is `undefined` is null. */
   readonly read?: (state: NoInfer<State<I, O, W>>, context: Context<Config>) => Awaitable<NoInfer<Found<I, O>> | null>;
   /** Takes the new inputs beside the old outputs, and returns the outputs that changed. */
   readonly update?: (
     next: NoInfer<State<I, O>>,
     context: WriteContext<Config, NoInfer<Found<I, O>>> & { readonly prior: NoInfer<State<I, O, W>> },
-  ) => Awaitable<NoInfer<Some<O>> | void>;
+  ) => Awaitable<NoInfer<Some<O> & { [K in keyof I]?: unknown }> | void>;
   readonly delete?: (state: NoInfer<State<I, O, W>>, context: Context<Config>) => Awaitable<unknown>;
   /** Turns the text that a user gave into what `read` needs. Without it, `read` gets that text as `id`, and nulls. */
   readonly import?: (id: string, context: Context<Config>) => Awaitable<NoInfer<Found<I, O>>>;
@@ -127,7 +127,13 @@ export interface ProviderDefinition<C extends Fields, Config, R, D, F> {
   readonly config?: C;
   readonly validate?: (settings: InferFields<C>, report: Report) => Awaitable<void>;
   /** Makes what handlers get as `config`, such as a client. Credentials that it reads itself reach no state. */
-  readonly configure?: (settings: InferFields<C>) => Awaitable<Config>;
+  readonly configure?: (
+    settings: InferFields<C>,
+    context: {
+      /** Returns `text`, and from then on removes it from the provider's errors, warnings and logs. */
+      readonly secret: <Text extends string | null | undefined>(text: Text) => Text;
+    },
+  ) => Awaitable<Config>;
   readonly resources?: R & Record<string, AnyResource<NoInfer<Config>>>;
   readonly dataSources?: D & Record<string, AnyDataSource<NoInfer<Config>>>;
   readonly functions?: F & Record<string, AnyFunction>;

@@ -1,12 +1,13 @@
 // A provider under Terraform's rules, with no engine, for an author's unit tests.
 import { fromJs, reveal, type Value } from "@iac-interop/core-values";
-import type { Fields, InferFields, InferInputFields } from "@iac-interop/core-values/internal";
+import { equals, type Fields, type InferFields, type InferInputFields } from "@iac-interop/core-values/internal";
 import { formatDiagnostic, hasErrors, ProviderError, type Diagnosed } from "../diagnostics.ts";
 import { applyChange, destroyObject, type Applied } from "../lifecycle/apply.ts";
 import { configureProvider } from "../lifecycle/configure.ts";
 import { planChange, type Change } from "../lifecycle/plan.ts";
 import { importObject, readData, refreshObject, upgradeObject } from "../lifecycle/read.ts";
 import type { Provider } from "../provider.ts";
+import { member, problem } from "../rules/shape.ts";
 import type { ResourceObject } from "../snapshot.ts";
 import type { DefinedProvider } from "./define.ts";
 import type { InputsOf, OutputsOf, Planned, State } from "./definitions.ts";
@@ -24,8 +25,11 @@ export interface TestResource<I extends Fields, O extends Fields> {
   readonly tainted: boolean;
   /** Inputs may hold `unknown()`. */
   plan(inputs: Partly<Written<I>>): Promise<{ action: Change["action"]; planned: Partly<State<I, O>> }>;
-  /** Creates, updates or replaces, as the plan says. */
-  apply(inputs: Written<I>): Promise<State<I, O>>;
+  /**
+   * Creates, updates or replaces, as the plan says. It then reads the resource and plans again, and fails if that plan
+   * is not empty, unless `settles` is false. That read does not change `state`.
+   */
+  apply(inputs: Written<I>, options?: { readonly settles?: boolean }): Promise<State<I, O>>;
   refresh(): Promise<State<I, O> | undefined>;
   import(id: string): Promise<State<I, O>>;
   /** Starts from what an earlier `version` stored, under Terraform's names. */
@@ -46,6 +50,11 @@ export interface TestProvider<R, D, F> {
   readonly warnings: readonly string[];
 }
 
+function failing<T extends Diagnosed>(answer: T): T {
+  if (hasErrors(answer.diagnostics)) throw new ProviderError(answer.diagnostics);
+  return answer;
+}
+
 type Settle = <T extends Diagnosed>(answer: T) => T;
 
 function testResource(provider: Provider, lowered: LoweredResource, settle: Settle): TestResource<Fields, Fields> {
@@ -62,6 +71,20 @@ function testResource(provider: Provider, lowered: LoweredResource, settle: Sett
   async function destroy(): Promise<void> {
     if (prior) keep(await destroyObject(provider, { type, prior }));
   }
+  async function checkSettled(config: Value): Promise<void> {
+    const { object } = failing(await refreshObject(provider, { type, prior: prior! }));
+    const { action, planned } = failing(await planChange(provider, { type, prior: object, config }));
+    if (action === "no-op") return;
+    const differing = inputs.filter(
+      ({ terraform }) => object && !equals(member(reveal(planned), terraform), member(reveal(object.value), terraform)),
+    );
+    const cause = object
+      ? `read returns another value for ${differing.map(({ name }) => name).join(", ")}. Mark an input .computed() if the server chooses it, or .equalWhen() if the server spells it differently`
+      : "read does not find it";
+    throw new ProviderError([
+      problem([], `${type} does not settle. The next plan would ${action} it, because ${cause}`),
+    ]);
+  }
   return {
     get state() {
       return prior && plain(prior.value);
@@ -73,10 +96,12 @@ function testResource(provider: Provider, lowered: LoweredResource, settle: Sett
       const { action, planned } = settle(await plan(given));
       return { action, planned: plain(planned) };
     },
-    async apply(given) {
+    async apply(given, { settles = true } = {}) {
       const change = settle(await plan(given));
       if (change.action === "replace") await destroy();
-      return keep(await applyChange(provider, change));
+      const state = keep(await applyChange(provider, change));
+      if (settles) await checkSettled(change.config);
+      return state;
     },
     refresh: async () => prior && keep(await refreshObject(provider, { type, prior })),
     import: async (id) => keep(await importObject(provider, { type, id })),
@@ -98,8 +123,7 @@ export async function testProvider<C extends Fields, R, D, F>(
   const provider = defined.open((line) => logs.push(line));
   const settle: Settle = (answer) => {
     warnings.push(...answer.diagnostics.filter(({ severity }) => severity === "warning").map(formatDiagnostic));
-    if (hasErrors(answer.diagnostics)) throw new ProviderError(answer.diagnostics);
-    return answer;
+    return failing(answer);
   };
   settle(await configureProvider(provider, fieldsFromPlain(settings ?? {}, config.inputs, true)));
   return {

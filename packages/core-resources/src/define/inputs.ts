@@ -3,8 +3,9 @@ import { isKnown, reveal, type Value } from "@iac-interop/core-values";
 import { children, mapChildren, parsePath, stepKey, type Path } from "@iac-interop/core-values/internal";
 import type { Diagnostic } from "../diagnostics.ts";
 import { member, problem } from "../rules/shape.ts";
+import { partOf, partsOf } from "./compare.ts";
 import type { Report } from "./definitions.ts";
-import { chosenFields, fieldsToPlain, fromPlain, type Plain } from "./plain.ts";
+import { chosenFields, fieldsToPlain, fromPlain, toPlain, type Plain } from "./plain.ts";
 import { nestedObject } from "./schema.ts";
 import { memberShape, terraformPath, type Field, type Shape } from "./shape.ts";
 
@@ -38,7 +39,26 @@ export function fieldProblems(object: Value, fields: readonly Field[], path: Pat
   );
 }
 
+/** Where a value breaks its type, or else the checks on its builder. */
 export function valueProblems(value: Value, shape: Shape, path: Path): Diagnostic[] {
+  const found = typeProblems(value, shape, path);
+  const { checks } = shape.builder.rules;
+  if (!checks || found.length > 0 || value.isNull || !isKnown(value)) return found;
+  const messages = checks.map((check) => check(toPlain(value, shape) as never));
+  return messages.flatMap((message) => (message ? [problem(path, message)] : []));
+}
+
+function deprecations(value: Value, shape: Shape, path: Path): Diagnostic[] {
+  if (isAbsent(value, shape)) return [];
+  const summary = shape.builder.rules.deprecated;
+  if (summary !== undefined) return [{ severity: "warning", summary, path }];
+  const pathless = shape.builder.marksSecret || shape.builder.kind === "set";
+  return partsOf(shape, value)
+    .flatMap(({ step, shape: inner }) => deprecations(partOf(value, step), inner, [...path, step]))
+    .map((each) => (pathless ? { ...each, path } : each));
+}
+
+function typeProblems(value: Value, shape: Shape, path: Path): Diagnostic[] {
   const { presence, kind } = shape.builder;
   if (value.isNull) {
     const needed = presence === "required" && kind !== "dynamic" && !(shape.block && shape.members);
@@ -82,7 +102,10 @@ export async function validate(
   rules: ((inputs: never, report: Report) => unknown) | undefined,
 ): Promise<Diagnostic[]> {
   const diagnostics = config.known ? fieldProblems(config, fields) : [];
-  if (diagnostics.length > 0 || !rules || !config.known) return diagnostics;
+  if (diagnostics.length > 0 || !config.known) return diagnostics;
+  for (const field of fields)
+    diagnostics.push(...deprecations(member(config, field.terraform), field, [field.terraform]));
+  if (!rules) return diagnostics;
   const inputs: Plain = fieldsToPlain(config, fields);
   for (const { name, terraform, variants } of fields) {
     const sibling = fields.find((each) => each.name === variants?.by)?.terraform ?? terraform;

@@ -4,7 +4,7 @@ import type { Fields, Schema } from "@iac-interop/core-values/internal";
 import type { FunctionSignature } from "../provider.ts";
 import type { DataSourceDefinition, FunctionDefinition, ResourceDefinition } from "./definitions.ts";
 import { RESERVED_NAMES } from "./names.ts";
-import { blockOf } from "./schema.ts";
+import { blockOf, nestedObject } from "./schema.ts";
 import { fieldsOf, shapeOf, type Field, type Shape } from "./shape.ts";
 
 /** A resource type, a data source or a provider's settings, with both tools' names for each field. */
@@ -47,6 +47,21 @@ function lower(
   return { type, inputs, outputs, schema: { version, block: { ...block, ...(description && { description }) } } };
 }
 
+/** Refuses `.computed()` where Terraform does not let a provider fill in a value, or where its place cannot be followed. */
+function checkComputed(shape: Shape, path: readonly string[], isAllowed: boolean): void {
+  const { rules, kind, defaultValue } = shape.builder;
+  if (rules.computed && (!isAllowed || shape.block || shape.variants || defaultValue)) {
+    const reason =
+      "only a resource's input can be computed, and not one that is a block, is write-only or has a default, " +
+      "or that is in a set, a tuple, a variant or a collection of collections";
+    throw new ValueError("type", reason, path);
+  }
+  const object = kind === "set" || shape.variants ? undefined : nestedObject(shape);
+  for (const field of shape.fields ?? []) checkComputed(field, [...path, field.name], isAllowed && !!object);
+  for (const each of shape.members ?? [])
+    checkComputed(each, path, isAllowed && each === object && !each.builder.rules.computed);
+}
+
 function needHandler(handler: unknown, name: string): void {
   if (typeof handler !== "function") throw new ValueError("missing", "this handler is required", [name]);
 }
@@ -66,6 +81,7 @@ export function lowerResource(definition: LoweredResource["definition"], type = 
   const inputs = fieldsOf(definition.inputs ?? {}, [], true, RESERVED_NAMES.resource);
   const outputs = [...fieldsOf({ id }, [], false), ...fieldsOf(own, [], false, RESERVED_NAMES.resource)];
   needHandler(definition.create, "create");
+  for (const field of inputs) checkComputed(field, [field.name], !definition.writeOnly?.includes(field.name));
   const { version = 0 } = definition;
   if (!Number.isSafeInteger(version) || version < 0) {
     throw new ValueError("type", "a schema's version is a whole number from 0 up", ["version"]);
@@ -76,7 +92,7 @@ export function lowerResource(definition: LoweredResource["definition"], type = 
     if (field.block || field.builder.kind === "set") {
       throw new ValueError("type", "a block or a set cannot be write-only; use t.object or t.list", [field.name]);
     }
-    if (replacing.includes(field)) {
+    if (replacing.includes(field) || field.builder.rules.replaceWhen) {
       const reason = "a write-only input is not stored, so its change cannot be seen; put another input in replaceOn";
       throw new ValueError("type", reason, [field.name]);
     }
@@ -88,11 +104,14 @@ export function lowerDataSource(definition: LoweredDataSource["definition"], typ
   const inputs = fieldsOf(definition.inputs ?? {}, [], true, RESERVED_NAMES.dataSource);
   const outputs = fieldsOf(definition.outputs ?? {}, [], false, RESERVED_NAMES.dataSource);
   needHandler(definition.read, "read");
+  for (const field of inputs) checkComputed(field, [field.name], false);
   return { ...lower(type, inputs, outputs, definition), definition };
 }
 
 export function lowerConfig(config: Fields, name: string): Lowered {
-  return lower(name, fieldsOf(config, ["config"], true, RESERVED_NAMES.config), [], {});
+  const inputs = fieldsOf(config, ["config"], true, RESERVED_NAMES.config);
+  for (const field of inputs) checkComputed(field, ["config", field.name], false);
+  return lower(name, inputs, [], {});
 }
 
 export function lowerFunction(definition: LoweredFunction["definition"], type = ""): LoweredFunction {

@@ -11,7 +11,7 @@ import type { Lowered, LoweredDataSource, LoweredFunction, LoweredResource } fro
 import { fieldsToPlain, fromPlain } from "./plain.ts";
 import { applyResource, importResource, planResource, readResource, upgradeResource } from "./resource.ts";
 import { amend, requireOutputs, takeResult } from "./results.ts";
-import { beginCall, declaredSecrets, type Session } from "./session.ts";
+import { beginCall, declaredSecrets, explain, type Session } from "./session.ts";
 
 /** Each map is by the name in the definition. */
 export interface LoweredProvider {
@@ -42,7 +42,11 @@ async function configure(session: Session, lowered: Lowered, config: Value, hook
   }
   const call = beginCall(session, lowered);
   const settings = fieldsToPlain(config, lowered.inputs);
-  const ran = await call.run("configure", () => (hooks.configure ? hooks.configure(settings) : settings));
+  function secret<Text extends string | null | undefined>(text: Text): Text {
+    if (text) session.credentials = [...session.credentials, text];
+    return text;
+  }
+  const ran = await call.run("configure", () => (hooks.configure ? hooks.configure(settings, { secret }) : settings));
   if (ran) session.config = () => ran.result;
   return { diagnostics: call.diagnostics() };
 }
@@ -73,7 +77,7 @@ async function callFunction(
     const value = fromPlain(await definition.call(fieldsToPlain(named, parameters)), returns);
     return { value, diagnostics: valueProblems(value, returns, ["result"]) };
   } catch (error) {
-    const summary = `${type}: ${error instanceof Error ? error.message : String(error)}`;
+    const summary = `${type}: ${explain(error)}`;
     return { value: nullValue(returns.type), diagnostics: [problem([], summary)] };
   }
 }

@@ -9,7 +9,7 @@ import {
   stringValue,
   within,
 } from "@iac-interop/core-values/internal";
-import { hasErrors } from "../diagnostics.ts";
+import { hasErrors, type Diagnostic } from "../diagnostics.ts";
 import type {
   ApplyRequest,
   ImportResponse,
@@ -20,11 +20,12 @@ import type {
   ValueResponse,
 } from "../provider.ts";
 import { member, problem } from "../rules/shape.ts";
+import { fillComputed, isSame, keepSpelling, planInput, replaces } from "./compare.ts";
 import type { Context } from "./definitions.ts";
 import { withDefaults } from "./inputs.ts";
 import type { LoweredResource } from "./lower.ts";
-import { fieldsToPlain } from "./plain.ts";
-import { amend, invalid, merge, requireOutputs, takeResult, type Changes } from "./results.ts";
+import { fieldsToPlain, type Plain } from "./plain.ts";
+import { amend, invalid, merge, requireOutputs, takeInputs, takeResult, type Changes } from "./results.ts";
 import { beginCall, type Session } from "./session.ts";
 import type { Field } from "./shape.ts";
 import { fromDocument, withPresentFields } from "./stored.ts";
@@ -49,12 +50,52 @@ function stateOf(state: Value, resource: LoweredResource): never {
   return { ...fieldsToPlain(state, storedFields(resource)), ...writeOnly } as never;
 }
 
+/** The part of a result that repeats inputs. */
+const inputsIn = (result: unknown, inputs: readonly Field[]): object =>
+  Object.fromEntries(inputs.map(({ name }) => [name, (result as Plain | undefined)?.[name]]));
+
 /** Spreading a context would read its `config`, which may not be known. */
 const extend = (context: Context, more: object): never =>
   Object.defineProperties({ ...more }, Object.getOwnPropertyDescriptors(context)) as never;
 
 function unknownOutput({ type, builder: { presence } }: Field): Value {
   return unknown(type, { notNull: presence === "required" });
+}
+
+/** The inputs to plan, those of them that mean something else than in `prior`, and those that force a replacement. */
+function planInputs(
+  resource: LoweredResource,
+  config: Value,
+  prior: Value,
+): { wanted: Value; changed: Field[]; replacing: Field[] } {
+  const { inputs, definition } = resource;
+  const given = amend(withDefaults(config, inputs), nulls(writeOnlyInputs(resource)));
+  const wanted = amend(
+    given,
+    inputs.map((field) => {
+      const before = prior.isNull ? undefined : member(prior, field.terraform);
+      return [field.terraform, planInput(member(given, field.terraform), before, field)];
+    }),
+  );
+  if (prior.isNull) return { wanted, changed: [], replacing: [] };
+  const pair = ({ terraform }: Field): [Value, Value] => [member(prior, terraform), member(wanted, terraform)];
+  const changed = inputs.filter((field) => !isSame(...pair(field), field));
+  const replacing = changed.filter(
+    (field) => (definition.replaceOn?.includes(field.name) ?? !definition.update) || replaces(...pair(field), field),
+  );
+  return { wanted, changed, replacing };
+}
+
+/** Without `update`, a change in place would reach the state and nothing else. An unknown may yet prove unchanged. */
+function unhandled({ type }: LoweredResource, wanted: Value, changed: readonly Field[]): Diagnostic[] {
+  return changed
+    .filter(({ terraform }) => isKnown(member(wanted, terraform)))
+    .map(({ name, terraform }) => ({
+      ...problem([terraform], `${type} cannot change ${terraform} in place`),
+      detail:
+        `Undo the change, or replace the resource. The provider must add ${name} to replaceOn, or have an update ` +
+        "handler, which may be empty if only the state holds this input.",
+    }));
 }
 
 export async function planResource(
@@ -64,24 +105,23 @@ export async function planResource(
 ): Promise<PlanResponse> {
   const { prior, proposed, config } = request;
   const { inputs, outputs, definition } = resource;
-  const { replaceOn, update, stable = [], plan } = definition;
+  const { update, stable = [], plan } = definition;
   if (proposed.isNull) return { planned: proposed, requiresReplace: [], diagnostics: [] };
 
-  const wanted = amend(withDefaults(config, inputs), nulls(writeOnlyInputs(resource)));
-  const changed = inputs.filter(({ terraform }) => {
-    const value = member(wanted, terraform);
-    return !isKnown(value) || !equals(value, member(prior, terraform));
-  });
+  const call = beginCall(session, resource, config, prior);
+  const compared = await call.run("plan", () => planInputs(resource, config, prior));
+  if (!compared) return { planned: proposed, requiresReplace: [], diagnostics: call.diagnostics() };
+  const { wanted, changed, replacing } = compared.result;
   const creating = prior.isNull;
-  if (!creating && changed.length === 0) return { planned: prior, requiresReplace: [], diagnostics: [] };
+  if (!creating && isKnown(wanted) && equals(amend(prior, pick(wanted, inputs)), prior))
+    return { planned: prior, requiresReplace: [], diagnostics: [] };
+  if (!update && replacing.length === 0) call.add(unhandled(resource, wanted, changed));
 
-  const replacing = creating ? [] : changed.filter(({ name }) => replaceOn?.includes(name) ?? !update);
   const kept = creating ? [] : outputs.filter(({ name }) => !update || name === "id" || stable.includes(name));
   let planned = amend(wanted, [
     ...outputs.map((field): [string, Value] => [field.terraform, unknownOutput(field)]),
     ...pick(prior, kept),
   ]);
-  const call = beginCall(session, resource, config, prior);
   // A replacement is planned again, from nothing.
   if (plan && replacing.length === 0) {
     const before = creating ? undefined : stateOf(prior, resource);
@@ -108,8 +148,12 @@ export async function applyResource(
   const creating = prior.isNull;
   const handler = creating ? "create" : "update";
   const open = outputs.filter(({ terraform }) => !isKnown(member(planned, terraform)));
-  const settled = amend(planned, creating ? nulls(open) : pick(prior, open));
-  const given = fieldsToPlain(amend(planned, pick(config, writeOnlyInputs(resource))), inputs);
+  const unchosen = inputs.map((field): [string, Value] => [
+    field.terraform,
+    fillComputed(member(planned, field.terraform), undefined, field),
+  ]);
+  const settled = amend(planned, [...unchosen, ...(creating ? nulls(open) : pick(prior, open))]);
+  const given = fieldsToPlain(amend(settled, pick(config, writeOnlyInputs(resource))), inputs);
   let saved: Changes | undefined;
   function save(progress: unknown): void {
     const more = takeResult(call, resource, handler, progress, creating ? outputs : storedFields(resource));
@@ -129,7 +173,10 @@ export async function applyResource(
   const changes = new Map([...progress, ...takeResult(call, resource, handler, ran.result, outputs)]);
   // Where the plan left an output open, it has the very type that the handler gave it.
   const decided = [...changes].filter(([name]) => open.some(({ terraform }) => terraform === name));
-  const state = amend(merge(settled, changes, resource), decided);
+  const stored = storedFields(resource).filter((field) => inputs.includes(field));
+  const echoed = takeResult(call, resource, handler, inputsIn(ran.result, stored), stored);
+  const chosen = await call.run(handler, () => takeInputs(call, resource, handler, planned, echoed));
+  const state = amend(merge(settled, changes, resource), [...decided, ...(chosen?.result ?? [])]);
   const returned = outputs.filter(({ terraform }) => changes.has(terraform));
   requireOutputs(call, resource, handler, state, creating ? outputs : returned);
   return { state, diagnostics: call.diagnostics() };
@@ -147,8 +194,20 @@ export async function readResource(session: Session, resource: LoweredResource, 
     call.add([invalid(resource, "read", problem([], "it returned nothing; return null if the resource is gone"))]);
   }
   const changes = takeResult(call, resource, "read", ran?.result, storedFields(resource));
+  const found = merge(state, changes, resource);
+  const kept = await call.run("read", () =>
+    storedFields(resource).map((field): [string, Value] => [
+      field.terraform,
+      keepSpelling(
+        member(state, field.terraform),
+        member(found, field.terraform),
+        field,
+        resource.inputs.includes(field),
+      ),
+    ]),
+  );
   const diagnostics = call.diagnostics();
-  return { state: hasErrors(diagnostics) ? state : merge(state, changes, resource), diagnostics };
+  return { state: hasErrors(diagnostics) ? state : amend(found, kept!.result), diagnostics };
 }
 
 export async function importResource(session: Session, resource: LoweredResource, id = ""): Promise<ImportResponse> {
@@ -180,7 +239,10 @@ export async function upgradeResource(
   let upgraded = nullValue(impliedType(schema.block));
   try {
     const carried = fields.filter(({ terraform }) => !changes.has(terraform)).map((field) => carry(value, field));
-    if (ran) upgraded = withPresentFields(objectValue([...carried, ...changes]), schema.block);
+    if (ran) {
+      const defaulted = resource.inputs.filter((field) => fields.includes(field));
+      upgraded = withDefaults(withPresentFields(objectValue([...carried, ...changes]), schema.block), defaulted);
+    }
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     const detail = `${error.message}. The provider must raise its version, and convert this field in upgrade.`;

@@ -4,6 +4,7 @@ import { isKnown, ValueError, type Value } from "@iac-interop/core-values";
 import { asEntries, formatPath, objectValue, within } from "@iac-interop/core-values/internal";
 import type { Diagnostic } from "../diagnostics.ts";
 import { member, problem } from "../rules/shape.ts";
+import { fillComputed, isSame } from "./compare.ts";
 import { valueProblems } from "./inputs.ts";
 import type { Lowered } from "./lower.ts";
 import { entriesOf, fieldsToPlain, fromPlain, noSuchField } from "./plain.ts";
@@ -19,6 +20,14 @@ export const amend = (object: Value, changes: Iterable<[string, Value]>): Value 
 export function invalid({ type }: Lowered, handler: string, { path = [], summary }: Diagnostic): Diagnostic {
   const detail = `${[formatPath(path), summary].filter(Boolean).join(": ")}. This is a bug in the provider.`;
   return { ...problem(path.slice(0, 1), `${type}: ${handler} returned an invalid value`), detail };
+}
+
+/** The fields that a result has as `undefined`, which is what reading a key gives once the API leaves it out. */
+function removed(result: unknown, { inputs, outputs }: Lowered): [string, null][] {
+  const entries = Object.entries(result ?? {});
+  return [...inputs, ...outputs.filter(({ builder }) => builder.presence !== "required")]
+    .filter((field) => entries.some(([name, js]) => name === field.name && js === undefined))
+    .map(({ name }) => [name, null]);
 }
 
 /**
@@ -50,7 +59,7 @@ export function takeResult(
     changes.set(field.terraform, value);
   }
   attempt(() => {
-    for (const [name, js] of entriesOf(result ?? {})) {
+    for (const [name, js] of [...entriesOf(result ?? {}), ...(handler === "read" ? removed(result, lowered) : [])]) {
       const field = all.find((each) => each.name === name);
       if (field && wanted.includes(field)) attempt(() => take(field, js), field.terraform);
       else if (!field) report(noSuchField(name, all));
@@ -73,6 +82,27 @@ export function requireOutputs(
     .filter(({ terraform, variants }) => !variants && !reported.has(terraform))
     .flatMap((field) => valueProblems(member(state, field.terraform), field, [field.terraform]));
   call.add(problems.map((each) => invalid(lowered, handler, each)));
+}
+
+/** The inputs after `create` or `update`. A result fills in those that are computed, and must agree with the others. */
+export function takeInputs(call: Call, lowered: Lowered, handler: string, planned: Value, returned: Changes): Changes {
+  const advice =
+    "it differs from the planned value; mark the input .computed() if the server chooses it, " +
+    "or .equalWhen() if the server only spells it differently";
+  const { inputs } = lowered;
+  const filled: Changes = new Map(
+    inputs.map((field) => [
+      field.terraform,
+      fillComputed(member(planned, field.terraform), returned.get(field.terraform), field),
+    ]),
+  );
+  const state = amend(planned, filled);
+  const found = merge(state, returned, lowered);
+  const differing = inputs.filter(
+    (field) => !isSame(member(state, field.terraform), member(found, field.terraform), field, "in a result"),
+  );
+  call.add(differing.map(({ terraform }) => invalid(lowered, handler, problem([terraform], advice))));
+  return filled;
 }
 
 /** Applies changes, but keeps a value that only lost its exact type, or gained its defaults, on the way through a handler. */

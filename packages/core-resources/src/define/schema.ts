@@ -46,12 +46,13 @@ function nestedOf(field: Field, object: Shape, role: Role, secret: boolean): Nes
   };
 }
 
-function flags({ builder: { presence }, variants }: Field, role: Role): Partial<Attribute> {
+function flags({ builder: { presence, rules }, variants }: Field, role: Role): Partial<Attribute> {
   if (role === "output") return { computed: true };
   const required = presence === "required" && role !== "variant" && !variants;
   return {
     ...(required ? { required } : { optional: true }),
-    ...(role === "input" && presence === "defaulted" && { computed: true }),
+    ...(role === "input" && (presence === "defaulted" || rules.computed) && { computed: true }),
+    ...(rules.deprecated !== undefined && { deprecated: true }),
     ...(role === "writeOnly" && { writeOnly: true }),
   };
 }

@@ -35,10 +35,17 @@ export function declaredSecrets(value: Value, { schema: { block } }: Lowered): s
   return secretTexts(markSensitive(markPaths(value, writeOnlyPaths(block, value)), block));
 }
 
-function explain(error: unknown): string {
+/** The errors that JavaScript itself throws. Their text means little without the place. */
+const BUGS = [TypeError, ReferenceError, RangeError, SyntaxError];
+
+/** An error's message and its cause, and for a bug in a handler, the file and line. */
+export function explain(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   const text = error.message || error.name;
-  return error.cause instanceof Error && !text.includes(error.cause.message) ? `${text}: ${error.cause.message}` : text;
+  const cause = error.cause instanceof Error && !text.includes(error.cause.message) ? `: ${error.cause.message}` : "";
+  const frames = BUGS.some((kind) => error instanceof kind) ? (error.stack?.match(/^ +at .*:\d+:\d+\)?$/gm) ?? []) : [];
+  const frame = frames.find((each) => !/[ (]node:|node_modules/.test(each)) ?? frames[0];
+  return text + cause + (frame ? `\n${frame.trim()}` : "");
 }
 
 /** After an interrupt it waits for the work however long that takes, since what it makes would otherwise be lost. */

@@ -67,7 +67,14 @@ export function shapeOf(builder: Builder, path: Path, inBlock = false): Shape {
 
 function elementOfBlocks(builder: Builder): Builder {
   const { element } = builder as Builder & { element: Type };
-  return { ...builder, ...element, marksSecret: false, presence: "required", defaultValue: undefined } as Builder;
+  return {
+    ...builder,
+    ...element,
+    marksSecret: false,
+    presence: "required",
+    defaultValue: undefined,
+    rules: {},
+  } as Builder;
 }
 
 function attributeShape(builder: Builder, path: Path): Shape {
