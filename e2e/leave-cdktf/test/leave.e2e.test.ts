@@ -59,9 +59,9 @@ beforeAll(async () => {
   deployed = { password: await password(), roleId: await roleId() };
 });
 
-async function expectVerified({ checks, verified, stacks, resources }: Report) {
+async function expectVerified({ checks, verified, stacks, resources, target }: Report) {
   expect(checks.flatMap(({ problems }) => problems)).toEqual([]);
-  expect([verified, checks.length, resources.length]).toEqual([true, 8, 7]);
+  expect([verified, checks.length, resources.length]).toEqual([true, target!.tool === "pulumi" ? 9 : 8, 7]);
   expect(stacks!.map(({ name }) => name)).toEqual(["data", "web"]);
   expect(resources.find(({ type }) => type.endsWith("_secret_version"))!.secrets).toContain("secret_string");
   expect({ password: await password(), roleId: await roleId() }).toEqual(deployed);

@@ -22,7 +22,7 @@ async function migrated(...args) {
   const report = JSON.parse(await run(root, "iac-interop", ["migrate", ...args, "--json"], { reject: false }));
   expect(report.error).toBeUndefined();
   expect(report.checks.filter(({ ok }) => !ok)).toEqual([]);
-  expect(report.checks).toHaveLength(8);
+  expect(report.checks).toHaveLength(report.target.tool === "pulumi" ? 9 : 8);
   return report;
 }
 

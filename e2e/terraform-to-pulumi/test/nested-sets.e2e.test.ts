@@ -85,7 +85,7 @@ test.each(["hosted", "bridge"])("WAFv2's nested sets compare without order, on %
   const flags = ["--to", "pulumi", "--providers", providers, "--out", out, "--json"];
   const { error, checks } = JSON.parse(await run(".", "iac-interop", ["migrate", source, ...flags], { reject: false }));
   expect(error).toBeUndefined();
-  expect(checks.map(({ problems }) => problems)).toEqual(Array(8).fill([]));
+  expect(checks.map(({ problems }) => problems)).toEqual(Array(9).fill([]));
 
   async function changesWith(labels) {
     const rules = [

@@ -71,7 +71,7 @@ test("it migrates, verified, and LocalStack sees only reads", async () => {
   });
   expect(report.checks.filter(({ ok }) => !ok)).toEqual([]);
   expect(report).toMatchObject({ verified: true, notes: [] });
-  expect(report.checks).toHaveLength(8);
+  expect(report.checks).toHaveLength(9);
   expect(report.resources.length).toBeGreaterThanOrEqual(25);
   expect(writes).toEqual([]);
   expect(reads).toBeGreaterThan(report.resources.length);

@@ -20,6 +20,7 @@ const files = {
 variable "token" {
   type      = string
   sensitive = true
+  nullable  = false
 }
 variable "quota" {
   type    = number
