@@ -212,6 +212,13 @@ output "name" { value = random_pet.name.id }
   expect(readFileSync(join(out, "Pulumi.dev.yaml"), "utf8")).toContain("encryptedkey");
   expect(await run(out, "pulumi", "stack", "output", "name", "--stack", "dev")).toBe(name);
 
+  // With the settings, the clone reaches that same state, which a second stack cannot have.
+  const settings = ["--backend-config=prod.s3.tfbackend", "--backend-config=max_retries=2"];
+  expect(await cli("migrate", clone, "--to=pulumi", "--out", out, "--stack=prod", ...settings)).toMatchObject({
+    exitCode: 1,
+    error: expect.stringMatching(/already moved to the stack dev/),
+  });
+
   await run(dir, "terraform", "apply", "-auto-approve", "-lock=false", "-replace=module.key.random_pet.name");
   const { exitCode, checks } = await cli("verify", out);
   expect([exitCode, checks.find((check) => check.name === "source-unmoved").ok]).toEqual([2, false]);

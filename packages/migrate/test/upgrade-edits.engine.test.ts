@@ -1,9 +1,28 @@
-import { symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { tempDir } from "@iac-interop/testbed";
 import { expect, test } from "vitest";
+import { upgrade } from "../src/index.ts";
 import { editsFor } from "../src/targets/pulumi/maintain/edits.ts";
+
+test.each(["returned", "app-terraform"])(
+  "upgrade renews the switch in %s, which 0.1.0 moved to Terraform",
+  async (name) => {
+    const dir = tempDir("old");
+    cpSync(
+      fileURLToPath(new URL(`../../../tools/conformance/test/fixtures/releases/0.1.0/${name}`, import.meta.url)),
+      dir,
+      { recursive: true },
+    );
+    const read = (file) => readFileSync(join(dir, file), "utf8");
+    const manifest = read("migration.json");
+    await upgrade({ dir });
+    expect(read("MIGRATION.md")).toMatch(/iac-interop retire \.[^]*iac-interop rollback \./);
+    expect(read("MIGRATION.md")).not.toMatch(/state (rm|push|pull)|stack (rm|import)/);
+    expect(read("migration.json")).toBe(manifest);
+  },
+);
 
 test("upgrade lists what an earlier release wrote and the host cannot mend, and nothing that this one writes", () => {
   const dir = tempDir("edits");
