@@ -39,10 +39,12 @@ const nulls = (fields: readonly Field[]): [string, Value][] =>
 const writeOnlyInputs = ({ inputs, definition }: LoweredResource): Field[] =>
   inputs.filter(({ name }) => definition.writeOnly?.includes(name));
 
-function storedFields(resource: LoweredResource): Field[] {
+function storedInputs(resource: LoweredResource): Field[] {
   const writeOnly = writeOnlyInputs(resource);
-  return [...resource.inputs.filter((field) => !writeOnly.includes(field)), ...resource.outputs];
+  return resource.inputs.filter((field) => !writeOnly.includes(field));
 }
+
+const storedFields = (resource: LoweredResource): Field[] => [...storedInputs(resource), ...resource.outputs];
 
 /** State for a handler. Its static type was checked where the resource was defined. */
 function stateOf(state: Value, resource: LoweredResource): never {
@@ -173,7 +175,7 @@ export async function applyResource(
   const changes = new Map([...progress, ...takeResult(call, resource, handler, ran.result, outputs)]);
   // Where the plan left an output open, it has the very type that the handler gave it.
   const decided = [...changes].filter(([name]) => open.some(({ terraform }) => terraform === name));
-  const stored = storedFields(resource).filter((field) => inputs.includes(field));
+  const stored = storedInputs(resource);
   const echoed = takeResult(call, resource, handler, inputsIn(ran.result, stored), stored);
   const chosen = await call.run(handler, () => takeInputs(call, resource, handler, planned, echoed));
   const state = amend(merge(settled, changes, resource), [...decided, ...(chosen?.result ?? [])]);
@@ -239,10 +241,8 @@ export async function upgradeResource(
   let upgraded = nullValue(impliedType(schema.block));
   try {
     const carried = fields.filter(({ terraform }) => !changes.has(terraform)).map((field) => carry(value, field));
-    if (ran) {
-      const defaulted = resource.inputs.filter((field) => fields.includes(field));
-      upgraded = withDefaults(withPresentFields(objectValue([...carried, ...changes]), schema.block), defaulted);
-    }
+    const present = (): Value => withPresentFields(objectValue([...carried, ...changes]), schema.block);
+    if (ran) upgraded = withDefaults(present(), storedInputs(resource));
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
     const detail = `${error.message}. The provider must raise its version, and convert this field in upgrade.`;
