@@ -51,7 +51,10 @@ export interface PulumiCli {
     stack: string,
     options?: { readonly select?: boolean; secretsProvider?: string | undefined },
   ): Promise<void>;
-  /** Forgets a stack and its state. No resource is deleted, and any other stack that is selected stays so. */
+  /**
+   * Forgets a stack and its state. No resource is deleted, and any other stack that is selected stays so. `flags` are
+   * those of `stack rm`, by default `--force`.
+   */
   removeStack(stack: string, flags?: readonly string[]): Promise<void>;
   setConfig(stack: string, key: string, value: string, options?: { secret?: boolean }): Promise<void>;
   /** With secrets in clear. */
@@ -168,10 +171,10 @@ export async function openPulumi(options: PulumiOptions): Promise<PulumiCli> {
       const flags = secretsProvider ? [`--secrets-provider=${secretsProvider}`] : [];
       await run(["stack", "init", `--stack=${stack}`, ...flags, ...(select ? [] : ["--no-select"])]);
     },
-    async removeStack(stack, flags = []) {
+    async removeStack(stack, flags = ["--force"]) {
       // `stack rm` clears the selection, whichever stack it removes. Selecting the removed one fails, as it should.
       const selected = (await run(["stack", "--show-name"]).catch(() => "")).trim();
-      await run(["stack", "rm", `--stack=${stack}`, "--force", "--yes", ...flags]);
+      await run(["stack", "rm", `--stack=${stack}`, "--yes", ...flags]);
       if (selected) await run(["stack", "select", `--stack=${selected}`]).catch(() => "");
     },
     async setConfig(stack, key, value, { secret = false } = {}) {

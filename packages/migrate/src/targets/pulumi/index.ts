@@ -214,7 +214,7 @@ export const pulumiTarget: Target<"configuration"> = {
     const stack = referenceOf(record);
     const cli = await run.engine(openPulumi({ cwd: dir, env: run.env, shielded: true }));
     const exists = await run.engine(cli.exportStack(stack)).catch(ignoring("no-stack"));
-    return exists && (() => run.engine(cli.removeStack(stack, ["--preserve-config"])));
+    return exists && (() => run.engine(cli.removeStack(stack, ["--force", "--preserve-config"])));
   },
 
   async readSecrets(run, dir, { variables, target }, names) {
