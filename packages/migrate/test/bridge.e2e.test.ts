@@ -1,7 +1,7 @@
 // Engines: pulumi, bridge
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { withBridge } from "@iac-interop/testbed";
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, sep } from "node:path";
+import { providerBinary, tempDir, withBridge } from "@iac-interop/testbed";
 import { beforeAll, describe, expect, test } from "vitest";
 import { cli, deploy, edit, env, exec, failedChecks, migrate, pathWithShims, TOKEN } from "./harness.ts";
 
@@ -147,6 +147,31 @@ resource "terraform_data" "big" { input = [9007199254740993, time_static.born.un
     expect.stringContaining("terraform_data, so that still runs on iac-interop's host"),
     expect.stringContaining("the target plans the same: replace random_pet.name"),
   ]);
+});
+
+test("a private provider, which the bridge could not download, runs on our host beside a public one", async () => {
+  const folder = tempDir("private-mirror");
+  const binary = providerBinary("null");
+  cpSync(dirname(binary), join(folder, "registry.acme.test/acme/null", ...binary.split(sep).slice(-3, -1)), {
+    recursive: true,
+  });
+  const own = `{\n  filesystem_mirror { path = ${JSON.stringify(folder)} }`;
+  writeFileSync(env.TF_CLI_CONFIG_FILE, readFileSync(env.TF_CLI_CONFIG_FILE, "utf8").replace("{", own));
+  const source = deploy({
+    "main.tf": `terraform {
+  required_providers {
+    null = { source = "registry.acme.test/acme/null" }
+  }
+}
+resource "random_pet" "name" {}
+resource "null_resource" "user" { triggers = { name = random_pet.name.id } }`,
+  });
+  const { report } = await onBridge(source);
+  expect(report.error ?? failedChecks(report)).toEqual([]);
+  expect(report.diagnostics.map(({ code }) => code)).toContain("private-provider");
+  const sdk = (type) => JSON.parse(readFileSync(join(source.out, "sdks", type, "sdk.json"), "utf8"));
+  expect([sdk("null").bridge, sdk("random").bridge]).toEqual([undefined, "1.1.0"]);
+  expect((await cli(["verify", source.out])).status).toBe(0);
 });
 
 test("an ephemeral resource is refused with its line", async () => {

@@ -20,7 +20,9 @@ export interface Scaffold {
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 function projectFile({ stack, backend, program }: Scaffold): string {
-  const needsHost = pluginsOf(stack.runners).size === 0 || program.files.has(`sdks/terraform/${SDK_MANIFEST}`);
+  const isHosted = (type: string): boolean =>
+    !stack.runners.get(type)!.plugin && program.files.has(`sdks/${type}/${SDK_MANIFEST}`);
+  const needsHost = pluginsOf(stack.runners).size === 0 || [...stack.runners.keys()].some(isHosted);
   const host = `plugins:
   providers:
     # Runs the Terraform providers that .terraform.lock.hcl names.
