@@ -7,6 +7,8 @@ export interface FileSystem {
   /** The names in a directory, in any order. */
   list(path: string): readonly string[];
   read(path: string): Uint8Array;
+  /** Hears of each relative path that a file function is given, in full, before it is used. It may throw. */
+  onRelative?(path: string): void;
 }
 
 export const nodeFileSystem: FileSystem = {

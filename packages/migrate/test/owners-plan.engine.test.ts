@@ -78,6 +78,8 @@ resource "terraform_data" "tags" { input = { Environment = var.env } }
 resource "terraform_data" "login" { input = [var.token, var.password, file("\${path.module}/local.env")] }
 variable "extra" { default = "none" }
 output "extra" { value = try(file(var.extra), "default") }
+variable "probe" { default = "../nothing.json" }
+output "probe" { value = fileexists(var.probe) }
 locals { over = "\${path.module}/\${var.size}.json" }
 output "disk" { value = fileexists(local.over) ? jsondecode(file(local.over)).disk : 10 }`,
     ".gitignore": ".terraform/\r\n*.tfstate*\r\n*.auto.tfvars\r\n*.env\r\nkeys/*\r\n!keys/*.pub\r\n",
@@ -87,6 +89,7 @@ output "disk" { value = fileexists(local.over) ? jsondecode(file(local.over)).di
     ...{ "small.json": '{"disk": 20}', "large.json": '{"disk": 500}' },
   });
   mkdirSync(join(source.root, "repository"));
+  write(source.root, { "shared.txt": "beside the source" });
   const [repository, out] = [join(source.root, "repository"), join(source.root, "repository/new")];
   const { report } = await migrate({ ...source, out }, ["--json"], { more: { TF_VAR_token: 'marker-t0ken-"q"\n' } });
   expect(report.error ?? report.checks.flatMap(({ problems }) => problems)).toEqual([]);
@@ -102,5 +105,8 @@ output "disk" { value = fileexists(local.over) ? jsondecode(file(local.over)).di
   expect(preview).toMatch(/disk *: 20 => 500/);
   expect(() => exec(out, "pulumi", ["preview", "--stack=dev", "--config=extra=prod/app.yaml"])).toThrow(
     expect.objectContaining({ stdout: expect.stringContaining("did not copy prod/app.yaml") }),
+  );
+  expect(() => exec(out, "pulumi", ["preview", "--stack=dev", "--config=extra=../shared.txt"])).toThrow(
+    expect.objectContaining({ stdout: expect.stringContaining("../shared.txt is outside what the migration copied") }),
   );
 });

@@ -9,6 +9,9 @@ const mounts: { readonly path: string; readonly folder: string }[] = [];
 /** The files that stayed in the source and the folders above them, by absolute path. A folder has its names. */
 const absent = new Map<string, Set<string> | "file">();
 
+/** The paths outside the source that the migration looked at. It is undefined where no variable gives a whole path. */
+let surveyed: string[] | undefined;
+
 /** Makes the file functions find what is under `path` in `folder` instead. Both start at the working directory. */
 export function mount(path: string, folder: string): void {
   mounts.push({ path, folder });
@@ -16,10 +19,13 @@ export function mount(path: string, folder: string): void {
 
 /**
  * Takes a text file that lists, one on each line, the source's files that were not copied. The file functions go on
- * seeing those, and fail when they read one. Otherwise `fileexists` or `try` would quietly take a default.
+ * seeing those, and fail when they read one. Otherwise `fileexists` or `try` would quietly take a default. They
+ * also fail for a missing file outside the project, unless a line such as `!../shared` says that nothing is missing there.
  */
 export function leftBehind(list: string): void {
-  for (const line of new TextDecoder().decode(readFileSync(list)).split(/\r?\n/).filter(Boolean)) {
+  const lines = new TextDecoder().decode(readFileSync(list)).split(/\r?\n/).filter(Boolean);
+  surveyed = lines.flatMap((line) => (line.startsWith("!..") ? resolve(line.slice(1)) : []));
+  for (const line of lines.filter((each) => !each.startsWith("!.."))) {
     let path = resolve(line);
     absent.set(path, "file");
     for (let folder = dirname(path); folder !== path; [path, folder] = [folder, dirname(folder)])
@@ -43,6 +49,13 @@ function locate(path: string): string {
 }
 
 export const mountedFileSystem: FileSystem = {
+  onRelative(path) {
+    if (!surveyed || mountedFileSystem.kind(path)) return;
+    if ([".", ...surveyed].some((root) => below(root, path) !== undefined)) return;
+    const shown = relative(".", path).replaceAll(sep, "/");
+    const remedy = `copy it there, or if the source has no such file, add the line !${shown} to left-behind.txt`;
+    throw new ValueError("limit", `${shown} is outside what the migration copied; ${remedy}`);
+  },
   kind(path) {
     const left = absent.get(resolve(path));
     return nodeFileSystem.kind(locate(path)) ?? (left instanceof Set ? "directory" : left);

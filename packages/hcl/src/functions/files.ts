@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { basename, dirname, join, normalize, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, normalize, resolve, sep } from "node:path";
 import type { Value } from "@iac-interop/core-values";
 import {
   asString,
@@ -45,7 +45,10 @@ function withoutLastSeparator(path: string): string {
 function access<T>(path: Value, context: FunctionContext, action: (fs: FileSystem, fullPath: string) => T): T {
   const fs = context.fs ?? refuse("files cannot be read here");
   try {
-    return action(fs, resolve(context.dir ?? ".", expandHome(asString(path))));
+    const written = expandHome(asString(path));
+    const fullPath = resolve(context.dir ?? ".", written);
+    if (!isAbsolute(written)) fs.onRelative?.(fullPath);
+    return action(fs, fullPath);
   } catch (error) {
     if (!(error instanceof Error && "code" in error && /^E[A-Z_]+$/.test(String(error.code)))) throw error;
     return fail(`${describePath(path)} cannot be read (${String(error.code)})`);

@@ -50,6 +50,8 @@ export interface EvaluatedProject {
   readonly graph: ReadonlyMap<string, ResourceDependencies>;
   /** The files that functions read, relative to `dir`, with forward slashes. */
   readonly reads: readonly string[];
+  /** The paths at which functions found nothing, in the same form. */
+  readonly misses?: readonly string[];
   readonly secrets: KnownSecrets;
   readonly notes: readonly Diagnostic[];
   /** Where a path that starts from `dir` really is. A module that had to be downloaded is elsewhere. */
@@ -84,4 +86,7 @@ export const usesBuiltIn = ({ modules }: Configuration): boolean =>
   modules.some(({ resources }) => [...resources.values()].some(({ type }) => type === "terraform_data"));
 
 /** What is known of a project without its state or its variables. */
-export type ProjectFiles = Pick<EvaluatedProject, "dir" | "configuration" | "providers" | "locate" | "reads">;
+export type ProjectFiles = Pick<
+  EvaluatedProject,
+  "dir" | "configuration" | "providers" | "locate" | "reads" | "misses"
+>;

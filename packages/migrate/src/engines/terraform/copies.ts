@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSy
 import { isAbsolute, join, posix, resolve, sep } from "node:path";
 import { formatAddress } from "@iac-interop/core-resources/internal";
 import { child, walk } from "@iac-interop/core-values/internal";
+import type { Program } from "@iac-interop/hcl-to-pulumi";
 import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
 import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { Copy } from "../../model/estate.ts";
@@ -120,12 +121,16 @@ export function planCopies(
   return { copies, notes };
 }
 
-/** The paths of the files in these folders of the source that are not among the copies. */
-export function filesLeftIn(source: ProjectFiles, folders: readonly string[], copies: readonly Copy[]): string[] {
+/** The text of `left-behind.txt`: each file that a variable could name and that was not copied, and where that list is whole. */
+export function leftBehindText(source: ProjectFiles, program: Program, copies: readonly Copy[]): string {
   const copied = new Set(copies.map(({ from }) => resolve(from)));
-  const files = folders.flatMap((folder) => filesAt(source.locate(folder), folder));
-  const left = files.filter(({ from, to }) => !copied.has(resolve(from)) && !/(^|\/)node_modules\/|[\r\n]/.test(to));
-  return [...new Set(left.map(({ to }) => to))];
+  const isOutside = (path: string): boolean => /^\.\.(\/|$)/.test(path);
+  const surveyed = [...new Set([...program.openFolders, ...program.copies.map(({ from }) => from).filter(isOutside)])];
+  const files = surveyed.flatMap((folder) => filesAt(source.locate(folder), folder));
+  const left = files.filter(({ from, to }) => !copied.has(resolve(from)) && !/(^|\/)node_modules\//.test(to));
+  const outside = [...surveyed, ...(source.misses ?? [])].filter(isOutside).map((path) => `!${path}`);
+  const lines = [...new Set([...left.map(({ to }) => to), ...outside])].filter((line) => !/[\r\n]/.test(line));
+  return lines.map((line) => `${line}\n`).join("");
 }
 
 export async function copyLockFile(tx: Transaction, from: string, dir: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { posix, relative, resolve, sep } from "node:path";
+import { posix, resolve } from "node:path";
 import type { Snapshot } from "@iac-interop/core-resources";
 import { formatAddress } from "@iac-interop/core-resources/internal";
 import {
@@ -23,6 +23,7 @@ import {
   providerType,
   schemaOf,
 } from "../../model/project.ts";
+import { portablePath } from "../../run/files.ts";
 import { concealKnown, concealValues } from "../../secrets/known.ts";
 import { markSecrets } from "../../secrets/mark.ts";
 import { note, refusal } from "../../text/diagnostics.ts";
@@ -184,13 +185,14 @@ export async function loadProject(run: Run, dir: string, given: ReadOptions): Pr
   return { project, options, configuration, providers, notes, snapshot: await upgradeState(run, stored, providers) };
 }
 
-/** A file system that remembers which files were read or found. */
-function watching(project: TerraformProject, reads: Set<string>): FileSystem {
+/** A file system that remembers which files were read or found, and which were looked for in vain. */
+function watching(project: TerraformProject, reads: Set<string>, misses: Set<string>): FileSystem {
   const { dir } = project;
   const fs = located(project);
-  const seen = (path: string): void => void reads.add(relative(dir, path).replaceAll(sep, "/"));
+  const seen = (path: string): void => void reads.add(portablePath(dir, path));
   return {
     ...fs,
+    onRelative: (path) => void (fs.kind(path) || misses.add(portablePath(dir, path))),
     read(path) {
       seen(path);
       return fs.read(path);
@@ -207,27 +209,27 @@ function watching(project: TerraformProject, reads: Set<string>): FileSystem {
 export function evaluateLoaded(
   run: Run,
   { project, options, configuration, providers, snapshot }: LoadedProject,
-): Pick<EvaluatedProject, "variables" | "evaluated"> & { reads: ReadonlySet<string> } {
+): Pick<EvaluatedProject, "variables" | "evaluated"> & Record<"reads" | "misses", ReadonlySet<string>> {
   const { dir, engine, workspace } = project;
   const variables = readVariables(configuration.root, dir, options, run.env);
   concealValues(run, variables.values());
   const states = new Map(
     snapshot.instances.flatMap((each) => (each.raw || each.deposed ? [] : [[formatAddress(each.address), each.value]])),
   );
-  const reads = new Set<string>();
+  const [reads, misses] = [new Set<string>(), new Set<string>()];
   const evaluated = evaluateConfiguration({
     configuration,
     variables,
     workspace,
     dir,
-    fs: watching(project, reads),
+    fs: watching(project, reads, misses),
     registry: engine.registry,
     providerSchema: (source) => providers.get(providerType(source))?.schemas.provider.block,
     resourceSchema: (source, mode, type) => schemaOf(providers, source, { mode, type })?.block,
     state: ({ address }) => states.get(formatAddress(address)),
     callProvider: (source, name, args) => callProviderFunction(source, dir, name, args),
   });
-  return { variables, evaluated, reads };
+  return { variables, evaluated, reads, misses };
 }
 
 const SECRET_KEY = "This resource's keys come from a secret. A key is part of a name, and cannot be hidden.";
@@ -236,7 +238,7 @@ const SECRET_KEY = "This resource's keys come from a secret. A key is part of a 
 export function evaluateProject(run: Run, deployed: LoadedProject): EvaluatedProject {
   const { project, options, configuration, providers, snapshot, notes } = deployed;
   const { dir, engine, workspace } = project;
-  const { variables, evaluated, reads } = evaluateLoaded(run, deployed);
+  const { variables, evaluated, reads, misses } = evaluateLoaded(run, deployed);
   const marked = markSecrets({ snapshot, providers, variables, evaluated });
   concealKnown(run, marked.secrets);
 
@@ -261,6 +263,7 @@ export function evaluateProject(run: Run, deployed: LoadedProject): EvaluatedPro
     locate: project.locate,
     graph: dependencyGraph(configuration, engine.registry),
     reads: [...reads].sort(),
+    misses: [...misses].sort(),
     notes: [...notes, ...absoluteWriteNotes(dir, evaluated), ...keyed],
     plan: () => run.engine(options.owned ? project.plan(given) : dryRun(run, project, configuration, given)),
     currentRevision: () => currentRevision(run, project, state),

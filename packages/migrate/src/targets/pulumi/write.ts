@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import type { Program } from "@iac-interop/hcl-to-pulumi";
 import { LEFT_BEHIND_FILE } from "@iac-interop/hcl-to-pulumi/internal";
 import { LOCAL_STATE } from "../../engines/pulumi/backend.ts";
-import { copyLockFile, filesLeftIn, planCopies } from "../../engines/terraform/copies.ts";
+import { copyLockFile, leftBehindText, planCopies } from "../../engines/terraform/copies.ts";
 import { MANIFEST_FILE, REPORT_FILE } from "../../model/manifest.ts";
 import type { Run, Transaction } from "../../model/ports.ts";
 import type { EvaluatedProject, ProjectFiles } from "../../model/project.ts";
@@ -56,8 +56,7 @@ export async function writeProject(tx: Transaction, dir: string, contents: Proje
   const { project, program, backend, copies, lockDir, generated } = contents;
   const packages = ownPackages();
   const files = new Map([...program.files, ...scaffoldFiles({ ...contents, packages })]);
-  const left = filesLeftIn(project, program.openFolders, copies);
-  if (left.length > 0) files.set(LEFT_BEHIND_FILE, `${left.join("\n")}\n`);
+  if (files.has(LEFT_BEHIND_FILE)) files.set(LEFT_BEHIND_FILE, leftBehindText(project, program, copies));
   await tx.write(dir, files);
   await tx.write(dir, launchers, 0o755);
   await copyInto(tx, dir, copies);
