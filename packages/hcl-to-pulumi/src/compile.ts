@@ -14,9 +14,9 @@ import { runPasses } from "./passes/index.ts";
 import { commentWriter } from "./print/comments.ts";
 import { printFiles } from "./print/files.ts";
 import { layOut } from "./print/layout.ts";
-import { sdkFiles } from "./sdk/in-use.ts";
 import { componentsFile, mountsFile, workspaceFile } from "./print/support-files.ts";
 import { CompileError, type CompileOptions, formatRemark, type Program, remark, type Remark } from "./program.ts";
+import { sdkFiles } from "./sdk/in-use.ts";
 import type { File } from "./tree/nodes.ts";
 import { symbolsIn } from "./tree/visit.ts";
 

@@ -5,7 +5,7 @@ import * as js from "../tree/build.ts";
 import { Names } from "../tree/names.ts";
 import type { Expr, Sym } from "../tree/nodes.ts";
 import type { Code } from "./code.ts";
-import type { Compilation } from "./compilation.ts";
+import { Compilation } from "./compilation.ts";
 import { ANY } from "./shape/shape.ts";
 
 /** One module, while it is being bound. */

@@ -74,6 +74,12 @@ export async function carryOut(
   return stored;
 }
 
+async function whyNoProvisioner(call: Call, prior: ResourceObject, live: LiveObjects): Promise<string | undefined> {
+  if ((await call.program.hasBlock(call.name, call.type)) === false) return "its block is gone, as in Terraform";
+  const heir = await live.heirOf(call, prior);
+  return heir && `its object now belongs to ${heir}`;
+}
+
 /** Deletes an object. As in Terraform, no provisioner runs for one that is tainted, or that its replacement has deposed. */
 export async function destroy(call: Call, prior: ResourceObject, live: LiveObjects): Promise<void> {
   const stored = readReserved(call.outputs[RESERVED])?.onDestroy;
@@ -81,7 +87,9 @@ export async function destroy(call: Call, prior: ResourceObject, live: LiveObjec
   const isOurs = stored !== undefined || storedDeclaration(call.oldInputs) !== undefined;
   if (isOurs && prior.status !== "tainted" && !live.has(call.urn)) {
     const provisioners = (await provisionersOf(call, "destroy", prior)) ?? provisionersFromWire(stored);
-    if (provisioners.length > 0 && !(await live.heirOf(call, prior))) await provision(provisioners, call.log);
+    const reason = provisioners.length > 0 && (await whyNoProvisioner(call, prior, live));
+    if (reason) await call.log.warn(`Its destroy-time provisioner did not run, because ${reason}.`);
+    else await provision(provisioners, call.log);
   }
   await live.delete(call, prior);
 }

@@ -39,6 +39,13 @@ function namesOf({ type, layout }: Call, { value, identity }: ResourceObject, in
   };
 }
 
+/** Whether a new object would take over an old one, as far as their required arguments show. */
+export function takesOver(call: Call, planned: Value, old: Call, prior: ResourceObject): boolean {
+  return (
+    namesOf(call, { ...prior, value: planned }, call.inputs).arguments === namesOf(old, prior, old.oldInputs).arguments
+  );
+}
+
 type Turn = "create" | "delete";
 
 /** Gives a function that runs creates together and deletes together, and never a create beside a delete. */

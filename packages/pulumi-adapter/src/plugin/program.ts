@@ -33,6 +33,7 @@ export function programClient(): Program {
     },
     declaration: ask("declaration"),
     forecast: ask("forecast"),
+    hasBlock: ask("hasBlock"),
     report: ask("report"),
     provisioners: ask("provisioners"),
   };

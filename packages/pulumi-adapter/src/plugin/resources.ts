@@ -15,7 +15,7 @@ import { asTerraformPlanned, type Call, isUnread, plan, priorObject, readObject 
 import { report, type ResourceRequest, storedObject } from "./call.ts";
 import { changedAttributes, type Diff, diffOf, SAME, secrecyDiff, unshownChanges } from "./diff.ts";
 import { goesFirst } from "./forecast.ts";
-import { LiveObjects } from "./live-objects.ts";
+import { LiveObjects, takesOver } from "./live-objects.ts";
 import type { Configuration } from "./package.ts";
 import type { Program } from "./program.ts";
 import { type Logger, PartialFailure, runner } from "./report.ts";
@@ -35,6 +35,10 @@ export interface Resources {
 interface Progress {
   /** The outputs of the object that it had when the update began. An early delete takes them out of the engine's calls. */
   had?: WireObject;
+  /** The engine's last call for that object, if its state has a destroy-time provisioner. */
+  provisioned?: ResourceRequest;
+  /** The delete of that object, once it has begun. */
+  deleting?: Promise<void>;
   /** Its refresh changed nothing that the engine need show. */
   undrifted?: boolean;
   /** As in Terraform, what a refresh gave is not upgraded again. Only with no drift has it all the marks of its outputs. */
@@ -65,6 +69,10 @@ const STILL_IN_USE =
   "If a resource that this update also replaces or removes still uses it, delete that one first with " +
   "`pulumi destroy --target URN`, and run the update again.";
 
+function stillInUse(error: Error): never {
+  throw new Error(`${error.message}\n${STILL_IN_USE}`, { cause: error });
+}
+
 async function adopt({ provider, layout, type, run, id }: Call): Promise<StoredObject & { inputs: WireObject }> {
   const { object } = await run(importObject(provider, { type, id }));
   const { block } = layout.schema;
@@ -90,6 +98,7 @@ export function resources({
 }: Context): Resources {
   const all = new Map<string, Progress>();
   const progressOf = (urn: string): Progress => all.get(urn) ?? all.set(urn, {}).get(urn)!;
+  const provisioned = new Set<Progress>();
   const live = new LiveObjects();
   const nameOf = (urn: string): string => urn.split("::").slice(3).join("::");
 
@@ -153,6 +162,30 @@ export function resources({
     if (isUnread(call) && !equals(prior.value, (await storedObject(call)).value))
       return { action: "update", changes: [] };
     return secrecyDiff(call.oldInputs, call.inputs, call.outputs, progress.checked!.hidden);
+  }
+
+  /** Deletes a resource's object. The one that it had when the update began is deleted once, whoever asks first. */
+  function deleteOnce(call: Call): Promise<void> {
+    const progress = progressOf(call.urn);
+    async function work(): Promise<void> {
+      const prior = await priorObject(call);
+      if (prior) await destroy(call, prior, live);
+    }
+    return isDeepStrictEqual(call.outputs, progress.provisioned?.outputs) ? (progress.deleting ??= work()) : work();
+  }
+
+  /**
+   * Before a create takes over an object that another instance is giving up, deletes that object, as Terraform would.
+   * Afterwards it would be too late for its destroy-time provisioner.
+   */
+  async function makeRoom(call: Call, { planned }: Change): Promise<void> {
+    for (const progress of call.preview ? [] : provisioned) {
+      const request = progress.provisioned!;
+      if (request.token !== call.token || request.urn === call.urn || live.has(request.urn)) continue;
+      const old = callOf(request);
+      if (!takesOver(call, planned, old, await storedObject(old))) continue;
+      if (progress.deleting ?? (await goesFirst(old))) await deleteOnce(old).catch(stillInUse);
+    }
   }
 
   /** A name that must be unique may still be held by an instance that this update removes. */
@@ -231,6 +264,7 @@ export function resources({
       const { planned, replaced, diffed } = progressOf(request.urn);
       const isPlanned = planned && inputsDigest(planned.inputs) === inputsDigest(call.inputs);
       const change = isPlanned ? planned.change : await planNew(call, Boolean(replaced || diffed?.prior));
+      await makeRoom(call, change);
       return carryOut(call, change, live, changeNote(call, change)).catch((error: unknown) => withAdvice(call, error));
     },
 
@@ -264,18 +298,16 @@ export function resources({
       const { changed, onDestroy } = notes ?? {};
       const stored = objectToOutputs(object, layouts.byToken(request.token), oldInputs, { changed, onDestroy });
       progress.had = stored.outputs;
+      if (onDestroy) provisioned.add(Object.assign(progress, { provisioned: { ...request, outputs: stored.outputs } }));
       progress.undrifted = isDeepStrictEqual(stored.outputs, outputs);
       if (progress.undrifted) progress.lastRead = { outputs, object };
       return stored;
     },
 
     async delete(request) {
-      const call = await begin(request);
-      const prior = await priorObject(call);
-      if (!prior) return;
-      await destroy(call, prior, live).catch((error: Error) => {
-        const isInTheWay = progressOf(request.urn).replaced && !live.has(request.urn);
-        throw isInTheWay ? new Error(`${error.message}\n${STILL_IN_USE}`, { cause: error }) : error;
+      await deleteOnce(await begin(request)).catch((error: Error) => {
+        if (progressOf(request.urn).replaced && !live.has(request.urn)) stillInUse(error);
+        throw error;
       });
     },
   };

@@ -170,6 +170,7 @@ export function answers(run: Run): ProgramCalls {
       // The engine does not display an early delete by itself, and a preview must show this one.
       return isRemoved(run, resource) && !pulumi.runtime.isDryRun() ? "removed" : undefined;
     },
+    hasBlock: async ({ token, name }, type) => run.byName.has(`${token} ${name}`) || run.hasBlock?.(type, name),
     async report(resource, { action, prior, planned }) {
       const declared = find(resource);
       if (!declared) return;

@@ -48,6 +48,8 @@ export interface Run {
   /** A plugin has reported a change. */
   hasChanges?: true;
   hasAliases?: true;
+  /** Whether the block that a resource of this Terraform type and name came from is still in the program. */
+  hasBlock?: (type: string, name: string) => boolean;
 }
 
 const runs = new WeakMap<object, Run>();

@@ -92,6 +92,8 @@ export interface ProgramCalls {
   declaration(resource: ResourceName): Promise<Declaration | undefined>;
   /** "removed" is an instance that its `count` or `for_each` no longer has. */
   forecast(resource: ResourceName): Promise<Forecast | "removed" | undefined>;
+  /** For a resource that has left the program, whether its block has stayed, as when a `count` goes down. */
+  hasBlock(resource: ResourceName, type: string): Promise<boolean | undefined>;
   report(resource: ResourceName, plan: PlanReport): Promise<void>;
   /** Without `self`, which is the resource's properties, it answers only if no provisioner reads those. */
   provisioners(resource: ResourceName, moment: Moment, self?: WireObject): Promise<Provisioner[] | undefined>;

@@ -13,6 +13,7 @@ import type { Mapping } from "@iac-interop/pulumi-adapter/state";
 import { dataSourceToken, mappingOfShape, resourceToken, type Shape } from "@iac-interop/pulumi-adapter/internal/state";
 import * as pulumi from "@pulumi/pulumi";
 import { basePlugin, type HostedProviderId, packageName } from "../identity.ts";
+import { knownBlocks } from "./blocks.ts";
 import { takeLifecycle } from "./lifecycle.ts";
 import { withInherited } from "./module.ts";
 
@@ -51,6 +52,7 @@ const defaults = new WeakMap<Run, Map<string, pulumi.ProviderResource>>();
 export class HostedProvider extends MappedProvider {
   constructor(provider: HostedProviderId, shape: Shape, name: string, args: object, opts?: pulumi.ResourceOptions) {
     super(mapped(packageName(provider.source), provider, shape), name, args, opts);
+    knownBlocks();
     const run = currentRun();
     if (name === packageName(provider.source) && !opts?.parent)
       defaults.set(run, (defaults.get(run) ?? new Map<string, pulumi.ProviderResource>()).set(name, this));

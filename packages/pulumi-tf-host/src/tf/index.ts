@@ -7,6 +7,7 @@ import { functions, operators, toPlain, toValue, type Arm } from "@iac-interop/t
 import type * as pulumi from "@pulumi/pulumi";
 import { callProviderFunction } from "../functions/call.ts";
 import type { HostedProviderId } from "../identity.ts";
+import { moduleCall } from "../program/blocks.ts";
 import { adopt } from "../program/lifecycle.ts";
 import { Module, withInherited } from "../program/module.ts";
 import { timeouts } from "../program/official.ts";
@@ -193,6 +194,7 @@ const program = {
   known,
   knownKeys,
   localExec,
+  moduleCall,
   partly,
   remoteState,
   nonsensitive,

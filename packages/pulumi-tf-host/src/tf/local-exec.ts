@@ -2,6 +2,7 @@ import { fromInput } from "@iac-interop/pulumi-adapter";
 import { provision, toProvisioner } from "@iac-interop/pulumi-adapter/internal/state";
 import type { Dynamic } from "@iac-interop/tf-std";
 import * as pulumi from "@pulumi/pulumi";
+import { knownBlocks } from "../program/blocks.ts";
 import { ownKey, provisioners } from "../program/lifecycle.ts";
 
 type Setting<T> = pulumi.Input<T | null>;
@@ -19,7 +20,7 @@ export interface LocalExec {
 
 /**
  * Terraform's `local-exec`, for a resource's `afterCreate` or `beforeDelete` hooks. Our host runs it as a part of the
- * create or the delete. On Pulumi's own plugins it is an ordinary hook, whose name `id` makes up. `settings` gets the
+ * create or the delete. On Pulumi's own plugins it is an ordinary hook. `id` is the block's name, its type and a number. `settings` gets the
  * resource's outputs and its `count` or `for_each` key. If a setting is secret, nothing of the run is logged.
  */
 export function localExec(
@@ -34,5 +35,6 @@ export function localExec(
     });
   });
   provisioners.set(hook, settings);
+  knownBlocks().add(`${id[1]} ${id[0]}`);
   return hook;
 }

@@ -63,18 +63,13 @@ export function differences({ graph, old, tofu, pulumi, hadFault }) {
     add("rule 2: other updates", [...without(tofu.updated, pulumi.updated), ...without(pulumi.updated, tofu.updated)]);
 
   const runs = ({ commands }) => (hadFault ? [...new Set(commands)] : commands);
-  for (const line of without(runs(tofu), runs(pulumi))) {
-    const isTakenOver = line.startsWith("destroy") && pulumi.clashes.includes(line.split(" ")[1]);
-    const kind = isTakenOver
-      ? "no destroy provisioner for an object that is taken over"
-      : "rule 2: a provisioner did not run";
-    if (!hadFault || line.startsWith("create")) add(kind, [line]);
-  }
-  for (const line of without(runs(pulumi), runs(tofu))) {
-    const isRemoved = line.startsWith("destroy") && !blockOf(graph.blocks, line.split(" ")[1]);
-    const kind = isRemoved ? "a removed block's destroy provisioner ran" : "rule 2: a provisioner ran";
-    if (!hadFault || isRemoved) add(kind, [line]);
-  }
+  const missed = without(runs(tofu), runs(pulumi));
+  add("rule 2: a provisioner did not run", hadFault ? missed.filter((line) => line.startsWith("create")) : missed);
+  const isRemoved = (line) => line.startsWith("destroy") && !blockOf(graph.blocks, line.split(" ")[1]);
+  add(
+    "rule 2: a provisioner ran",
+    without(runs(pulumi), runs(tofu)).filter((line) => !hadFault || isRemoved(line)),
+  );
 
   if (hadFault) return found;
   const edgesOf = ({ blocks }) => new Set(blocks.flatMap((block) => needsOf(block).map((to) => `${block.name} ${to}`)));

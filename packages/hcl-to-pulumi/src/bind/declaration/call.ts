@@ -1,19 +1,19 @@
 import type { Type } from "@iac-interop/core-values";
 import type { Expression } from "@iac-interop/hcl";
-import type { ModuleCall } from "@iac-interop/hcl/internal";
+import type { Module, ModuleCall } from "@iac-interop/hcl/internal";
 import * as js from "../../tree/build.ts";
 import { camel } from "../../tree/names.ts";
 import type { Expr, Statement, Sym } from "../../tree/nodes.ts";
 import type { Code } from "../code.ts";
 import { compileAs } from "../expression/literal.ts";
-import { groupOption } from "../module/components.ts";
+import { groupedName, groupOption } from "../module/components.ts";
 import type { Deferral } from "../module/order.ts";
 import { refuse, type Scope, type Unit } from "../scope.ts";
 import { ANY, instanceOf, orNull, type Shape, timed } from "../shape/shape.ts";
 import { accepted, shapeOfType } from "../shape/terraform-type.ts";
 import { typeOf } from "../shape/typescript-type.ts";
 import { dependencyList } from "./depends-on.ts";
-import { declare, expand } from "./expansion.ts";
+import { declare, expand, resourceName } from "./expansion.ts";
 import {
   parentOption,
   passedProviders,
@@ -79,8 +79,15 @@ export function compileModuleCall(scope: Scope, call: ModuleCall, deferred: read
     const node = js.withOptions(js.call(js.ref(callee.symbol), name, args), options);
     return { node, shape: instanceOf(compiled.outputs), promised: compiled.unit.awaits };
   });
-  return declare(scope, `module.${call.name}`, { ...made, before: promises });
+  const isRepeated = call.count ?? call.forEach ?? call.enabled;
+  const stays = isRepeated && hasDestroyProvisioner(call.module);
+  const marker = stays ? [js.run(js.helper("moduleCall", resourceName(unit, groupedName(scope) ?? call.name)))] : [];
+  return declare(scope, `module.${call.name}`, { ...made, before: [...marker, ...promises] });
 }
+
+const hasDestroyProvisioner = ({ resources, calls }: Module): boolean =>
+  [...resources.values()].some(({ provisioners }) => provisioners.some(({ when }) => when === "destroy")) ||
+  [...calls.values()].some(({ module }) => hasDestroyProvisioner(module));
 
 function inherited({ symbols, compilation }: Unit, type: string): Expr {
   const token = `${compilation.official(type)?.mapping.package ?? type}:index:Provider`;

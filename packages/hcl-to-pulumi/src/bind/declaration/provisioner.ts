@@ -7,6 +7,7 @@ import { camel } from "../../tree/names.ts";
 import type { Statement, Sym } from "../../tree/nodes.ts";
 import { type Code, named } from "../code.ts";
 import { compileAs, objectCode } from "../expression/literal.ts";
+import { groupedName } from "../module/components.ts";
 import { bind, note, refuse, type Scope } from "../scope.ts";
 import { instanceOf, INTEGER, NEVER, type Shape, STRING } from "../shape/shape.ts";
 import { resourceName } from "./expansion.ts";
@@ -71,7 +72,7 @@ export function compileHooks(
   resource: Resource,
   mapping: Mapping,
   when: Provisioner["when"],
-  owner = resourceName(scope.unit, resource.name),
+  owner = resourceName(scope.unit, groupedName(scope) ?? resource.name),
 ): Hooks {
   const hooks = resource.provisioners.flatMap((provisioner, position) => {
     if (provisioner.when !== when) return [];

@@ -13,7 +13,7 @@ import type { Program } from "../../program.ts";
 import * as js from "../../tree/build.ts";
 import type { Expr, Statement } from "../../tree/nodes.ts";
 import { named } from "../code.ts";
-import type { Compilation } from "../compilation.ts";
+import { Compilation } from "../compilation.ts";
 import { builderNode, nullable, valueNode } from "../constants.ts";
 import { compileAs } from "../expression/literal.ts";
 import { note, type Scope } from "../scope.ts";

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Module } from "@iac-interop/hcl/internal";
 import { camel, Names, pascal } from "../../tree/names.ts";
 import type { Sym } from "../../tree/nodes.ts";
-import type { Compilation } from "../compilation.ts";
+import { Compilation } from "../compilation.ts";
 import { deployedBehind } from "../declaration/references.ts";
 import { join, type Shape } from "../shape/shape.ts";
 import { accepted } from "../shape/terraform-type.ts";

@@ -17,6 +17,8 @@ const ADVICE = {
     'This trigger watches values, so it can replace where Terraform would not. If both resources are on iac-interop\'s host, write `tf.changeOf(resource)` or `tf.changeOf(resource, "attribute")`.',
   interpolate:
     "Write `tf.interpolate`. The host can follow that, and so deletes this resource in time when what it names is replaced.",
+  moduleCall:
+    'If this module has a destroy-time provisioner, write `tf.moduleCall("NAME")` before its instances, so that it runs when the last one goes.',
 };
 
 /** The edits that a project's code needs. They are found with its own compiler, which tells an Output from a plain value. */
@@ -30,9 +32,14 @@ export function editsFor(dir: string): Edit[] {
     (program.getTypeChecker().getTypeAtLocation(node).flags & ts.TypeFlags.BooleanLike) !== 0;
   const isInArguments = (node: TypeScript.Node): boolean =>
     !ts.findAncestor(node, (outer) => ts.isCallExpression(outer) && outer.expression.getText() === "tf.localExec");
+  const isWritten = (text: string, under = ""): boolean =>
+    fileNames.some((name) => name.includes(under) && program.getSourceFile(name)!.text.includes(text));
+  const lacksModuleCall = isWritten("beforeDelete", "/modules/") && !isWritten("tf.moduleCall");
   function adviceFor(node: TypeScript.Node): string | undefined {
     if (ts.isCallExpression(node) && node.expression.getText() === "tf.assert")
       return node.arguments[0] && !isPlain(node.arguments[0]) ? ADVICE.assert : undefined;
+    if (ts.isCallExpression(node) && /^tf\.(count|forEach|when)$/.test(node.expression.getText()))
+      return lacksModuleCall && /\wModule\d*\(/.test(node.getText()) ? ADVICE.moduleCall : undefined;
     if (ts.isPropertyAssignment(node) && node.name.getText() === "replacementTrigger")
       return node.initializer.getText().startsWith("tf.output(") ? ADVICE.trigger : undefined;
     const isTemplate = ts.isTaggedTemplateExpression(node) && node.tag.getText() === "pulumi.interpolate";
@@ -48,7 +55,7 @@ export function editsFor(dir: string): Edit[] {
       node.forEachChild(visit);
     };
     // Asking for the checker links each node to its parent.
-    if (/tf\.assert|replacementTrigger|pulumi\.interpolate/.test(source.text) && program.getTypeChecker())
+    if (/tf\.assert|replacementTrigger|pulumi\.interpolate|Module\d*\(/.test(source.text) && program.getTypeChecker())
       visit(source);
   }
   return edits;
