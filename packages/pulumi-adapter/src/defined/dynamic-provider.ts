@@ -8,6 +8,9 @@ export type Steps = readonly (string | number)[];
 /** Among inputs and outputs: the JSON text of the paths of their secrets, which reach a dynamic provider as plain values. */
 export const SECRET_PATHS = "__secretPaths";
 
+/** Among inputs, for a provider with no `update`: the names of those that have changed. */
+const CHANGED = "__changedInputs";
+
 /** Shorter text turns up inside other text by chance. */
 const DISTINCT_LENGTH = 8;
 
@@ -16,7 +19,24 @@ function pathsIn(props: Props | undefined): Steps[] {
 }
 
 function withoutPaths(props: Props): Props {
-  return Object.fromEntries(Object.entries(props).filter((entry) => entry[0] !== SECRET_PATHS));
+  return Object.fromEntries(Object.entries(props).filter((entry) => entry[0] !== SECRET_PATHS && entry[0] !== CHANGED));
+}
+
+function sorted(js: unknown): unknown {
+  if (typeof js !== "object" || js === null) return js ?? null;
+  return Array.isArray(js)
+    ? js.map((item) => sorted(item))
+    : Object.keys(js)
+        .sort()
+        .map((key) => [key, sorted((js as Props)[key])]);
+}
+
+/** Only `check` is given the old inputs. For a new resource they are empty. */
+function changedInputs(olds: Props, news: Props): string[] {
+  const names = Object.keys(olds).length === 0 ? [] : Object.keys(withoutPaths({ ...olds, ...news }));
+  return names.filter(
+    (name) => name !== "__provider" && JSON.stringify(sorted(olds[name])) !== JSON.stringify(sorted(news[name])),
+  );
 }
 
 function textsIn(js: unknown): string[] {
@@ -86,6 +106,10 @@ export function guarded(
     },
     // Without an `update`, or without `outs` from it, Pulumi would forget every output.
     async update(id, olds, news) {
+      if (!existing.update && news[CHANGED])
+        throw new Error(
+          `${news[CHANGED]} changed, and this provider has no update. Add one, or have its diff ask for a replacement.`,
+        );
       const result = await existing.update?.(id, withoutPaths(olds), withoutPaths(news));
       return { outs: await storable(result?.outs ?? withoutPaths(olds), secrets, [olds, news]) };
     },
@@ -95,7 +119,9 @@ export function guarded(
     },
     async check(olds, news) {
       const result = await existing.check?.(withoutPaths(olds), withoutPaths(news));
-      return { ...result, inputs: result?.inputs ? await storable(result.inputs, [], [news]) : news };
+      const changed = existing.update ? [] : changedInputs(olds ?? {}, result?.inputs ?? news);
+      const inputs = result?.inputs ? await storable(result.inputs, [], [news]) : news;
+      return { ...result, inputs: changed.length > 0 ? { ...inputs, [CHANGED]: changed.join(", ") } : inputs };
     },
     async configure(request) {
       await existing.configure?.(request);

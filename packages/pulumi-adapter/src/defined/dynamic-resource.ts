@@ -14,10 +14,17 @@ export interface DynamicOptions<Name extends string> {
 }
 
 /* eslint-disable @typescript-eslint/no-explicit-any -- a dynamic provider has no schema, and a subclass narrows these */
-export type DynamicResourceClass<Name extends string> = new (
+type ArgsOf<Inputs> = { [K in keyof Inputs]: pulumi.Input<Inputs[K] extends object ? ArgsOf<Inputs[K]> : Inputs[K]> };
+type Rest<Inputs> = unknown extends Inputs
+  ? [props?: object, opts?: pulumi.CustomResourceOptions]
+  : object extends Inputs
+    ? [props?: ArgsOf<Inputs>, opts?: pulumi.CustomResourceOptions]
+    : [props: ArgsOf<Inputs>, opts?: pulumi.CustomResourceOptions];
+
+/** `Inputs` is what the provider's `create` takes. The class takes the same, with Outputs at any depth. */
+export type DynamicResourceClass<Name extends string, Inputs = any> = new (
   name: string,
-  props?: object,
-  opts?: pulumi.CustomResourceOptions,
+  ...rest: Rest<Inputs>
 ) => pulumi.dynamic.Resource & { readonly [K in Name]: pulumi.OutputInstance<any> };
 /* eslint-enable @typescript-eslint/no-explicit-any */
 
@@ -40,10 +47,12 @@ function withSecretProvider(props: object): pulumi.Inputs {
 }
 
 /** The class of an existing dynamic provider's resource. Its outputs exist however a subclass declares them. */
-export function dynamicResource<const Name extends string>(
-  existing: pulumi.dynamic.ResourceProvider,
+export function dynamicResource<const Name extends string, Inputs = unknown>(
+  existing: Omit<pulumi.dynamic.ResourceProvider, "create"> & {
+    create(inputs: Inputs): Promise<pulumi.dynamic.CreateResult>;
+  },
   { outputs, secrets = [], module, type }: DynamicOptions<Name>,
-): DynamicResourceClass<Name> {
+): DynamicResourceClass<Name, Inputs> {
   const paths = secrets.map((text) => {
     const steps = outputs.includes(text as Name) ? [text] : parsePath(text)?.map(stepKey);
     if (steps && outputs.includes(steps[0] as Name)) return steps;

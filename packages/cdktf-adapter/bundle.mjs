@@ -1,0 +1,15 @@
+// Jest has a `require` of its own, which cannot load an ES module. It gets each entry as one CommonJS file.
+// Node itself never loads these files, because `module-sync` comes first in package.json.
+import { build } from "esbuild";
+
+await build({
+  entryPoints: ["dist/index.js", "dist/cdktn.js"],
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
+  bundle: true,
+  platform: "node",
+  format: "cjs",
+  external: ["cdktf", "cdktn", "constructs"],
+  banner: { js: '"use strict";\nconst scriptUrl = require("node:url").pathToFileURL(__filename).href;' },
+  define: { "import.meta.url": "scriptUrl" },
+});
