@@ -1,4 +1,4 @@
-import type { Type, Value } from "@iac-interop/core-values";
+import { hasSecret, type Type, type Value } from "@iac-interop/core-values";
 import {
   child,
   children,
@@ -11,12 +11,13 @@ import {
   stepKey,
   stringValue,
 } from "@iac-interop/core-values/internal";
-import { type Expression, parseExpression, type TemplatePart } from "@iac-interop/hcl";
+import { type Expression, parseExpression } from "@iac-interop/hcl";
 import type { Step } from "@iac-interop/hcl/internal";
 import {
   asType,
   call,
   index,
+  template as joined,
   nothing,
   object,
   range,
@@ -65,18 +66,39 @@ function refer({ resource, path }: Referent, { used }: Place): Expression {
 const hidden = (expression: Expression, needed: boolean): Expression =>
   needed ? call("sensitive", expression) : expression;
 
-/** Pulumi does not say which part of a secret text made it one, so each part that is more than punctuation stays secret. */
-function template(parts: readonly (string | Referent)[], secret: boolean, place: Place): Expression {
-  const isSecret = (part: string | Referent): boolean =>
-    typeof part === "string" ? secret && /[\p{L}\p{N}]|.{4}/su.test(part) : part.held.secret;
-  const written = parts.map((part): TemplatePart => {
-    if (typeof part === "string" && !isSecret(part)) return { kind: "text", value: part, range };
-    const expression =
-      typeof part === "string" ? place.variables.refer(stringValue(part), place.label) : refer(part, place);
-    return { kind: "interpolation", expression, range };
+/** A piece of a text: what an attribute gave, text that is surely no secret, or text that may be one. */
+type Piece = Referent | { readonly plain: string } | string;
+
+const URL_WITH_PASSWORD = /^([a-z][a-z\d+.-]*:\/\/[^\s:/@]*:)(\S+)(@[^\s/?#@]+(?:\/[\w.-]*)?)(?=$|[?#])/;
+
+/** Pulumi does not say which part of a secret text made it one. In a URL whose password is a known secret, the rest up to the query is none. */
+function withPlainParts(whole: string, parts: readonly (string | Referent)[], { variables }: Place): Piece[] {
+  const [, start = "", password = "", end = ""] = URL_WITH_PASSWORD.exec(whole) ?? [];
+  const isKnown =
+    variables.isSecretConfig(password) ||
+    parts.some((part) => typeof part !== "string" && part.secret && part.value.data === password);
+  if (!isKnown || variables.isSecretConfig(whole)) return [...parts];
+  const cuts = [0, start.length, start.length + password.length, start.length + password.length + end.length, Infinity];
+  let offset = 0;
+  return parts.flatMap((part): Piece[] => {
+    const at = offset;
+    offset += typeof part === "string" ? part.length : (part.value.data as string).length;
+    if (typeof part !== "string") return [part];
+    const pieces = cuts.slice(1).map((cut, i) => part.slice(Math.max(0, cuts[i]! - at), Math.max(0, cut - at)));
+    return pieces.flatMap((piece, i): Piece[] => (piece === "" ? [] : [i % 2 === 0 ? { plain: piece } : piece]));
   });
-  const whole: Expression = { kind: "template", parts: written, heredoc: false, passthrough: false, range };
-  return hidden(whole, secret && !place.sensitive && !parts.some(isSecret));
+}
+
+/** In a secret text, each piece that is more than punctuation stays secret, unless it is known to be plain. */
+function template(pieces: readonly Piece[], secret: boolean, place: Place): Expression {
+  const isSecret = (piece: Piece): boolean =>
+    typeof piece === "string" ? secret && /[\p{L}\p{N}]|.{4}/su.test(piece) : "held" in piece && piece.held.secret;
+  const parts = pieces.flatMap((piece) => {
+    if (typeof piece !== "string")
+      return "plain" in piece ? place.variables.withinText(piece.plain) : refer(piece, place);
+    return isSecret(piece) ? place.variables.refer(stringValue(piece), place.label) : place.variables.withinText(piece);
+  });
+  return hidden(joined(parts), secret && !place.sensitive && !pieces.some(isSecret));
 }
 
 function members(value: Value, place: Place): Expression {
@@ -115,8 +137,12 @@ export function expressionOf(value: Value, place: Place): Expression {
   if (value.isNull) return place.type.kind === "dynamic" ? typedNull(value.type) : nothing;
   const referent = place.referents.whole(value, place.certain);
   if (referent) return hidden(refer(referent, place), madePlain(value, referent.held).length > 0 && !place.sensitive);
-  const parts = typeof data === "string" ? place.referents.within(data, secret) : [];
-  if (parts.some((part) => typeof part !== "string")) return template(parts, secret, place);
+  const configured = hasSecret(value) ? undefined : place.variables.fromConfig(value, place.label);
+  if (configured) return configured;
+  const found = typeof data === "string" ? place.referents.within(data, secret) : [];
+  const parts = secret && typeof data === "string" ? withPlainParts(data, found, place) : found;
+  if (parts.some((part) => typeof part !== "string") || (parts.length > 0 && !secret))
+    return template(parts, secret, place);
   // The keys of a secret map are secret too. Those of a list or of the schema's objects are not.
   const isOpen = Array.isArray(data) ? data.length > 0 : place.type.kind === "object";
   if (secret && !isOpen) return place.variables.refer(value, place.label);

@@ -88,7 +88,7 @@ async function readEstate(run: Run, path: string, request: SourceRequest): Promi
   // Only the program says which replacements are made first. `verify` writes no code, so it need not wait for that.
   const plan = recorded ? undefined : await planFor?.(recovered).catch(() => undefined);
   run.signal.throwIfAborted();
-  const hcl = translateStack(recovered, stack.secretConfig, plan?.createFirst ?? new Set());
+  const hcl = translateStack(recovered, stack, plan?.createFirst ?? new Set());
 
   const resources = [...recovered.resources.values()];
   const root: Root<HclCode> = {
@@ -97,7 +97,8 @@ async function readEstate(run: Run, path: string, request: SourceRequest): Promi
     engine: installed.engine.name,
     code: {
       blocks: [versionsBlock(installed.requirements), ...hcl.blocks],
-      variables: hcl.secrets,
+      variables: hcl.variables,
+      valuesFile: `${stack.name.split("/").at(-1)}.auto.tfvars`,
       copies: [],
       assets: recovered.assets,
       providersDir: installed.dir,

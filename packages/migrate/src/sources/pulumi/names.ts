@@ -1,6 +1,6 @@
 import { isIdentifier } from "@iac-interop/hcl/internal";
 import type { CheckpointResource } from "@iac-interop/pulumi-adapter/internal/state";
-import { snakeCase } from "../../engines/terraform/hcl/names.ts";
+import { snakeCase } from "@iac-interop/pulumi-cdktf/internal";
 import { isRoot, nameIn } from "./entries.ts";
 
 /** Takes the first of the names that is free, or else the last with a number. */

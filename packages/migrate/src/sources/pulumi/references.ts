@@ -91,13 +91,15 @@ export interface Referents {
 
 const isWordAt = (text: string, index: number): boolean => /[\p{L}\p{N}]/u.test(text[index] ?? "");
 
-function delimited(text: string, part: string): number {
+/** Where `part` stands in a text with no letter or digit on either side, or -1. */
+export function delimited(text: string, part: string): number {
   let at = text.indexOf(part);
   while (at >= 0 && (isWordAt(text, at - 1) || isWordAt(text, at + part.length))) at = text.indexOf(part, at + 1);
   return at;
 }
 
-export function referentsAmong(resources: readonly RecoveredResource[]): Referents {
+/** With `areNamed`, state says that the argument comes from these resources, so a short value of theirs counts too. */
+export function referentsAmong(resources: readonly RecoveredResource[], areNamed = false): Referents {
   const all = resources.flatMap(referentsOf);
   // Tags and the like repeat from one resource to the next without coming from it.
   const distinct = all.filter(
@@ -105,10 +107,10 @@ export function referentsAmong(resources: readonly RecoveredResource[]): Referen
   );
 
   function within(text: string, secret: boolean): (string | Referent)[] {
-    const inside = distinct.filter(
+    const inside = (areNamed ? all : distinct).filter(
       ({ value: { data }, ...each }) =>
         typeof data === "string" &&
-        data.length >= DISTINCT_LENGTH &&
+        data.length >= (areNamed ? 3 : DISTINCT_LENGTH) &&
         (secret || !each.secret) &&
         delimited(text, data) >= 0,
     );
@@ -129,7 +131,7 @@ export function referentsAmong(resources: readonly RecoveredResource[]): Referen
   function whole(value: Value, certain: boolean): Referent | undefined {
     const secret = hasSecret(value);
     const isLong = lengthOf(value) >= DISTINCT_LENGTH && isPrimitiveType(value.type);
-    const pool = certain ? all : isLong ? distinct : distinct.filter(({ generated }) => generated);
+    const pool = certain || areNamed ? all : isLong ? distinct : distinct.filter(({ generated }) => generated);
     return original(pool.filter((each) => (secret || !each.secret) && equals(each.value, value)));
   }
 

@@ -3,6 +3,8 @@ import { existsSync } from "node:fs";
 import { copyFile, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { makePrivateDir } from "@iac-interop/core-resources";
+import { parseJson, type Value, valueFromJson } from "@iac-interop/core-values";
+import { stringValue } from "@iac-interop/core-values/internal";
 import { type Checkpoint, isWireSecret, readCheckpoint, type Wire } from "@iac-interop/pulumi-adapter/internal/state";
 import { openPulumi, type PulumiCli } from "@iac-interop/pulumi-adapter/state";
 import { readStateFile } from "@iac-interop/tf-bridge/internal";
@@ -29,6 +31,8 @@ export interface PulumiStack extends Entries {
   readonly hash: string;
   /** The stack's secret config, by its key without the namespace. */
   readonly secretConfig: ReadonlyMap<string, string>;
+  /** Its other config. A key has its namespace unless that is the project. */
+  readonly plainConfig: ReadonlyMap<string, Value>;
   readonly notes: readonly Diagnostic[];
   cli(): Promise<PulumiCli>;
   /** The program's dry run, with refresh. */
@@ -72,15 +76,32 @@ async function chooseStack(cli: PulumiCli, given: string | undefined): Promise<{
   return { name, others: names.filter((other) => last(other) !== last(name)) };
 }
 
-async function readSecretConfig(cli: PulumiCli, stack: string, file: string): Promise<Map<string, string>> {
-  if (!existsSync(file)) return new Map();
-  const text = await cli.run(["config", "--json", "--show-secrets", `--stack=${stack}`, `--config-file=${file}`]);
-  const config = JSON.parse(text) as Record<string, { value?: string; secret?: boolean; objectValue?: unknown }>;
-  return new Map(
-    Object.entries(config).flatMap(([key, { value, secret, objectValue }]) =>
-      secret && value && objectValue === undefined ? [[key.slice(key.indexOf(":") + 1), value]] : [],
-    ),
+async function readConfig(
+  cli: PulumiCli,
+  stack: string,
+  file: string,
+  project: string,
+): Promise<Pick<PulumiStack, "secretConfig" | "plainConfig">> {
+  const text = existsSync(file)
+    ? await cli.run(["config", "--json", "--show-secrets", `--stack=${stack}`, `--config-file=${file}`])
+    : "{}";
+  const entries = Object.entries(
+    JSON.parse(text) as Record<string, { value?: string; secret?: boolean; objectValue?: unknown }>,
   );
+  const secrets = entries.flatMap(([key, { value, secret, objectValue }]) =>
+    secret && value && objectValue === undefined ? [[key.slice(key.indexOf(":") + 1), value] as const] : [],
+  );
+  const plain = entries.flatMap(([key, { value = "", secret, objectValue }]) =>
+    secret || /^(pulumi|iac-interop):/.test(key)
+      ? []
+      : [
+          [
+            key.replace(`${project}:`, ""),
+            objectValue === undefined ? stringValue(value) : valueFromJson(parseJson(value)),
+          ] as const,
+        ],
+  );
+  return { secretConfig: new Map(secrets), plainConfig: new Map(plain) };
 }
 
 /** Reads a stack. `path` is a project's folder or a checkpoint. It writes nothing to the project or its backend. */
@@ -127,6 +148,7 @@ export async function readStack(run: Run, path: string, options: SourceRequest):
       version: manifestOf(checkpoint).version?.replace(/^v/, ""),
       hash: hashOf(checkpoint),
       secretConfig: new Map(),
+      plainConfig: new Map(),
       notes: [],
       preview: () => Promise.reject(new Error("A checkpoint alone has no dry run.")),
       // An export is a copy, and an update since then shows only in the backend, if the stack is there.
@@ -151,11 +173,11 @@ export async function readStack(run: Run, path: string, options: SourceRequest):
   run.atEnd(scratch.remove);
   const configFile = join(scratch.path, basename(project.configFile(name)));
   if (existsSync(project.configFile(name))) await copyFile(project.configFile(name), configFile);
-  const [checkpoint, secretConfig] = await Promise.all([
+  const [checkpoint, config] = await Promise.all([
     exported(name),
-    run.engine(readSecretConfig(await cli(), name, configFile)),
+    run.engine(readConfig(await cli(), name, configFile, project.name)),
   ]);
-  run.conceal(secretConfig.values());
+  run.conceal(config.secretConfig.values());
   return {
     ...common,
     ...entriesOf(checkpoint),
@@ -163,7 +185,7 @@ export async function readStack(run: Run, path: string, options: SourceRequest):
     projectName: project.name,
     version: (await cli()).version,
     hash: hashOf(checkpoint),
-    secretConfig,
+    ...config,
     notes:
       others.length > 0
         ? [note("other-deployments", `Only the stack "${name}" was read. The others are: ${others.join(", ")}.`)]

@@ -1,7 +1,7 @@
 import { TERRAFORM_PROVIDER_SOURCE } from "@iac-interop/core-resources/internal";
 import { hasSecret, type Value } from "@iac-interop/core-values";
 import { children, dynamicType } from "@iac-interop/core-values/internal";
-import { type Body, parseExpression } from "@iac-interop/hcl";
+import { type Body, parseExpression, references, rewriteBody } from "@iac-interop/hcl";
 import type { Block } from "@iac-interop/hcl/internal";
 import { attribute, block, bool, text, tuple } from "@iac-interop/hcl/internal/build";
 import { withJsonencode } from "../../engines/terraform/hcl/policies.ts";
@@ -12,17 +12,19 @@ import { some } from "../../text/words.ts";
 import { argumentItems, isLegacy } from "./bodies.ts";
 import { shortUrn } from "./entries.ts";
 import { expressionOf, traversal } from "./expressions.ts";
+import { withLocals } from "./locals.ts";
 import type { Configured, RecoveredProvider, RecoveredResource, RecoveredStack } from "./recovered.ts";
 import { referentsAmong } from "./references.ts";
 import { VERSIONS_FILE } from "./requirements.ts";
-import { sensitiveVariables, type Variables } from "./variables.ts";
+import type { PulumiStack } from "./stack.ts";
+import { type Variables, variablesFor } from "./variables.ts";
 
 /** A stack written as HCL. */
 export interface StackHcl {
   /** Every block but the one that requires the providers. */
   readonly blocks: readonly PlacedBlock[];
-  /** The values of the sensitive variables. */
-  readonly secrets: ReadonlyMap<string, Value>;
+  /** The values of the variables. The sensitive ones are marked. */
+  readonly variables: ReadonlyMap<string, Value>;
   /** By address, the arguments that hold a deployed value where the program computed one. */
   readonly pinned: ReadonlyMap<string, readonly string[]>;
   readonly notes: readonly Diagnostic[];
@@ -35,7 +37,7 @@ interface Written {
   readonly pinned: readonly string[];
 }
 
-const OWN_FILES = [VERSIONS_FILE, "providers.tf", "variables.tf", "outputs.tf"];
+const OWN_FILES = [VERSIONS_FILE, "providers.tf", "variables.tf", "locals.tf", "outputs.tf"];
 
 /** These resources, and all that they depend on. */
 const reachedBy = ({ resources }: RecoveredStack, addresses: Iterable<string>): Set<string> =>
@@ -50,13 +52,31 @@ function writeArguments(owner: Configured, label: string, recovered: RecoveredSt
     const known = origins.get(name);
     // Where state does not tell the properties apart, any dependency may have fed any of them.
     const from = known ?? (entry.propertyDependencies ? [] : needs);
-    const referents = referentsAmong([...from].flatMap((each) => recovered.resources.get(each) ?? []));
-    const used = new Set<string>();
-    const around = { label, legacy, referents, variables, used, certain: known !== undefined };
-    const [first, ...rest] = argumentItems(name, value, schema, around);
+    function write(areNamed: boolean) {
+      const referents = referentsAmong(
+        [...from].flatMap((each) => recovered.resources.get(each) ?? []),
+        areNamed,
+      );
+      const used = new Set<string>();
+      const written = argumentItems(name, value, schema, {
+        label,
+        legacy,
+        referents,
+        variables,
+        used,
+        certain: known !== undefined,
+      });
+      const explained = reachedBy(recovered, used);
+      return { written, used, others: [...(known ?? [])].filter((each) => !explained.has(each)) };
+    }
+    const strict = write(false);
+    const lenient = strict.others.length > 0 ? write(true) : strict;
+    const {
+      written: [first, ...rest],
+      used,
+      others,
+    } = lenient.others.length < strict.others.length ? lenient : strict;
     for (const each of used) all.add(each);
-    const explained = reachedBy(recovered, used);
-    const others = [...(known ?? [])].filter((each) => !explained.has(each));
     if (!first || others.length === 0) return first ? [first, ...rest] : [];
     pinned.push(name);
     const sources = some(others.map((each) => (recovered.resources.has(each) ? each : shortUrn(each))));
@@ -117,10 +137,10 @@ function outputBlocks(recovered: RecoveredStack, variables: Variables, pinned: s
 /** Writes a stack as flat HCL. `createFirst` has the addresses of the resources whose replacement is made first. */
 export function translateStack(
   recovered: RecoveredStack,
-  secretConfig: ReadonlyMap<string, string>,
+  config: Pick<PulumiStack, "secretConfig" | "plainConfig">,
   createFirst: ReadonlySet<string>,
 ): StackHcl {
-  const variables = sensitiveVariables(secretConfig);
+  const variables = variablesFor(config);
   const blocks: PlacedBlock[] = [];
   const place = (file: string, ...added: Block[]): void => void blocks.push(...added.map((block) => ({ file, block })));
   const pinned = new Map<string, readonly string[]>();
@@ -156,7 +176,15 @@ export function translateStack(
   }
   const fixedOutputs: string[] = [];
   place("outputs.tf", ...outputBlocks(recovered, variables, fixedOutputs));
-  place("variables.tf", ...variables.blocks());
+  const used = new Set<string>();
+  for (const {
+    block: { body: own },
+  } of blocks)
+    rewriteBody(own, (node) => {
+      for (const { root, steps } of references(node)) if (root === "var") used.add(String(steps[0]));
+      return node;
+    });
+  place("variables.tf", ...variables.blocks(used));
 
   const notes = [...pinned].flatMap(([address, names]) => {
     const summary = `${address} has the deployed value of ${names.join(", ")} pinned, where the program computed it from other resources. It will not follow them.`;
@@ -164,5 +192,5 @@ export function translateStack(
   });
   const fixed = `These outputs hold their deployed values, since no one resource was found to give them: ${some(fixedOutputs, 20)}.`;
   if (fixedOutputs.length > 0) notes.push(note("pinned-value", fixed));
-  return { blocks, secrets: variables.values, pinned, notes };
+  return { blocks: withLocals(blocks), variables: variables.values, pinned, notes };
 }

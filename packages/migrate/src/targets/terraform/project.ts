@@ -1,8 +1,9 @@
 import { basename, join } from "node:path";
 import type { Value } from "@iac-interop/core-values";
 import { objectValue } from "@iac-interop/core-values/internal";
+import { parseExpression, printBody } from "@iac-interop/hcl";
 import type { Block } from "@iac-interop/hcl/internal";
-import { addressOf, object, text, withArguments } from "@iac-interop/hcl/internal/build";
+import { addressOf, attribute, body, object, text, withArguments } from "@iac-interop/hcl/internal/build";
 import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
 import { copyLockFile } from "../../engines/terraform/copies.ts";
 import { printFiles } from "../../engines/terraform/hcl/arrange.ts";
@@ -44,7 +45,10 @@ export function projectFiles({ code, links, deployment }: Root<HclCode>): Map<st
   });
   const files = printFiles(linked);
   const plain = [...code.variables].filter(([name, { secret }]) => !secret && !deployment.privateVariables.has(name));
-  if (plain.length > 0) files.set(VALUES_FILE, valuesText(plain));
+  const written = printBody(
+    body(plain.map(([name, value]) => attribute(name, parseExpression(jsonText(value).replace(/([$%])\{/g, "$1$1{"))))),
+  );
+  if (plain.length > 0) files.set(code.valuesFile ?? VALUES_FILE, code.valuesFile ? written : valuesText(plain));
   const hidden = [...code.copies.flatMap(({ to, isIgnored }) => (isIgnored ? to : [])), ...secretAssets(code)];
   return files.set(
     ".gitignore",
