@@ -6,7 +6,7 @@ import globals from "globals";
 import tseslint from "typescript-eslint";
 
 /** From the bottom up. A package imports only from the layers before its own. */
-const layers = ["values", "model", "std", "adapter", "join", "command"];
+const layers = ["values", "model", "std", "adapter", "join", "embed", "command"];
 const sdks = ["@pulumi/*", "cdktf", "cdktn", "constructs"];
 const sdkFree = new Set(["values", "model", "std"]);
 
@@ -22,7 +22,7 @@ const migrateLayers = [
   ["text"],
   ["run", "secrets", "checks"],
   ["engines", "record", "report"],
-  ["sources", "targets", "pipeline"],
+  ["sources", "targets", "pipeline", "repository"],
   ["commands"],
   ["cli"],
 ];

@@ -3,85 +3,126 @@ import { Compilation } from "./bind/compilation.ts";
 import { neededProviders } from "./bind/declaration/provider.ts";
 import { configOf } from "./bind/declaration/root-variable.ts";
 import { firmEdges } from "./bind/edges.ts";
-import { WORKSPACE_FILE } from "./bind/expression/reference.ts";
 import { componentNames, COMPONENTS_FILE } from "./bind/module/components.ts";
 import { INDEX } from "./bind/module/placement.ts";
-import { compileRoot } from "./bind/module/root.ts";
 import { LEFT_BEHIND_FILE, MOUNTS_FILE, placeFiles } from "./bind/paths.ts";
+import { bindAlone, bindProgram, type BoundProgram } from "./bind/program.ts";
 import { compileProviderMeta } from "./bind/provider-meta.ts";
-import type { Unit } from "./bind/scope.ts";
+import { MODULE_MANIFEST, type ModuleFacts, moduleManifests, type ModuleRecord } from "./library.ts";
 import { runPasses } from "./passes/index.ts";
 import { commentWriter } from "./print/comments.ts";
 import { printFiles } from "./print/files.ts";
 import { layOut } from "./print/layout.ts";
 import { componentsFile, mountsFile, workspaceFile } from "./print/support-files.ts";
-import { CompileError, type CompileOptions, formatRemark, type Program, remark, type Remark } from "./program.ts";
+import {
+  type CompiledPackage,
+  CompileError,
+  type CompileOptions,
+  type DeployedValues,
+  formatRemark,
+  type Program,
+  remark,
+  type Remark,
+  type StackSettings,
+} from "./program.ts";
 import { sdkFiles } from "./sdk/in-use.ts";
 import type { File } from "./tree/nodes.ts";
 import { symbolsIn } from "./tree/visit.ts";
 
 /** A configuration as the files of a Pulumi program: bind, rewrite, print. It reads and writes nothing, and throws a CompileError. */
 export async function compileProgram(options: CompileOptions): Promise<Program> {
-  const compilation = new Compilation(options);
+  const bound = bindProgram(options);
+  const { compilation } = bound;
   const { configuration } = compilation;
-  const [root, ...modules] = bindProgram(compilation) as [BoundUnit, ...BoundUnit[]];
-  const units = [root, ...modules].map(({ unit }) => unit);
-  const refusals = distinct([...nameClashes(configuration), ...units.flatMap((unit) => unit.refusals)]);
-  if (refusals.length > 0) throw new CompileError(refusals);
+  const { trees, sources, notes, modules } = printed(bound);
 
-  const trees = [root, ...modules].map(({ files, unit }) => runPasses(files, unit.names));
-
-  const { copies, openFolders, mounts } = placeFiles(configuration, options.reads);
+  const { openFolders, mounts } = placeFiles(configuration, options.reads);
   const list = openFolders.length > 0 ? LEFT_BEHIND_FILE : undefined;
-  const first = mounts.size > 0 || list ? [MOUNTS_FILE] : [];
-  const comments = commentWriter(options.holdsSecret);
-  const sources = new Map(trees.flatMap((files) => printFiles(files, comments, { path: INDEX, first })));
-  if (first.length > 0) sources.set(MOUNTS_FILE, mountsFile(mounts, list));
+  const first = mounts.size > 0 || list || compilation.paths.size > 0 ? [MOUNTS_FILE] : [];
+  const entry = { path: INDEX, first };
+  const rootTree = runPasses(bound.root!.files, bound.root!.unit.names);
+  for (const [path, text] of printFiles(rootTree, commentWriter(options.holdsSecret), entry)) sources.set(path, text);
+  if (first.length > 0) sources.set(MOUNTS_FILE, mountsFile(mounts, list, compilation.paths));
   if (componentNames(options).size > 0) sources.set(COMPONENTS_FILE, componentsFile(componentNames(options)));
+  const all = [...rootTree, ...trees];
+  const workspaceKey = symbolsIn(all).has(compilation.workspace) && compilation.configKey("terraform_workspace");
+  if (workspaceKey) sources.set(compilation.workspace.origin!.path, workspaceFile(compilation.workspace, workspaceKey));
 
-  const config = configOf(compilation);
-  config.push(...Array.from(compilation.secrets, ([value, key]) => ({ key, value, secret: true })));
-  if (symbolsIn(trees.flat()).has(compilation.workspace)) {
-    const key = compilation.configKey("terraform_workspace");
-    config.push({ key, value: options.workspace, secret: false });
-    sources.set(WORKSPACE_FILE, workspaceFile(compilation.workspace, key));
+  function settingsOf(deployed: DeployedValues): StackSettings {
+    const config = configOf(compilation, deployed);
+    for (const [value, key] of compilation.secrets) {
+      const isKeys = value === (options.stateEncryption ?? "");
+      config.push({ key, value: isKeys ? (deployed.stateEncryption ?? "") : value, secret: true });
+    }
+    if (workspaceKey) config.push({ key: workspaceKey, value: deployed.workspace, secret: false });
+    return { config, copies: placeFiles(configuration, deployed.reads, mounts).copies };
   }
 
   const meta = compileProviderMeta(compilation);
-  const files = new Map([...sdkFiles(compilation, trees.flat()), ...meta.files]);
+  const files = new Map([...sdkFiles(compilation, all), ...meta.files, ...manifestFiles(compilation, modules)]);
   if (list) files.set(list, "");
   for (const [path, text] of sources) files.set(path, await layOut(text));
   return {
+    ...settingsOf(options),
+    settingsOf,
     files,
-    copies,
+    modules,
     openFolders,
-    config,
     secretVariables: [...configuration.root.variables.keys()].filter(
-      (name) => root.unit.symbols.get(`var.${name}`)!.secret,
+      (name) => bound.root!.unit.symbols.get(`var.${name}`)!.secret,
     ),
     impliedProviders: [...neededProviders(configuration.root)],
     firmEdges: firmEdges(configuration.root),
-    notes: distinct([...units.flatMap((unit) => unit.notes), ...meta.notes]),
+    notes: distinct([...notes, ...meta.notes]),
   };
 }
 
-interface BoundUnit {
-  readonly unit: Unit;
-  readonly files: readonly File[];
+/**
+ * The files of the one module that the root calls, with no program around them. It takes Outputs from any caller.
+ * With `options.renewed` it takes what the callers of the version that it replaces pass, and has that version's names.
+ */
+export async function compilePackage(options: CompileOptions): Promise<CompiledPackage> {
+  const bound = bindAlone(options, options.renewed?.[0]?.facts);
+  const { compilation } = bound;
+  const { trees, sources, notes, modules } = printed(bound);
+  if (symbolsIn(trees).has(compilation.workspace))
+    sources.set(compilation.workspace.origin!.path, workspaceFile(compilation.workspace, "terraform_workspace"));
+  const files = new Map([...sdkFiles(compilation, trees), ...manifestFiles(compilation, modules)]);
+  for (const [path, text] of sources) files.set(path, await layOut(text));
+  const [call] = compilation.configuration.root.calls.values();
+  const secrets = Array.from(compilation.secrets.values());
+  return { files, modules, secrets, providers: [...neededProviders(call!.module)], notes: distinct(notes) };
 }
 
-/** The root, and then each module. Binding repeats until what the modules' callers pass has stopped growing. */
-function bindProgram(compilation: Compilation): BoundUnit[] {
-  const signatures = [...compilation.interfaces.values()];
-  let root;
-  do {
-    // A module that calls none is bound again only when its own facts grow.
-    for (const signature of signatures) if (signature.module.calls.size > 0) signature.forget();
-    compilation.changed = false;
-    root = compileRoot(compilation);
-  } while (compilation.changed);
-  return [root, ...signatures.map((each) => each.compiled()).map(({ unit, file }) => ({ unit, files: [file] }))];
+/** By key, what a configuration needs of each module that has no file yet, together with `options.library.wanted`. */
+export function wantedModules(options: CompileOptions): Map<string, ModuleFacts> {
+  const records = [...bindProgram(options).modules.keys()].flatMap((each) => (each.written ? [] : each.record()));
+  return new Map([...(options.library?.wanted ?? []), ...records.map(({ key, facts }) => [key, facts] as const)]);
 }
+
+/** Refuses what could not be bound, and gives the text of each module that has no file yet. */
+function printed({ compilation, root, modules }: BoundProgram) {
+  const { configuration, options } = compilation;
+  const units = [...(root ? [root] : []), ...modules.values()].map(({ unit }) => unit);
+  const refusals = distinct([...nameClashes(configuration), ...units.flatMap((unit) => unit.refusals)]);
+  if (refusals.length > 0) throw new CompileError(refusals);
+
+  const [trees, sources] = [new Array<File>(), new Map<string, string>()];
+  for (const [{ written, identity }, { files, unit }] of modules) {
+    const tree = written ? files : runPasses(files, unit.names);
+    trees.push(...tree);
+    if (written) continue;
+    for (const [path, text] of printFiles(tree, commentWriter(options.holdsSecret)))
+      sources.set(path, identity.owner ? `${DEPENDENCY_HEADER}\n${text}` : text);
+  }
+  const records = [...modules.keys()].flatMap((each) => (each.written ? [] : each.record()));
+  return { trees, sources, notes: units.flatMap((unit) => unit.notes), modules: records };
+}
+
+const DEPENDENCY_HEADER = `// Generated from the module that ${MODULE_MANIFEST} names. \`iac-interop upgrade\` writes it again, so do not edit it.`;
+
+const manifestFiles = (compilation: Compilation, modules: readonly ModuleRecord[]): [string, string][] =>
+  Array.from(moduleManifests(modules), ([path, text]) => [compilation.placed(path), text]);
 
 function distinct(remarks: readonly Remark[]): Remark[] {
   const place = ({ range }: Remark): string => range?.file ?? "";

@@ -1,10 +1,11 @@
 import type { ProviderSchemas } from "@iac-interop/core-resources/internal";
-import type { Value } from "@iac-interop/core-values";
+import type { Type, Value } from "@iac-interop/core-values";
 import type { Configuration } from "@iac-interop/hcl";
 import type { Range } from "@iac-interop/hcl/internal";
 import type { PulumiPlugin } from "@iac-interop/pulumi-adapter/internal/state";
 import type { ReferencedStack } from "./bind/declaration/remote-state.ts";
 import type { Grouping } from "./bind/module/components.ts";
+import type { ModuleLibrary, ModuleRecord } from "./library.ts";
 import type { Defaults } from "./sdk/official.ts";
 
 export interface ProgramProvider {
@@ -33,6 +34,24 @@ export interface CompileOptions {
   readonly reads: readonly string[];
   /** By the address of a `terraform_remote_state` in the root, the stack that its state becomes. */
   readonly stackReferences?: ReadonlyMap<string, ReferencedStack> | undefined;
+  /** By the address of a `terraform_remote_state` in the root that reads another root of the estate, its outputs' types. */
+  readonly linkTypes?: ReadonlyMap<string, ReadonlyMap<string, Type>> | undefined;
+  /** The modules that this program shares with others. */
+  readonly library?: ModuleLibrary | undefined;
+  /** By the folder of a registry module, the version that is installed. */
+  readonly moduleVersions?: ReadonlyMap<string, string> | undefined;
+  /** For `compilePackage`: the modules of the version that the new one replaces, the one that is called first. */
+  readonly renewed?: readonly ModuleRecord[] | undefined;
+  /** For `compilePackage`: the module's name and its function's, and each path of its own with the folder that has those files. */
+  readonly package?:
+    | {
+        readonly name: string;
+        readonly symbol?: string | undefined;
+        readonly mounts: readonly (readonly [string, string])[];
+      }
+    | undefined;
+  /** The root variables that the running program gives, which may hold Outputs at any depth. */
+  readonly inputs?: ReadonlySet<string> | undefined;
   /** By the address of a managed resource or a module call in the root, the components that it goes under. */
   readonly grouping?: ReadonlyMap<string, Grouping> | undefined;
   /** By provider type, the plugin of Pulumi's own that runs it. The others run on our host. */
@@ -53,16 +72,19 @@ export interface Remark {
   readonly range: Range | undefined;
 }
 
-export interface Program {
-  /** By path in the new project: `index.ts`, the other sources, and `sdks/`. */
-  readonly files: ReadonlyMap<string, string>;
+/** What differs between the deployments of one configuration. */
+export type DeployedValues = Pick<
+  CompileOptions,
+  "variables" | "holdsSecret" | "workspace" | "reads" | "stateEncryption"
+>;
+
+/** What one stack needs beside the program. */
+export interface StackSettings {
   /**
    * For each of `reads`, and each path that the source names, where the program looks for it. With `only`, the path is
    * a folder from which variables pick a file, and only the paths in it that match can be meant.
    */
   readonly copies: readonly { readonly from: string; readonly to: string; readonly only?: RegExp }[];
-  /** The source's folders in which the code does not tell which files it reads. `left-behind.txt` is for those that are not copied. */
-  readonly openFolders: readonly string[];
   /** The stack's config, in the project's namespace unless a key names another. Each value is the exact text to set. */
   readonly config: readonly {
     readonly key: string;
@@ -71,6 +93,18 @@ export interface Program {
     /** The text is JSON that Pulumi can store as structured config, and give back unchanged. */
     readonly isStructured?: boolean;
   }[];
+}
+
+/** It has the settings of the deployment that it was compiled from. */
+export interface Program extends StackSettings {
+  /** By path from the new project: `index.ts`, the other sources, and `sdks/`. */
+  readonly files: ReadonlyMap<string, string>;
+  /** The modules that have their file among these. */
+  readonly modules: readonly ModuleRecord[];
+  /** The source's folders in which the code does not tell which files it reads. `left-behind.txt` is for those that are not copied. */
+  readonly openFolders: readonly string[];
+  /** The settings for another deployment of the same configuration. */
+  settingsOf(deployed: DeployedValues): StackSettings;
   /** The root variables that the program reads as secrets. */
   readonly secretVariables: readonly string[];
   /** Providers that have no block, by type. The program makes one of each at the root, named by its type. */
@@ -82,6 +116,14 @@ export interface Program {
    */
   readonly firmEdges: ReadonlyMap<string, ReadonlySet<string>>;
   readonly notes: readonly Remark[];
+}
+
+/** A module that was compiled alone. */
+export interface CompiledPackage extends Pick<Program, "files" | "modules" | "notes"> {
+  /** The provider configurations that it needs from its caller, such as `aws` or `aws.west`. */
+  readonly providers: readonly string[];
+  /** The config keys from which it reads the secrets that its code held. */
+  readonly secrets: readonly string[];
 }
 
 export function remark(range: Range, code: string, summary: string, advice?: string): Remark {

@@ -12,5 +12,7 @@ export type { Schemas } from "./config/source-files.ts";
 export type { Rewriter } from "./syntax/rewrite.ts";
 export { isIdentifier, noComments } from "./syntax/scanner.ts";
 export { inConditions, referencesIn } from "./deployed/graph.ts";
+export { configFileNames, readFolder } from "./config/source-files.ts";
+export { Problems } from "./syntax/error.ts";
 export { variableType } from "./config/type-constraint.ts";
 export { withoutEphemerals } from "./deployed/ephemerals.ts";

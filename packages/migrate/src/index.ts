@@ -1,5 +1,7 @@
+export { addCdktf, addModule, addProvider, type AddOptions, type AddResult } from "./commands/add.ts";
 export { convert, type ConvertOptions, type ConvertResult } from "./commands/convert.ts";
 export { inspect, type InspectOptions } from "./commands/inspect.ts";
+export { discover, type DiscoverOptions, type Discovery } from "./commands/repository.ts";
 export { migrate } from "./commands/migrate.ts";
 export { addSdk, type SdkOptions, type SdkResult } from "./commands/sdk.ts";
 export { retire, rollback } from "./commands/switch.ts";

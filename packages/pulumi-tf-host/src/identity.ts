@@ -13,6 +13,8 @@ export interface HostedProviderId {
   readonly version: string;
   /** The version of Pulumi's `terraform-provider` plugin, if that runs it in place of our host. */
   readonly bridge?: string | undefined;
+  /** It is false for a provider that has no attribute to set, which a program then need not declare. */
+  readonly needsSettings?: boolean;
 }
 
 const PARAMETER_FORMAT = 1;

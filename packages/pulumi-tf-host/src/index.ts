@@ -1,6 +1,8 @@
+/// <reference lib="es2023" preserve="true" />
 // For programs.
 export { known, stackOutput } from "@iac-interop/pulumi-adapter";
 export { attributes } from "@iac-interop/pulumi-adapter/internal/program";
+export { mirrorOutputs } from "./mirror/program.ts";
 export { Module } from "./program/module.ts";
 export { instanceName } from "./state/names.ts";
 

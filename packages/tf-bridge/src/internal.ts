@@ -21,7 +21,7 @@ export type { PackageOptions } from "./serve/package.ts";
 export type { Engine, EngineName } from "./cli/engine.ts";
 export type { PlannedAction, PlannedChange } from "./cli/plan.ts";
 export type { PlanOptions, ProjectOptions } from "./cli/project.ts";
-export { readRemoteOutputs } from "./cli/remote-state.ts";
+export { readRemoteOutputs, withBackend } from "./cli/remote-state.ts";
 export { withInstalledProvider, type InstalledProvider } from "./cli/install-provider.ts";
 export { readStateFile } from "./state/file.ts";
 

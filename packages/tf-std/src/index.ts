@@ -1,7 +1,7 @@
 export * from "./functions.ts";
 export { attempt as try, can } from "./attempt.ts";
 export { elements, entries, get, group, mapValues, object, sequence } from "./collections.ts";
-export { leftBehind, mount } from "./mounts.ts";
+export { definePath, leftBehind, pathOf, mount } from "./mounts.ts";
 export {
   add,
   bool,

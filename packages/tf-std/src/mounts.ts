@@ -12,9 +12,24 @@ const absent = new Map<string, Set<string> | "file">();
 /** The paths outside the source that the migration looked at. It is undefined where no variable gives a whole path. */
 let surveyed: string[] | undefined;
 
-/** Makes the file functions find what is under `path` in `folder` instead. Both start at the working directory. */
+/** Makes the file functions find what is under `path` in `folder` instead. Both start at the working directory. A later mount wins. */
 export function mount(path: string, folder: string): void {
-  mounts.push({ path, folder });
+  if (!mounts.some((each) => each.path === path && each.folder === folder)) mounts.unshift({ path, folder });
+}
+
+const paths = new Map<string, string>();
+
+/** Gives a module that several projects share the text that its `path.module` or `path.cwd` has in this one. */
+export function definePath(name: string, text: string): void {
+  paths.set(name, text);
+}
+
+export function pathOf(name: string): string {
+  if (paths.has(name)) return paths.get(name)!;
+  throw new ValueError(
+    "limit",
+    `a shared module needs a path; call tf.definePath(${JSON.stringify(name)}, PATH) first`,
+  );
 }
 
 /**

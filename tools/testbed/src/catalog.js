@@ -39,6 +39,7 @@ const depotBuild = readdirSync(depotSource)
 export const catalog = {
   opentofu: fromConda("OpenTofu", "opentofu", versions.opentofu, 150),
   terraform: fromConda("Terraform", "terraform", versions.terraform, 150),
+  terragrunt: fromConda("Terragrunt", "terragrunt", versions.terragrunt, 100),
   aws: provider("aws", 1400),
   random: provider("random"),
   tls: provider("tls"),

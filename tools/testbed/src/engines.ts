@@ -51,11 +51,13 @@ const SHARED_NPM = fileURLToPath(new URL("../shared-npm", import.meta.url));
  */
 export function engineEnv(): Record<string, string> {
   const inherited = Object.entries(process.env).filter(
-    (entry): entry is [string, string] => entry[1] !== undefined && !/^(AWS_|TF_|TOFU_|PULUMI_)/.test(entry[0]),
+    (entry): entry is [string, string] =>
+      entry[1] !== undefined && !/^(AWS_|TF_|TG_|TERRAGRUNT_|TOFU_|PULUMI_)/.test(entry[0]),
   );
   const folders = [
     engineFolder("opentofu"),
     ...(isNamed("terraform") ? [engineFolder("terraform")] : []),
+    ...(isNamed("terragrunt") ? [engineFolder("terragrunt")] : []),
     // Where this was not built, a recent one is on PATH.
     ...(isNamed("pulumi") ? [folderOf("pulumi")] : []),
   ];

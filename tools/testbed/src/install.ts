@@ -71,6 +71,7 @@ const RECIPES: Record<EngineName, Recipe> = {
   ...(Object.fromEntries(providers.map((name) => [name, provider(name)])) as Record<ProviderName, Recipe>),
   opentofu: conda(`opentofu=${versions.opentofu}`),
   terraform: conda(`terraform=${versions.terraform}`),
+  terragrunt: conda("--no-deps", `terragrunt=${versions.terragrunt}`),
   "older-random": conda("--no-deps", `terraform-provider-random=${olderRandomVersion}`),
   node20: conda("nodejs=20"),
   node24: conda("nodejs=24"),

@@ -16,9 +16,13 @@ import plugin from "@pulumi/pulumi/proto/plugin_pb.js";
 const ALREADY_REPORTED = 32;
 
 const programs = new Set<ChildProcess>();
-let engineAddress = "";
+/** Several engines can be attached at once. Each has a connection of its own, by whose peer its address is found. */
+const engines = new Map<string, string>();
 
-function startProgram(request: language.RunRequest): ChildProcess & { stdout: Readable; stderr: Readable } {
+function startProgram(
+  request: language.RunRequest,
+  engineAddress: string,
+): ChildProcess & { stdout: Readable; stderr: Readable } {
   const info = request.getInfo();
   if (!info) throw new Error("the engine sent no program");
   const options = info.getOptions()?.toJavaScript() ?? {};
@@ -58,7 +62,8 @@ async function forward(stream: Readable, client: engineRpc.EngineClient): Promis
 }
 
 async function run(call: grpc.ServerUnaryCall<language.RunRequest, unknown>): Promise<language.RunResponse> {
-  const program = startProgram(call.request);
+  const engineAddress = engines.get(call.getPeer())!;
+  const program = startProgram(call.request, engineAddress);
   const client = new engineRpc.EngineClient(engineAddress, grpc.credentials.createInsecure(), {
     "grpc.enable_http_proxy": 0,
   });
@@ -82,7 +87,7 @@ async function run(call: grpc.ServerUnaryCall<language.RunRequest, unknown>): Pr
 const server = new grpc.Server();
 server.addService(languageRpc.LanguageRuntimeService, {
   handshake(call, done) {
-    engineAddress = call.request.getEngineAddress();
+    engines.set(call.getPeer(), call.request.getEngineAddress());
     done(null, new language.LanguageHandshakeResponse());
   },
   getPluginInfo: (_, done) => done(null, new plugin.PluginInfo()),

@@ -5,6 +5,7 @@ import { join } from "node:path";
 export const versions = {
   opentofu: "1.11.5",
   terraform: "1.15.5",
+  terragrunt: "1.0.6",
   pulumi: "3.280.0",
   /** The library from which Pulumi's `terraform-provider` plugin is built. */
   bridge: "3.133.0",

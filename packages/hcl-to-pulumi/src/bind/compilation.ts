@@ -2,20 +2,29 @@ import { hasDynamicType } from "@iac-interop/core-values/internal";
 import type { Configuration } from "@iac-interop/hcl";
 import type { Declaration, Module } from "@iac-interop/hcl/internal";
 import { type PackageLayout, pluginLayout, type PulumiPlugin } from "@iac-interop/pulumi-adapter/internal/state";
+import { EMPTY_LIBRARY, type ModuleFacts, type ModuleRecord } from "../library.ts";
 import type { CompileOptions } from "../program.ts";
 import * as js from "../tree/build.ts";
 import { camel, Names } from "../tree/names.ts";
 import type { Origin, Ref, Sym } from "../tree/nodes.ts";
 import type { Code } from "./code.ts";
 import { providerType } from "./declaration/installed.ts";
-import { declarationOf, referencesOf } from "./declaration/references.ts";
+import {
+  addressOfDeclaration,
+  declarationOf,
+  declarationsOf,
+  deployedBehind,
+  referencesOf,
+} from "./declaration/references.ts";
 import { isRemoteState } from "./declaration/remote-state.ts";
 import { replacementOrders, type ReplacementOrders } from "./declaration/replacement-order.ts";
 import { WORKSPACE_FILE } from "./expression/reference.ts";
 import { COMPONENTS_FILE } from "./module/components.ts";
+import { identitiesOf, type ModuleIdentity } from "./module/identity.ts";
 import { ModuleInterface } from "./module/module-interface.ts";
 import { withoutProxyBlocks } from "./proxy-blocks.ts";
-import { STRING, timed } from "./shape/shape.ts";
+import type { Unit } from "./scope.ts";
+import { type Shape, STRING, timed } from "./shape/shape.ts";
 import { type Usage, usageOf } from "./usage.ts";
 
 /**
@@ -33,6 +42,16 @@ export class Compilation {
   readonly names = new Names();
   /** The types of the providers that the program uses, each of which gets a generated package. */
   readonly packages: readonly string[];
+  readonly isShared: boolean;
+  /** Each module but the root, with its file if it has one, and what other compilations have found of it. */
+  readonly known = new Map<
+    Module,
+    { identity: ModuleIdentity; written?: ModuleRecord | undefined; facts?: ModuleFacts | undefined }
+  >();
+  /** The types of the providers that have a configuration which takes a value from a resource. */
+  readonly lateProviders: ReadonlySet<string>;
+  /** What `rootPath` has named. */
+  readonly paths = new Map<string, string>();
   readonly interfaces = new Map<Module, ModuleInterface>();
   /** The declarations whose values must carry their exact types. */
   readonly exact = new Set<Declaration>();
@@ -42,12 +61,26 @@ export class Compilation {
   /** Whether a fact has grown since this was last cleared. */
   changed = false;
 
-  constructor(options: CompileOptions) {
+  /** `outgrown` are the files of the library that this program cannot call. */
+  constructor(options: CompileOptions, outgrown: ReadonlySet<ModuleRecord> = new Set()) {
+    const { written, wanted, isShared } = options.library ?? EMPTY_LIBRARY;
     this.options = options;
+    this.isShared = isShared;
     this.configuration = withoutProxyBlocks(options.configuration);
-    this.orders = replacementOrders(this.configuration);
+    for (const [module, identity] of identitiesOf(this.configuration, options)) {
+      const own = written.find((each) => each.key === identity.key && !outgrown.has(each));
+      this.known.set(module, { identity, written: own, facts: own?.facts ?? wanted.get(identity.key) });
+    }
+    this.orders = replacementOrders(this.configuration, (module) => this.known.get(module)?.facts?.createFirst);
     this.usage = usageOf(this.configuration, options.providers);
-    this.workspace = this.#import("workspace", { path: WORKSPACE_FILE, form: "named" }, "terraformWorkspace").symbol;
+    this.lateProviders = new Set([
+      ...lateProvidersOf(this.configuration),
+      ...[...this.known.values()].flatMap(({ facts }) => facts?.lateProviders ?? []),
+    ]);
+    const isBesideModules = isShared || options.package;
+    const workspaceFile = isBesideModules ? this.placed(`modules/terraform-${WORKSPACE_FILE}`) : WORKSPACE_FILE;
+    this.workspace = this.#import("workspace", { path: workspaceFile, form: "named" }, "terraformWorkspace").symbol;
+    for (const record of written) this.writtenSymbol(record);
     if (options.grouping) this.components();
     const named = this.configuration.modules.flatMap((module) =>
       [
@@ -67,6 +100,33 @@ export class Compilation {
     for (const type of this.packages) this.generated(type);
     for (const module of this.configuration.modules.slice(1))
       this.interfaces.set(module, new ModuleInterface(this, module));
+    for (const [module, { facts }] of this.known)
+      for (const declaration of declarationsOf(module))
+        if (facts?.exact.includes(addressOfDeclaration(declaration))) this.requireExact(module, declaration);
+  }
+
+  /** The path from the project to a file in `modules/` or `sdks/`. */
+  placed(path: string): string {
+    return this.isShared ? `../${path}` : path;
+  }
+
+  /** The function of a module that has its file. No other module gets its name. */
+  writtenSymbol({ path, symbol }: ModuleRecord): Sym {
+    return this.#import(`module ${path}`, { path: this.placed(path), form: "named" }, symbol).symbol;
+  }
+
+  /** A path that starts from the root. In a module that several roots share, each project gives it under `name`. */
+  rootPath({ module }: Unit, name: string, text: string): Code {
+    const known = this.known.get(module);
+    if (!known || !this.isShared || (known.identity.owner && text === module.dir))
+      return { node: js.literal(text), shape: { ...STRING, literal: true } as Shape, literal: text, total: true };
+    this.paths.set(name, text);
+    return { node: js.helper("pathOf", js.literal(name)), shape: STRING, total: true };
+  }
+
+  /** A project in a workspace maps this alias to the version that it has locked. */
+  #sdkPath(type: string): string {
+    return this.isShared ? `#sdks/${type}` : `sdks/${type}/index.ts`;
   }
 
   #import(owner: string, origin: Origin, ...candidates: string[]): Ref {
@@ -82,13 +142,13 @@ export class Compilation {
   sdk(type: string): Ref {
     const official = this.official(type);
     const name = official?.mapping.package ?? type;
-    const origin = { path: official?.npm ?? `sdks/${type}/index.ts`, form: "namespace" } as const;
+    const origin = { path: official?.npm ?? this.#sdkPath(type), form: "namespace" } as const;
     return this.#import(`sdk ${type}`, origin, camel(name), camel(name, "sdk"));
   }
 
   /** The namespace of what is generated under `sdks/`, which is another one only beside an official package. */
   generated(type: string): Ref {
-    const origin = { path: `sdks/${type}/index.ts`, form: "namespace" } as const;
+    const origin = { path: this.#sdkPath(type), form: "namespace" } as const;
     return this.official(type)
       ? this.#import(`generated ${type}`, origin, camel(this.sdk(type).symbol.name, "exact"))
       : this.sdk(type);
@@ -147,4 +207,12 @@ export class Compilation {
       }
     }
   }
+}
+
+function lateProvidersOf({ modules }: Configuration): string[] {
+  return modules.flatMap((module) =>
+    [...module.providers.values()].flatMap((block) =>
+      deployedBehind(module, referencesOf(block)).length > 0 ? providerType(module, block.name) : [],
+    ),
+  );
 }

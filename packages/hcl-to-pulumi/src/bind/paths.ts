@@ -98,13 +98,15 @@ export function writtenPaths({ modules }: Configuration): string[] {
 export function placeFiles(
   configuration: Configuration,
   reads: readonly string[],
+  /** The mounts of a program that has been written. */
+  earlier: ReadonlyMap<string, string> = new Map(),
 ): Pick<Program, "copies" | "openFolders"> & { mounts: ReadonlyMap<string, string> } {
   const { named: written, open } = namedPaths(configuration);
   const all: Named[] = [...reads.map((path) => ({ from: posix.normalize(path) })), ...written];
   const paths = [...new Map(all.map((each) => [`${each.from}\0${each.only}`, each])).values()]
     .filter(({ from }) => !/^([/~]|[A-Za-z]:)/.test(from))
     .sort((a, b) => (a.from < b.from ? -1 : 1));
-  const mounts = new Map<string, string>();
+  const mounts = new Map(earlier);
   const copies = paths.map((named) => {
     const { from } = named;
     const [prefix] = FOREIGN.exec(from) ?? [];

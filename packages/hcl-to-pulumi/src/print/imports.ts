@@ -3,10 +3,17 @@ import type { Origin, Sym } from "../tree/nodes.ts";
 import { quote } from "./text.ts";
 
 /** Libraries come first, then generated packages, then modules. Any other file is last. */
-const ORDER = [/^@pulumi\/pulumi$/, /^@iac-interop\//, /^components\.ts$/, /^@|^sdks\//, /^modules\//, /^/];
+const ORDER = [
+  /^@pulumi\/pulumi$/,
+  /^@iac-interop\//,
+  /^components\.ts$/,
+  /^[@#]|^sdks\/(?!modules\/)/,
+  /^(\.\.\/)?(sdks\/)?modules\//,
+  /^/,
+];
 
 export function importLine(names: string, from: string, target: string): string {
-  const path = posix.relative(posix.dirname(from), target);
+  const path = posix.relative(posix.join("/project", from, ".."), posix.join("/project", target));
   const specifier = !target.endsWith(".ts") ? target : path.startsWith(".") ? path : `./${path}`;
   return `import ${names && `${names} from `}${quote(specifier)};\n`;
 }

@@ -19,15 +19,21 @@ export function componentsFile(constants: ReadonlyMap<string, string>): string {
   return `import { Module } from "@iac-interop/pulumi-tf-host";\n\n${lines.join("")}`;
 }
 
-/** `mounts` has the new folder of each foreign prefix. `list` names the file of what was not copied, if there is one. */
-export function mountsFile(mounts: ReadonlyMap<string, string>, list: string | undefined): string {
+/** `mounts` has the new folder of each foreign prefix. `list` names the file of what was not copied, if there is one. `paths` are for `tf.pathOf`. */
+export function mountsFile(
+  mounts: ReadonlyMap<string, string>,
+  list: string | undefined,
+  paths: ReadonlyMap<string, string>,
+): string {
   const moved =
     "// Paths keep the text that they had in Terraform. These say where the files that were outside the project are now.\n";
   const lines = Array.from(mounts, ([prefix, folder]) => `tf.mount(${quote(prefix)}, ${quote(folder)});\n`);
+  const places = Array.from(paths, ([name, text]) => `tf.definePath(${quote(name)}, ${quote(text)});\n`);
   const left = "// Variables decide which file is read. The program fails if it reads one that stayed in the source.\n";
   return [
     'import { tf } from "@iac-interop/pulumi-tf-host/tf";\n',
     ...(lines.length > 0 ? [moved + lines.join("")] : []),
+    ...(places.length > 0 ? [`// The paths that the shared modules had in this root.\n${places.join("")}`] : []),
     ...(list ? [`${left}tf.leftBehind(${quote(list)});\n`] : []),
   ].join("\n");
 }

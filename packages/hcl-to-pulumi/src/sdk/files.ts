@@ -41,8 +41,13 @@ const summary = (block: Block, title: string): string =>
 const definition = (type: string): string =>
   `const definition: host.HostedType = { provider: providerId, type: ${JSON.stringify(type)}, shape };`;
 
+/** A provider that has nothing to set but a proxy cannot reach a wrong account or region when it is left empty. */
+export const needsSettings = ({ attributes, blocks }: Block): boolean =>
+  attributes.size > 0 || [...blocks.keys()].some((name) => name !== "proxy");
+
 export function providerFile(pkg: string, id: Readonly<Record<string, string | undefined>>, block: Block): string {
   const fields = Object.entries(id).flatMap(([key, text]) => (text ? `${key}: ${JSON.stringify(text)}` : []));
+  if (!needsSettings(block)) fields.push("needsSettings: false");
   const mapping = providerMapping(pkg, block);
   const interfaces = interfacesFor("Provider", "Provider", "ProviderArgs");
   const args = members(mapping, block, "args", interfaces);

@@ -81,6 +81,8 @@ export interface Variable extends Declared<"variable"> {
   readonly ephemeral: boolean;
   readonly nullable: boolean;
   readonly validations: readonly Condition[];
+  /** For a root variable that a tool around Terraform computes from other states, that computation. No file declares it. */
+  readonly supplied?: Expression | undefined;
 }
 
 export interface Local extends Declared<"local"> {

@@ -1,10 +1,12 @@
 import { createRequire } from "node:module";
 import { createInterface } from "node:readline/promises";
-import { Command, CommanderError, Option } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import type { AddResult } from "../commands/add.ts";
 import type { InspectOptions } from "../commands/inspect.ts";
 import type { MigrateOptions, RunOptions, VariableFlag } from "../model/options.ts";
 import type { Report } from "../model/report.ts";
-import { conversionText, inspectionText, summaryText } from "../report/text.ts";
+import { repositoryMarkdown } from "../report/repository.ts";
+import { conversionText, discoveryText, inspectionText, summaryText } from "../report/text.ts";
 import { colorsFor } from "../text/colors.ts";
 
 const [DONE, REFUSED, NOT_VERIFIED] = [0, 1, 2];
@@ -17,7 +19,9 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"] as const) {
   process.on(signal, () => {
     const isSwitch = ["retire", "rollback"].includes(program.args[0] ?? "");
     if (!interrupt.signal.aborted) console.error(isSwitch ? "Stopping" : "Stopping, and undoing what was written");
-    const state = isSwitch ? "Run the same command again to finish." : "The source and the target are as they were.";
+    const state = isSwitch
+      ? "Run the same command again to finish."
+      : "What had not finished was undone, and the source is as it was.";
     interrupt.abort(new Error(`Interrupted. ${state}`));
   });
 }
@@ -31,7 +35,12 @@ function conclude(report: Report, flags: { json?: boolean; strict?: boolean }): 
   const { strict = false } = flags;
   if (!flags.json) console.error();
   console.log(flags.json ? json(report) : summaryText(report, strict));
-  process.exitCode = report.checks.some(({ ok }) => !ok) || (strict && report.notes.length > 0) ? NOT_VERIFIED : DONE;
+  const isDoubtful = report.checks.some(({ ok }) => !ok) || (strict && report.notes.length > 0);
+  process.exitCode = report.stacks?.some(({ status }) => status === "failed")
+    ? REFUSED
+    : isDoubtful
+      ? NOT_VERIFIED
+      : DONE;
 }
 
 const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
@@ -62,11 +71,44 @@ const sourceFlag = [
   "from Pulumi: the Terraform provider for a package; may be repeated",
   (text: string) => providerSources.push(text),
 ] as const;
+const onlyFlag = [
+  "--only <root[/stack]>",
+  "only this part of a repository, or this stack of a cdktf app; may be repeated",
+  (one: string, all: string[] = []) => [...all, one],
+] as const;
+const estateFlag = [
+  "--estate <file>",
+  "the estate file of a repository (default: discover, if nothing must be guessed)",
+] as const;
+const parallelFlag = [
+  "--parallel <count>",
+  "how many stacks of a repository at once (default: the processors, up to 8)",
+  (text: string): number => {
+    if (/^[1-9]\d*$/.test(text)) return Number(text);
+    throw new InvalidArgumentError("It must be a whole number, 1 or more.");
+  },
+] as const;
+
+program
+  .command("discover")
+  .description("find a repository's roots, their environments and their links; it reads files, and reaches no backend")
+  .argument("<dir>", "the repository's folder")
+  .option("--out <file>", "the estate file to write (default: print it)")
+  .option(...jsonFlag)
+  .action(async (dir: string, flags: { out?: string; json?: boolean }) => {
+    const found = await (await commands()).discover({ ...run, dir, out: flags.out });
+    if (flags.json) return console.log(json(found));
+    if (!flags.out) console.log(found.text);
+    console[flags.out ? "log" : "error"](discoveryText(found, dir, flags.out));
+  });
 
 program
   .command("inspect")
   .description("list what is deployed, which values are secret, and what would stop a migration")
-  .argument("<path>", "a state file, a Pulumi checkpoint, or a project's folder")
+  .argument("<path>", "a state file, a Pulumi checkpoint, a project's folder, or a repository")
+  .option(...estateFlag)
+  .option(...onlyFlag)
+  .option(...parallelFlag)
   .option("--stack <name>", "the Pulumi stack (default: dev)")
   .option("--backend <url>", "where Pulumi keeps the state (default: your login)")
   .addOption(providersFlag())
@@ -75,7 +117,7 @@ program
   .option(...jsonFlag)
   .action(async (path: string, flags: Pick<InspectOptions, "stack" | "backend" | "providers"> & { json?: boolean }) => {
     const report = await (await commands()).inspect({ ...flags, ...run, path, mappings, providerSources });
-    console.log(flags.json ? json(report) : inspectionText(report));
+    console.log(flags.json ? json(report) : report.stacks ? repositoryMarkdown(report) : inspectionText(report));
   });
 
 // The two kinds of flag share one list, because a later one wins whichever kind it is.
@@ -86,7 +128,7 @@ program
   .description(
     "turn a deployed Terraform, OpenTofu, cdktf or Pulumi project into one of another tool, move its state, and verify it",
   )
-  .argument("<dir>", "the project's folder, which is never written to")
+  .argument("<dir>", "the folder of the project or the repository, which is never written to")
   .addOption(
     new Option("--to <tool>", "the target; terraform is for a cdktf app or a Pulumi stack")
       .choices(["pulumi", "terraform"])
@@ -102,11 +144,9 @@ program
   )
   .option("--workspace <name>", "the workspace to move (default: the selected one)")
   .option("--stack <name>", "the Pulumi stack (default: dev)")
-  .option(
-    "--only <stack>",
-    "move this stack of a cdktf app, not all; may be repeated",
-    (name, names: string[] = []) => [...names, name],
-  )
+  .option(...estateFlag)
+  .option(...onlyFlag)
+  .option(...parallelFlag)
   .option(
     "--backend-config <file|key=value>",
     "a setting of the source's backend, as init takes it; may be repeated",
@@ -120,6 +160,7 @@ program
   .addOption(providersFlag())
   .option(...mappingFlag)
   .option(...sourceFlag)
+  .option("--keep-constructs", "from cdktf to Pulumi: copy the app, and run it at each update")
   .option("--allow-plaintext-state", "to Terraform: let a local state and a variables file hold secrets")
   .option(...pendingFlag)
   .option("--strict", "exit with status 2 if there is a note")
@@ -146,6 +187,8 @@ program
   .description("run a migration's checks again")
   .argument("<out>", "the folder that migrate wrote")
   .option("--stack <name>", "only this stack, if several were migrated")
+  .option(...onlyFlag)
+  .option(...parallelFlag)
   .option(...pendingFlag)
   .option(...jsonFlag)
   .action(async (out: string, flags: { json?: boolean; allowPendingChanges?: boolean; stack?: string }) =>
@@ -166,22 +209,47 @@ for (const [name, description] of [
   ["retire", "after a migration, save the source's state and make it forget its resources"],
   ["rollback", "undo a migration: restore the source's state, and make the target forget its resources"],
 ] as const) {
-  program
+  const command = program
     .command(name)
     .description(description)
     .argument("<out>", "the folder that migrate wrote")
     .option("--stack <name>", "only the projects that have this stack")
-    .option("--only <root[/stack]>", "only this project; may be repeated", (one, all: string[] = []) => [...all, one])
+    .option(...onlyFlag)
     .option("--yes", "do not ask")
     .action(async (out: string, { yes = false, ...flags }: { yes?: boolean; stack?: string; only?: string[] }) => {
       const { done } = await (await commands())[name]({ ...flags, ...run, out, confirm: (steps) => ask(steps, yes) });
       console.log(done.length > 0 ? done.join("\n") : "There is nothing left to do.");
     });
+  if (name === "retire")
+    command.option("--mirror-outputs", "keep the old state's outputs, and have each pulumi up keep them current");
 }
+
+const add = program
+  .command("add")
+  .description("in any Pulumi TypeScript project, add a Terraform provider, a Terraform module, or cdktf");
+const showAdded = ({ usage, remarks }: AddResult): void =>
+  console.log([...remarks, "", "In your program:", ...usage.map((line) => `  ${line}`)].join("\n"));
+add
+  .command("provider")
+  .description("lock a provider, and generate its types")
+  .argument("<namespace/name[@version]>", "such as hashicorp/random@3.9.0")
+  .action(async (provider: string) => showAdded(await (await commands()).addProvider({ ...run, dir: ".", provider })));
+add
+  .command("module")
+  .description("generate a function for a module, and lock its providers")
+  .argument("<source>", "a registry address with @VERSION, a git URL, or a folder")
+  .option("--name <name>", "what to name its folder and its function after (default: the source's last word)")
+  .action(async (module: string, { name }: { name?: string }) =>
+    showAdded(await (await commands()).addModule({ ...run, dir: ".", module, name })),
+  );
+add
+  .command("cdktf")
+  .description("let the program deploy cdktf or cdktn stacks")
+  .action(async () => showAdded(await (await commands()).addCdktf({ ...run, dir: "." })));
 
 program
   .command("sdk")
-  .description("in a migrated project, add typed classes, and their provider if it is new")
+  .description("in a migrated project or after add, add typed classes, and their provider if it is new")
   .argument("<types...>", "such as aws_sqs_queue, or data.aws_region")
   .option("--provider <namespace/name[@version]>", "their provider (default: hashicorp/ and the type's first word)")
   .action(async (types: string[], { provider }: { provider?: string }) => {
@@ -193,10 +261,10 @@ program
 
 program
   .command("upgrade")
-  .description("in a migrated project, move providers, their hashes, sdks/ and vendor/ forward")
+  .description("in a migrated project or after add, move providers, modules, sdks/ and vendor/ forward")
   .argument(
-    "[providers...]",
-    'such as aws, aws@6.50.0 or "aws@~> 7.0" (default: all, within the lock file\'s constraints)',
+    "[names...]",
+    'such as aws, aws@6.50.0 "aws@~> 7.0" or the module vpc@6.7.0 (default: all providers, within the lock file\'s constraints)',
   )
   .option("--keep-providers", "move only to this release of iac-interop")
   .action(async (named: string[], { keepProviders }: { keepProviders?: boolean }) => {
@@ -205,6 +273,8 @@ program
     const result = await (await commands()).upgrade({ ...run, dir: ".", providers });
     if (!result.vendor.to)
       return console.log("MIGRATION.md is up to date. This folder has no Pulumi project to upgrade.");
+    for (const { name, from, to } of result.modules)
+      console.log(`The module ${name} was generated from ${to}, and had ${from}`);
     for (const { address, from, to } of result.providers)
       console.log(from === to ? `${address} stays at ${to}` : `${address} moved from ${from} to ${to}`);
     console.log(`vendor/ has iac-interop ${result.vendor.to}, and had ${result.vendor.from}`);
@@ -212,7 +282,7 @@ program
       const places = result.edits.filter((edit) => edit.advice === advice).map(({ file, line }) => `  ${file}:${line}`);
       console.log(`\nTo edit: ${advice}\n${places.join("\n")}`);
     }
-    console.log("\nNo stack has changed. Next: npm run check, then pulumi preview for each stack.");
+    console.log("\nNo stack has changed. Next: check the program's types, then pulumi preview for each stack.");
   });
 
 try {

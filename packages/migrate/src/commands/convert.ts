@@ -8,6 +8,7 @@ import { checkOut, claimOut } from "../run/out-dir.ts";
 import { withRun } from "../run/run.ts";
 import { nameStack } from "../targets/pulumi/names.ts";
 import { keepProviders, restoreRunners } from "../targets/pulumi/providers/choose.ts";
+import { NOTHING_DEPLOYED } from "../targets/pulumi/translate.ts";
 import { planProjectCopies, writeProject } from "../targets/pulumi/write.ts";
 import { fromRemark, note } from "../text/diagnostics.ts";
 
@@ -34,10 +35,9 @@ export function convert(options: ConvertOptions): Promise<ConvertResult> {
     await checkOut(out, dir);
     run.progress(`Reading ${options.dir}`);
     const project = await readUndeployed(run, dir);
-    const nothingDeployed = { variables: new Map(), holdsSecret: () => false, workspace: "default" };
     const compiled = await compileProgram({
+      ...NOTHING_DEPLOYED,
       ...project,
-      ...nothingDeployed,
       sourceDir: dir,
       wayToSource: portablePath(out, dir),
     });

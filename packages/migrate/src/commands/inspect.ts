@@ -6,11 +6,17 @@ import { makeReport } from "../report/report.ts";
 import { withRun } from "../run/run.ts";
 import { assess } from "../targets/pulumi/translate.ts";
 import { refusal } from "../text/diagnostics.ts";
+import { inspectRepository, wantsRepository } from "./repository.ts";
 import { findSource, refuseUnfit } from "./routes.ts";
 
 export interface InspectOptions
-  extends RunOptions, Pick<MigrateOptions, "stack" | "backend" | "providers" | "mappings" | "providerSources"> {
-  /** A state file, a Pulumi checkpoint, or a project's folder. */
+  extends
+    RunOptions,
+    Pick<
+      MigrateOptions,
+      "stack" | "backend" | "providers" | "mappings" | "providerSources" | "estate" | "only" | "parallel"
+    > {
+  /** A state file, a Pulumi checkpoint, a project's folder, or a repository. */
   readonly path: string;
 }
 
@@ -24,6 +30,7 @@ export function inspect(options: InspectOptions): Promise<Report> {
         `${path} does not exist.`,
         "Name a state file, or the folder of a Terraform or Pulumi project.",
       );
+    if (wantsRepository(path, options)) return inspectRepository(run, path, options);
     const [, source] = await findSource(path, options);
     const fitting = source.read.configuration ? [...source.options, "providers" as const] : source.options;
     refuseUnfit(options, fitting, `an inspection of ${source.title}`);

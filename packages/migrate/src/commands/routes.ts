@@ -5,6 +5,7 @@ import type { Route } from "../pipeline/route.ts";
 import { cdktfSource } from "../sources/cdktf/index.ts";
 import { pulumiSource } from "../sources/pulumi/index.ts";
 import { terraformSource } from "../sources/terraform/index.ts";
+import { terragruntSource } from "../sources/terragrunt/index.ts";
 import { pulumiTarget } from "../targets/pulumi/index.ts";
 import { terraformTarget } from "../targets/terraform/index.ts";
 import { obstacle, refusal, Refusal } from "../text/diagnostics.ts";
@@ -16,6 +17,9 @@ const FLAGS = {
   state: "--state",
   backendConfig: "--backend-config",
   only: "--only",
+  keepConstructs: "--keep-constructs",
+  estate: "--estate",
+  parallel: "--parallel",
   stack: "--stack",
   backend: "--backend",
   secretsProvider: "--secrets-provider",
@@ -30,8 +34,9 @@ type Listed<End> = End & { readonly options: readonly Option[] };
 
 /** A path is tried against the sources in this order. */
 const sources: Readonly<Record<string, Listed<Source>>> = {
-  cdktf: { ...cdktfSource, options: ["workspace", "flags", "only"] },
+  cdktf: { ...cdktfSource, options: ["workspace", "flags", "only", "keepConstructs"] },
   pulumi: { ...pulumiSource, options: ["stack", "backend", "state", "mappings", "providerSources"] },
+  terragrunt: { ...terragruntSource, options: [] },
   terraform: { ...terraformSource, options: ["workspace", "flags", "state", "backendConfig"] },
 };
 
@@ -40,13 +45,24 @@ const targets: Readonly<Record<string, Listed<Target>>> = {
   terraform: { ...terraformTarget, options: ["allowPlaintextState"] },
 };
 
+/** The options of a migration of a whole repository, whose estate file has the others. */
+export const REPOSITORY_OPTIONS: readonly Option[] = [
+  "estate",
+  "only",
+  "parallel",
+  "backend",
+  "secretsProvider",
+  "providers",
+];
+
 /** The source that `--from` names, or else the first that knows the path as its own. */
 export async function findSource(
   path: string,
-  options: Partial<MigrateOptions>,
+  options: Partial<Omit<MigrateOptions, "from">> & { readonly from?: string | undefined },
 ): Promise<[name: string, Listed<Source>]> {
   for (const [name, source] of Object.entries(sources))
-    if (options.from ? options.from === name : await source.detect(path, options)) return [name, source];
+    if (options.from ? options.from === name : await source.detect(path, { ...options, from: undefined }))
+      return [name, source];
   throw refusal(
     "no-route",
     `There is no source named ${options.from}.`,
@@ -61,7 +77,12 @@ export function refuseUnfit(options: Partial<MigrateOptions>, fitting: readonly 
   const obstacles = unfit.map((option) => {
     const takers = (ends: typeof sources | typeof targets, word: string): string[] =>
       Object.values(ends).flatMap(({ title, options }) => (options.includes(option) ? [`${word} ${title}`] : []));
-    const uses = [...takers(sources, "from"), ...takers(targets, "to")].join(", or ");
+    const ofRepository = REPOSITORY_OPTIONS.includes(option) && !targets.pulumi!.options.includes(option);
+    const uses = [
+      ...takers(sources, "from"),
+      ...(ofRepository ? ["of a repository"] : []),
+      ...takers(targets, "to"),
+    ].join(", or ");
     return obstacle(
       "unfit-flag",
       `${FLAGS[option]} does not apply to ${what}.`,
@@ -81,5 +102,9 @@ export function routeOf(from: string, to: string, options: Partial<MigrateOption
     throw refusal("no-route", `There is no migration from ${source?.title ?? from} to ${target?.title ?? to}.`, advice);
   }
   refuseUnfit(options, [...source.options, ...target.options], `a migration from ${source.title} to ${target.title}`);
-  return { from, to, read, openStates: source.openStates, target };
+  if (options.keepConstructs && (to !== "pulumi" || (options.providers ?? "hosted") !== "hosted"))
+    throw refusal("unfit-flag", "--keep-constructs is for a migration to Pulumi, on our own host.", "Leave it out.");
+  const readCode: Route["readCode"] = async (run, dir, request) =>
+    source.readCode?.(run, dir) ?? (await source.read.configuration!(run, dir, request)).roots[0]!.code.project;
+  return { from, to, read, readCode, openStates: source.openStates, target };
 }

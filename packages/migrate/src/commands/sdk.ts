@@ -1,6 +1,7 @@
 import { appendFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { generateSdk } from "@iac-interop/hcl-to-pulumi";
+import type { SdkContents } from "@iac-interop/hcl-to-pulumi/internal";
 import { readLockFile } from "@iac-interop/tf-bridge";
 import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
 import { builtInProvider } from "../engines/terraform/providers.ts";
@@ -15,8 +16,8 @@ import {
   isOfficial,
   lockedProvider,
   projectAround,
-  readSdks,
 } from "../targets/pulumi/maintain/project.ts";
+import { readSdks, writeSdk } from "../targets/pulumi/sdks.ts";
 import { refusal } from "../text/diagnostics.ts";
 
 export interface SdkOptions extends RunOptions {
@@ -66,8 +67,8 @@ export function addSdk(options: SdkOptions): Promise<SdkResult> {
       byProvider.set(name, [...(byProvider.get(name) ?? []), type]);
     }
 
-    const sdks = await readSdks(dir);
-    const files = new Map<string, string>();
+    const [sdks, tx] = [readSdks(dir), openTransaction(run)];
+    const packages: [SdkContents, InstalledProvider][] = [];
     const added: SdkResult["added"][number][] = [];
     const fresh = [];
     for (const [name, types] of byProvider) {
@@ -80,26 +81,24 @@ export function addSdk(options: SdkOptions): Promise<SdkResult> {
       const bridge =
         name === "terraform" ? undefined : sdks.has(name) ? sdks.get(name)!.bridge : await bridgeVersionOf(dir);
       const { address, version, schemas, lockText } = await obtain(run, dir, name, options.provider);
-      const [resources, dataSources] = [
-        [...(sdks.get(name)?.resources ?? [])],
-        [...(sdks.get(name)?.dataSources ?? [])],
-      ];
+      const [resources, dataSources]: [string[], string[]] = [[], []];
       for (const given of types) {
         const type = given.replace(/^data\./, "");
         const isData = type !== given || (!schemas.resources.has(type) && schemas.dataSources.has(type));
         (isData ? dataSources : resources).push(type);
         added.push({ type: given, file: `sdks/${name}/${isData ? "data-sources" : "resources"}/${type}.ts` });
       }
-      for (const [path, text] of generateSdk({ source: address, version, bridge, resources, dataSources }, schemas))
-        files.set(path, text);
+      const contents = { source: address, version, bridge, resources, dataSources };
+      // This refuses a type that the provider lacks, before anything is written.
+      generateSdk(contents, schemas);
+      packages.push([contents, { address, version, schemas }]);
       if (lockText) fresh.push({ address, version, lockText });
     }
 
     run.signal.throwIfAborted();
-    const tx = openTransaction(run);
     await tx.claim(join(dir, LOCK_FILE));
     for (const { lockText } of fresh) await appendFile(join(dir, LOCK_FILE), `\n${lockText}`);
-    await tx.write(dir, files);
+    for (const [contents, { schemas }] of packages) await writeSdk(tx, dir, contents, schemas);
     return { added, newProviders: fresh.map(({ address, version }) => ({ address, version })) };
   });
 }

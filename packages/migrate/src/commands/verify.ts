@@ -1,14 +1,18 @@
 import { resolve } from "node:path";
 import type { MigrateOptions, RunOptions } from "../model/options.ts";
 import type { Report } from "../model/report.ts";
+import { verifyRepository } from "../pipeline/repository-switch.ts";
 import { verifyEstate } from "../pipeline/verify.ts";
 import { migrationsOf, readManifest } from "../record/manifest.ts";
+import { readWorkspaceManifest } from "../record/workspace.ts";
 import { amongOthers, jointReport } from "../report/report.ts";
 import { checkFinished } from "../run/out-dir.ts";
 import { withRun } from "../run/run.ts";
-import { routeOf } from "./routes.ts";
+import { repositoryRoutes } from "./repository.ts";
+import { refuseUnfit, routeOf } from "./routes.ts";
 
-export interface VerifyOptions extends RunOptions, Pick<MigrateOptions, "allowPendingChanges" | "stack"> {
+export interface VerifyOptions
+  extends RunOptions, Pick<MigrateOptions, "allowPendingChanges" | "stack" | "only" | "parallel"> {
   /** The folder that `migrate` wrote. */
   readonly out: string;
 }
@@ -18,6 +22,9 @@ export function verify(options: VerifyOptions): Promise<Report> {
   return withRun(options, async (run) => {
     const out = resolve(options.out);
     checkFinished(out);
+    const workspace = await readWorkspaceManifest(out);
+    if (workspace) return verifyRepository(run, repositoryRoutes, out, workspace, options);
+    refuseUnfit({ only: options.only, parallel: options.parallel }, [], "a project that is not a workspace");
     const manifest = await readManifest(out);
     const reports: Report[] = [];
     for (const each of migrationsOf(manifest, options.stack)) {

@@ -1,7 +1,7 @@
 // What a source gives and a target takes. All of it is in Terraform's terms, whichever tool it came from.
 import type { Snapshot } from "@iac-interop/core-resources";
 import type { Instance } from "@iac-interop/core-resources/internal";
-import type { Value } from "@iac-interop/core-values";
+import type { Json, Type, Value } from "@iac-interop/core-values";
 import type { CompileOptions } from "@iac-interop/hcl-to-pulumi/internal";
 import type { Block } from "@iac-interop/hcl/internal";
 import type { EngineName } from "@iac-interop/tf-bridge/internal";
@@ -25,7 +25,10 @@ export interface Estate<Code> {
 }
 
 /** The options with which `verify` can read the same estate again. The paths are absolute. */
-export interface Selection extends Pick<MigrateOptions, "workspace" | "stack" | "backend" | "providerSources"> {
+export interface Selection extends Pick<
+  MigrateOptions,
+  "workspace" | "stack" | "backend" | "providerSources" | "keepConstructs"
+> {
   readonly state?: string | undefined;
   readonly varFiles?: readonly string[] | undefined;
   readonly mappings?: readonly string[] | undefined;
@@ -45,6 +48,12 @@ export interface Root<Code = unknown> {
   readonly deployment: Deployment;
   /** By the address of each `terraform_remote_state` that reads another root of the estate, that root. */
   readonly links: ReadonlyMap<string, Root>;
+  /** Where its state is, as one text. */
+  readonly place?: string | undefined;
+  /** The Terraform states that it reads. */
+  readonly remoteStates?: readonly RemoteStateRead[];
+  /** The settings that encrypt its state, with their keys in clear. */
+  readonly encryption?: string | undefined;
   /** The names of all that the source knows to read its state, whether or not they move. */
   readonly readers?: readonly string[];
   /** Where the source keeps its state, if its next `init` could name another place. */
@@ -52,6 +61,17 @@ export interface Root<Code = unknown> {
   /** The address that the source chose for each of its own names, where a later run must choose the same. */
   readonly addresses?: Readonly<Record<string, string>>;
   readonly notes: readonly Diagnostic[];
+}
+
+/** One instance of a `terraform_remote_state`, or one Terragrunt dependency. */
+export interface RemoteStateRead {
+  /** Its name in the program. */
+  readonly name: string;
+  /** The address of its block. */
+  readonly block: string;
+  readonly place: string;
+  /** The type of its `outputs`. */
+  readonly outputs: Type;
 }
 
 /** What is deployed from a root. The checks compare the target with this, so it has the addresses of the new project. */
@@ -89,10 +109,31 @@ export interface Forms {
 /** A root's code for a target that compiles it. */
 export interface ConfigurationCode {
   readonly project: EvaluatedProject;
+  /** What the program is compiled from, where a tool around Terraform gives `project` a part of its code. */
+  readonly compiled?: Pick<EvaluatedProject, "configuration" | "variables">;
+  /** The app that the project runs, in place of a compiled program. */
+  readonly app?: KeptApp;
+  /** A hash of `compiled`'s own part. */
+  readonly wiring?: string;
+  /** The folder at which the path of a local state starts. The default is the project's. */
+  readonly statesStart?: string;
   /** The components that blocks go under, by address. */
   readonly grouping?: CompileOptions["grouping"];
   /** The dependencies that are sure to carry a value, if they are to come from other code than `project` has. */
   readonly firmEdges?: Edges;
+}
+
+/** A cdktf app, as one of its stacks needs it. */
+export interface KeptApp {
+  readonly dir: string;
+  /** Its local modules that are outside that folder. */
+  readonly outside: readonly string[];
+  /** What it synthesized for the stack. */
+  readonly json: Json;
+  /** The constructs that the stack's `moved` blocks lead to. The source has applied those. */
+  readonly movedPaths: readonly string[];
+  /** Where `init` has put the stack's modules. */
+  readonly dataDir: string;
 }
 
 /** A root's code for a target that writes it out as HCL. */
@@ -100,6 +141,8 @@ export interface HclCode {
   readonly blocks: readonly PlacedBlock[];
   /** The values of the variables that need one. The sensitive ones are marked. */
   readonly variables: ReadonlyMap<string, Value>;
+  /** The name of the file for the plain values, if it is not the usual one. */
+  readonly valuesFile?: string;
   /** Files and local modules to copy from the source. */
   readonly copies: readonly Copy[];
   /** Files that the source has made, by their path in the new project. */

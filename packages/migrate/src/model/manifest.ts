@@ -58,6 +58,7 @@ const migration = z.object({
     workspace: z.string().optional(),
     stack: z.string().optional(),
     backend: z.string().optional(),
+    keepConstructs: z.boolean().optional(),
     providerSources: strings.readonly().optional(),
     /** These files are relative to the source. */
     stateFile: z.string().optional(),
@@ -80,6 +81,40 @@ export const manifestSchema = z.object({
   /** The stacks that later runs added to the project. */
   later: z.array(migration).optional(),
 });
+
+const workspaceStack = z.object({
+  /** `ROOT/STACK`. */
+  name: z.string().regex(/^\w[\w.-]*\/\w[\w.-]*$/),
+  /** Where the source keeps its state. */
+  place: z.string().optional(),
+  /** The stacks that its files say it reads. */
+  producers: strings,
+  /** The rest is there once it has moved. By the name of each remote state that it reads, the place of that. */
+  reads: z.record(z.string(), z.string()).optional(),
+  /** Its paths start at the stack's project. */
+  migration: manifestSchema.optional(),
+  verified: z.boolean().optional(),
+  resources: z.number().optional(),
+  retired: z.enum(["emptied", "mirrored"]).optional(),
+});
+
+/** Format 2 of `migration.json` for a repository. It holds such a record for each stack that has moved. */
+export const workspaceSchema = z.object({
+  format: z.literal(2),
+  from: z.literal("repository"),
+  to: z.string(),
+  source: z.object({ dir: z.string(), absoluteDir: z.string() }),
+  backend: z.string().optional(),
+  providers: z.string().optional(),
+  /** The projects that have been written. `wiring` is a hash of what a Terragrunt unit must have alike to be a stack of one. */
+  projects: z.record(z.string(), z.object({ wiring: z.string().optional() })),
+  /** What each file in `modules/` was compiled for, which only the compiler reads. */
+  modules: z.array(z.unknown()),
+  stacks: z.array(workspaceStack),
+});
+
+export type WorkspaceManifest = z.infer<typeof workspaceSchema>;
+export type WorkspaceStack = z.infer<typeof workspaceStack>;
 
 /** What `verify` needs to know of a migration. It holds no secret. */
 export type Manifest = z.infer<typeof manifestSchema>;

@@ -11,7 +11,7 @@ export type VariableFlag = { readonly var: string } | { readonly varFile: string
 
 /** Each option is the flag of the same name, which docs/cli.md describes. */
 export interface MigrateOptions extends RunOptions {
-  /** A deployed Terraform or OpenTofu project, a cdktf or cdktn app, the `cdktf.out` of one, or a Pulumi project. */
+  /** A deployed Terraform or OpenTofu project, a cdktf or cdktn app, the `cdktf.out` of one, a Pulumi project, or a repository. */
   readonly dir: string;
   /** A new or empty folder, or a Pulumi project that an earlier migration from Terraform wrote, to add a stack to. */
   readonly out: string;
@@ -19,8 +19,14 @@ export interface MigrateOptions extends RunOptions {
   readonly to?: "pulumi" | "terraform" | undefined;
   /** By default, the folder's files tell. */
   readonly from?: "terraform" | "cdktf" | "pulumi" | undefined;
-  /** The stacks of a cdktf app to move. The default is all. */
+  /** The estate file of the repository that `dir` is. Without one, its roots are discovered. */
+  readonly estate?: string | undefined;
+  /** How many stacks of a repository move at once. The default is the number of processors, up to 8. */
+  readonly parallel?: number | undefined;
+  /** The stacks of a cdktf app to move, or of a repository as `ROOT` or `ROOT/STACK`. The default is all. */
   readonly only?: readonly string[] | undefined;
+  /** From cdktf to Pulumi: the app is copied, and each update runs it. */
+  readonly keepConstructs?: boolean | undefined;
   /** Lets a Terraform target keep secrets in a local state, and in a variables file. */
   readonly allowPlaintextState?: boolean | undefined;
   /** Lets `source-clean` pass although both sides would replace or delete a resource. */

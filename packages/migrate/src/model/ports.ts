@@ -1,11 +1,11 @@
 // The interfaces between the pipeline and a source or a target.
 import type { Instance } from "@iac-interop/core-resources/internal";
 import type { Diagnostic } from "./diagnostic.ts";
-import type { Estate, Forms, Root } from "./estate.ts";
-import type { StackRecord, TargetRecord } from "./manifest.ts";
+import type { ConfigurationCode, Estate, Forms, Root } from "./estate.ts";
+import type { StackRecord, TargetRecord, WorkspaceManifest } from "./manifest.ts";
 import type { Edges, Revision, TargetObservation } from "./observation.ts";
 import type { MigrateOptions } from "./options.ts";
-import type { EvaluatedProject } from "./project.ts";
+import type { EvaluatedProject, ProjectFiles } from "./project.ts";
 import type { Report } from "./report.ts";
 
 /** A tool that a deployment can move from. Only a `StateStore` writes to the source or to its backend. */
@@ -18,13 +18,17 @@ export interface Source {
   readonly read: {
     readonly [F in keyof Forms]?: (run: Run, dir: string, request: SourceRequest) => Promise<Estate<Forms[F]>>;
   };
-  /** Opens the state of each root of an earlier migration, by its folder. Only `retire` and `rollback` use these. */
+  /** Reads a root's code alone, with no state. Without this, the code comes from `read`. */
+  readCode?(run: Run, dir: string): Promise<ProjectFiles>;
+  /** Opens the state of each root of an earlier migration, by its folder. Only `retire` and `rollback` write to these. */
   openStates(run: Run, dir: string, request: SourceRequest): Promise<ReadonlyMap<string, StateStore>>;
   /** Lists what is at a path, even if that cannot be migrated. `assess` says what a target would refuse or note. */
   inspect(run: Run, path: string, request: SourceRequest, assess: Assess): Promise<Inspection>;
 }
 
 export interface SourceRequest extends Omit<MigrateOptions, "dir" | "out"> {
+  /** The repository that the source is a part of, if it moves as one. */
+  readonly repository?: string | undefined;
   /** In `verify`, what the migration recorded, by the folder of each root. */
   readonly recorded?: ReadonlyMap<string, RecordedRoot>;
 }
@@ -47,6 +51,18 @@ export interface StoredState {
   readonly text: string;
   /** If the state has been retired, the name of its backup. */
   readonly backup: string | undefined;
+  /** It has been retired, and has kept its outputs. */
+  readonly isMirrored?: boolean;
+}
+
+/** What a target needs in order to write a retired Terraform state's outputs. `config` may hold credentials. */
+export interface MirroredState {
+  readonly engine: string;
+  readonly backend: string;
+  readonly config: Readonly<Record<string, unknown>>;
+  readonly workspace: string;
+  readonly encryption?: string | undefined;
+  readonly backup: string;
 }
 
 /** One state in its backend. A write fails if the state is no longer `current`. */
@@ -54,8 +70,10 @@ export interface StateStore {
   /** How a message names it. */
   readonly title: string;
   read(): Promise<StoredState>;
-  /** Replaces the state with one that has no resource or output, names the backup, and makes any plan fail. */
-  retire(current: StoredState, backup: string): Promise<void>;
+  /** How another program reaches it, if its outputs can be mirrored. */
+  readonly access?: Omit<MirroredState, "encryption" | "backup">;
+  /** Replaces the state with one that has no resource, names the backup, and makes any plan fail. Its outputs go too by default. */
+  retire(current: StoredState, backup: string, keepsOutputs?: boolean): Promise<void>;
   restore(current: StoredState, text: string): Promise<void>;
 }
 
@@ -74,12 +92,58 @@ export interface Target<F extends keyof Forms = keyof Forms> {
   begin(run: Run, out: string, options: MigrateOptions): Promise<Translator<Forms[F]>>;
   /** Starts a migration that adds a stack to such a project, and changes none of its code. `record` is another stack's. */
   addStack?(run: Run, out: string, options: MigrateOptions, record: TargetRecord): Promise<Translator<Forms[F]>>;
+  /** Opens the folder that a repository moves into. It refuses bad options, and writes nothing yet. It records its own part in `manifest`. */
+  openWorkspace?(
+    run: Run,
+    out: string,
+    manifest: WorkspaceManifest,
+    options: Partial<MigrateOptions>,
+  ): Promise<Workspace>;
+  /** Makes each update of a stack keep a retired state's outputs current. Without `state`, it ends that. */
+  mirror?(run: Run, dir: string, record: TargetRecord, state: MirroredState | undefined): Promise<void>;
   /** Opens a project that an earlier migration wrote in `dir`. */
   open(run: Run, dir: string, root: Root<Forms[F]>, record: TargetRecord): Promise<MigratedStack>;
   /** Reads these secret variables from such a project, as JSON text. It leaves out those that the project lacks. */
   readSecrets(run: Run, dir: string, stack: StackRecord, names: readonly string[]): Promise<Map<string, string>>;
   /** Gives the function that makes such a project forget its resources, or undefined if it has forgotten them. */
   forgetting(run: Run, dir: string, record: TargetRecord): Promise<(() => Promise<void>) | undefined>;
+}
+
+/** Whether a state's place is that of a stack of the estate. */
+export type IsLinked = (place: string) => boolean;
+
+/** By the name of each remote state that a stack reads from the estate, the stack that has taken it over, if one has. */
+export type Links = ReadonlyMap<string, TargetRecord | undefined>;
+
+/** The target's side of a repository: a project for each root, and what they share. */
+export interface Workspace {
+  /** The paragraphs of `MIGRATION.md` on using it. */
+  readonly usage: readonly string[];
+  hasProject(root: string): boolean;
+  /**
+   * Writes a project with no stack for each root, and installs them. `callers` will move later, and call the same
+   * modules. It gives the error of each root that cannot be translated.
+   */
+  writeProjects(
+    run: Run,
+    tx: Transaction,
+    roots: readonly Root<ConfigurationCode>[],
+    callers: readonly ProjectFiles[],
+    isLinked: IsLinked,
+  ): Promise<ReadonlyMap<string, unknown>>;
+  /** Starts the work that the stacks of these projects share. */
+  prepare(run: Run, projects: readonly string[]): Promise<void>;
+  addStack(
+    run: Run,
+    root: string,
+    stack: string,
+    links: Links,
+    isLinked: IsLinked,
+  ): Promise<Translator<ConfigurationCode>>;
+  /** Makes a stack's config name the producers that have moved, and no others. */
+  link(reader: TargetRecord, links: Links): Promise<void>;
+  /** Deletes the config of a stack that has been rolled back, so that it can move again. */
+  removeConfig(stack: TargetRecord): Promise<void>;
 }
 
 export interface Translator<Code> {
@@ -120,6 +184,8 @@ export interface SourceGuide {
   readonly origin: string;
   /** What the owner should know of the code that was made from this source. */
   readonly remarks: string;
+  /** What the new code has lost of the source's, although it deploys the same. */
+  readonly loss?: string;
   /** The heading for a column of the source's names. */
   readonly heading: string;
 }
@@ -153,6 +219,10 @@ export interface Run {
   alias(copy: string, original: string): void;
   redact(text: string): string;
   seconds(): Seconds;
+  /** Runs a part of the command that has its own clean-ups, and fails or is undone by itself. `label` starts its messages. */
+  nested<T>(label: string, work: (run: Run) => Promise<T>): Promise<T>;
+  /** Makes something once for the whole command. `make` gets the outermost run, so that it lasts as long. */
+  once<T>(key: string, make: (run: Run) => Promise<T>): Promise<T>;
 }
 
 /** Writes files, and undoes only its own work if the command fails. It is safe in a folder that holds other files. */

@@ -54,6 +54,10 @@ export interface EvaluatedProject {
   readonly misses?: readonly string[];
   readonly secrets: KnownSecrets;
   readonly notes: readonly Diagnostic[];
+  /** By the folder of a registry module, the version that is installed. */
+  readonly moduleVersions: ReadonlyMap<string, string>;
+  /** Which of these files git ignores, if `dir` is a copy that git does not know. */
+  ignoredAmong?(files: readonly string[]): Set<string>;
   /** Where a path that starts from `dir` really is. A module that had to be downloaded is elsewhere. */
   locate(path: string): string;
   /** Runs the project's own `plan`. */
@@ -88,5 +92,5 @@ export const usesBuiltIn = ({ modules }: Configuration): boolean =>
 /** What is known of a project without its state or its variables. */
 export type ProjectFiles = Pick<
   EvaluatedProject,
-  "dir" | "configuration" | "providers" | "locate" | "reads" | "misses"
+  "dir" | "configuration" | "providers" | "locate" | "reads" | "misses" | "moduleVersions" | "ignoredAmong"
 >;

@@ -18,6 +18,9 @@ export interface Check {
 
 export type CheckName = Check["name"];
 
+/** A stack that is `not verified` or has `failed` was not kept. One that has `moved` was not checked. */
+export type StackStatus = "waiting" | "verified" | "moved" | "moved earlier" | "not verified" | "failed" | "retired";
+
 export interface ResourceReport {
   /** Among several stacks, the one that the resource is in. */
   readonly stack?: string;
@@ -41,6 +44,8 @@ export interface Report {
   /** Each of `diagnostics` as one text. */
   readonly notes: readonly string[];
   readonly diagnostics: readonly Diagnostic[];
+  /** What the new code has lost of the source's, although it deploys the same. */
+  readonly loss?: string;
   readonly seconds: Seconds;
   readonly source: {
     /** The project's folder, or the state file. */
@@ -74,6 +79,10 @@ export interface Report {
     readonly stack: string;
     readonly lineage: string;
     readonly serial: number;
+    /** These three are for a repository. `resources` is a count, and `reads` has the names of other stacks. */
+    readonly status?: StackStatus;
+    readonly resources?: number | undefined;
+    readonly reads?: readonly string[];
   }[];
   readonly resources: readonly ResourceReport[];
   /** From `inspect` of a project: the address of each resource block, whether or not it has instances. */

@@ -1,11 +1,11 @@
 import { join, resolve } from "node:path";
 import { missingEdges } from "../checks/graph.ts";
 import { without } from "../model/edges.ts";
-import type { Root } from "../model/estate.ts";
+import type { Estate, Root } from "../model/estate.ts";
 import { type Manifest, MANIFEST_FILE, REPORT_FILE, type StackRecord } from "../model/manifest.ts";
 import type { DryRun, Edges } from "../model/observation.ts";
 import type { MigrateOptions } from "../model/options.ts";
-import type { MigratedStack, Run, Translation } from "../model/ports.ts";
+import type { MigratedStack, Run, Transaction, Translation, Translator } from "../model/ports.ts";
 import type { Report } from "../model/report.ts";
 import { manifestText, readManifest, recordSource, withMigration } from "../record/manifest.ts";
 import { recordVariables } from "../record/variables.ts";
@@ -42,26 +42,17 @@ function recordStack(
   };
 }
 
-/** The five steps of a migration on any route: read, translate, write, import and verify. */
-export async function migrateEstate(run: Run, route: Route, options: MigrateOptions): Promise<Report> {
-  const [dir, out] = [resolve(options.dir), resolve(options.out)];
-  const { from, to, read, target } = route;
-  const earlier = await projectToJoin(out, route);
-  const translator = await (earlier
-    ? target.addStack!(run, out, options, earlier.stacks[0]!.target)
-    : target.begin(run, out, options));
-  if (!earlier) await checkOut(out, dir);
-
-  run.progress(`[1/5] Reading ${options.dir}`);
-  const estate = await read(run, dir, options);
-  const { roots } = estate;
-  const clash = roots.find(({ folder }) => [MANIFEST_FILE, REPORT_FILE].includes(folder) || folder.startsWith("."));
-  if (clash)
-    throw refusal(
-      "name-taken",
-      `The stack ${clash.folder} has the name of a file that a migration writes.`,
-      "Rename it first.",
-    );
+/** Steps two to five of a migration: translate, write, import and verify. `claim` takes the output once nothing has been refused. */
+export async function moveRoots<Code>(
+  run: Run,
+  { from, to }: Route,
+  estate: Estate<Code>,
+  translator: Translator<Code>,
+  options: MigrateOptions,
+  claim: (translations: readonly Translation[]) => Promise<Transaction>,
+  record: (tx: Transaction, manifest: Manifest) => Promise<void> = async () => {},
+): Promise<{ tx: Transaction; manifest: Manifest; report: Report }> {
+  const [out, { roots }] = [resolve(options.out), estate];
   const plans = options.verify === false ? undefined : startPlans(run, roots);
 
   run.progress(
@@ -70,13 +61,11 @@ export async function migrateEstate(run: Run, route: Route, options: MigrateOpti
   const translations: Translation[] = [];
   for (const root of roots) translations.push(await inStack(root.folder, () => translator.translate(root, estate)));
 
-  if (earlier) refuseSharedState(earlier, roots[0]!, translations[0]!.record.stack);
-
-  const tx = await claimOut(run, out, earlier !== undefined);
+  const tx = await claim(translations);
   const stacks: MigratedStack[] = [];
   for (const [index, { folder }] of roots.entries()) {
     const translation = translations[index]!;
-    run.progress(`[3/5] Writing the ${earlier ? "stack's config" : "project"} to ${join(options.out, folder)}`);
+    run.progress(`[3/5] Writing to ${join(options.out, folder)}`);
     await inStack(folder, () => translation.write(tx));
     run.progress("[4/5] Importing the state");
     stacks.push(await inStack(folder, () => translation.importState(tx)));
@@ -99,19 +88,51 @@ export async function migrateEstate(run: Run, route: Route, options: MigrateOpti
     stacks: roots.map((root, i) => recordStack(root, translations[i]!, stacks[i]!, observations?.[i]!.dryRun)),
     diagnostics: redacted(run, notes),
   };
-  // Another stack may have been added since the first look.
-  const whole = earlier ? withMigration(await readManifest(out), manifest) : manifest;
-  await tx.write(out, [[MANIFEST_FILE, manifestText(whole)]]);
+  await record(tx, manifest);
 
   const results: StackResult[] = [];
   for (const [i, root] of roots.entries()) {
     const findings = observations ? await checkStack(run, root, manifest, await plans[i]!, observations[i]!) : {};
     results.push({ root, stack: stacks[i]!, findings });
   }
-  const report = migrationReport(run, out, manifest, results);
+  return { tx, manifest, report: migrationReport(run, out, manifest, results) };
+}
+
+/** The five steps of a migration on any route: read, translate, write, import and verify. */
+export async function migrateEstate(run: Run, route: Route, options: MigrateOptions): Promise<Report> {
+  const [dir, out] = [resolve(options.dir), resolve(options.out)];
+  const { read, target } = route;
+  const earlier = await projectToJoin(out, route);
+  const translator = await (earlier
+    ? target.addStack!(run, out, options, earlier.stacks[0]!.target)
+    : target.begin(run, out, options));
+  if (!earlier) await checkOut(out, dir);
+
+  run.progress(`[1/5] Reading ${options.dir}`);
+  const estate = await read(run, dir, options);
+  const clash = estate.roots.find(
+    ({ folder }) => [MANIFEST_FILE, REPORT_FILE].includes(folder) || folder.startsWith("."),
+  );
+  if (clash)
+    throw refusal(
+      "name-taken",
+      `The stack ${clash.folder} has the name of a file that a migration writes.`,
+      "Rename it first.",
+    );
+
+  function claim([first]: readonly Translation[]): Promise<Transaction> {
+    if (earlier) refuseSharedState(earlier, estate.roots[0]!, first!.record.stack);
+    return claimOut(run, out, earlier && "project");
+  }
+  let whole: Manifest;
+  const { tx, report } = await moveRoots(run, route, estate, translator, options, claim, async (files, manifest) => {
+    // Another stack may have been added since the first look.
+    whole = earlier ? withMigration(await readManifest(out), manifest) : manifest;
+    await files.write(out, [[MANIFEST_FILE, manifestText(whole)]]);
+  });
   const guide = estate.guide(report);
-  if (earlier) return concludeAddition(run, tx, amongOthers(report, whole), guide);
+  if (earlier) return concludeAddition(run, tx, amongOthers(report, whole!), guide);
   await tx.write(out, [[REPORT_FILE, markdownOf(report, guide, translator.guide(report, guide.remarks))]]);
   run.signal.throwIfAborted();
-  return report;
+  return { ...report, ...(guide.loss && { loss: guide.loss }) };
 }

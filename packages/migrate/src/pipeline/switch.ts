@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from "node:util";
 import { changedResources, checkSourceUnmoved } from "../checks/state.ts";
 import type { Manifest, StackRecord } from "../model/manifest.ts";
 import type { RunOptions } from "../model/options.ts";
-import type { Run } from "../model/ports.ts";
+import type { MirroredState, Run } from "../model/ports.ts";
 import { backupFolder, findBackup, saveBackup } from "../record/backups.ts";
 import { stackNameOf } from "../record/manifest.ts";
 import { inStack, refusal } from "../text/diagnostics.ts";
@@ -21,6 +21,8 @@ export interface SwitchOptions extends RunOptions {
   readonly stack?: string | undefined;
   /** Only these projects, each as `ROOT` or `ROOT/STACK`. */
   readonly only?: readonly string[] | undefined;
+  /** For `retire`: the old state keeps its outputs, and each update of the new stack keeps them current. */
+  readonly mirrorOutputs?: boolean | undefined;
   /** Gets the steps before any is taken, and says whether to go on. The default is to go on. */
   readonly confirm?: ((steps: readonly string[]) => Promise<boolean>) | undefined;
 }
@@ -86,49 +88,78 @@ async function takeSteps(run: Run, steps: readonly Step[], { confirm }: SwitchOp
   return { done };
 }
 
-/** Runs the checks, and then saves and empties each state of the source. Readers go before the roots that they read. */
+/** Refuses to retire a state while a stack that stays live reads it. */
+function refuseReaders(manifest: Manifest, readers: readonly string[], staying: readonly StackRecord[]): void {
+  const isIn = (records: readonly StackRecord[], name: string): boolean =>
+    records.some(({ folder }) => folder === name);
+  for (const reader of readers) {
+    const summary = `The stack ${reader} still reads a state that would be retired.`;
+    if (isIn(staying, reader)) throw refusal("has-reader", summary, `Add --only ${reader}.`);
+    if (!isIn(manifest.stacks, reader))
+      throw refusal("has-reader", summary, "It has not moved. Roll back, and migrate the two together.");
+  }
+}
+
+/**
+ * Runs the checks, and then saves and empties each state of the source. Readers go before the roots that they read.
+ * `isStopped` says that the checks have passed and can no longer run, so the source need only be unchanged.
+ */
 export async function retireEstate(
   run: Run,
   route: Route,
   out: string,
   manifest: Manifest,
   options: SwitchOptions,
+  isStopped = false,
 ): Promise<SwitchResult> {
+  const { mirrorOutputs = false } = options;
+  if (mirrorOutputs && !["terraform", "terragrunt"].includes(route.from))
+    throw refusal("unfit-flag", "--mirror-outputs is for a migration from Terraform or Terragrunt.", "Leave it out.");
   const chosen = choose(manifest, options);
-  const live = (await readStates(route, await recall(run, route, out, manifest), manifest)).filter(
-    ({ current }) => !current.backup,
-  );
+  const states = await readStates(route, await recall(run, route, out, manifest), manifest);
+  const mirror = ({ folder, target }: StackRecord, state?: MirroredState): Promise<void> =>
+    route.target.mirror!(run, join(out, folder), target, state);
+  const ending = states
+    .filter(({ record, current }) => chosen.has(record.folder) && current.isMirrored && !mirrorOutputs)
+    .map(({ record, store, current }) => ({
+      title: `Stop mirroring outputs to ${store.title}, and make it forget them`,
+      async take() {
+        await mirror(record);
+        await store.retire(current, current.backup!);
+        return `The state of ${store.title} has no outputs any more.`;
+      },
+    }));
+  const live = states.filter(({ current }) => !current.backup);
   const due = live.filter(({ record }) => chosen.has(record.folder));
-  if (due.length === 0) return { done: [] };
+  if (due.length === 0) return takeSteps(run, ending, options);
 
-  const { report, roots } = await verifyEstate(run, route, out, {
-    ...manifest,
-    stacks: live.map(({ record }) => record),
-  });
-  const problems = report.checks.flatMap(({ name, problems }) => problems.map((each) => `  ${name}: ${each}`));
+  const checked = isStopped
+    ? undefined
+    : await verifyEstate(run, route, out, { ...manifest, stacks: live.map(({ record }) => record) });
+  const problems =
+    checked?.report.checks.flatMap(({ name, problems }) => problems.map((each) => `  ${name}: ${each}`)) ?? [];
   for (const { record, current } of due)
     problems.push(...(problems.length > 0 ? [] : checkSourceUnmoved(record.revision, current.revision).problems));
   if (problems.length > 0)
     throw refusal("not-verified", ["The source was not retired, because a check failed:", ...problems].join("\n"));
-  const isIn = (records: readonly StackRecord[], name: string): boolean =>
-    records.some(({ folder }) => folder === name);
+  const roots = checked?.roots ?? [];
   const staying = live.flatMap(({ record }) => (chosen.has(record.folder) ? [] : record));
-  for (const reader of roots.flatMap(({ folder, readers = [] }) => (chosen.has(folder) ? readers : []))) {
-    const summary = `The stack ${reader} still reads a state that would be retired.`;
-    if (isIn(staying, reader)) throw refusal("has-reader", summary, `Add --only ${reader}.`);
-    if (!isIn(manifest.stacks, reader))
-      throw refusal("has-reader", summary, "It has not moved. Roll back, and migrate the two together.");
-  }
+  refuseReaders(
+    manifest,
+    roots.flatMap(({ folder, readers = [] }) => (chosen.has(folder) ? readers : [])),
+    staying,
+  );
 
-  const steps = due.reverse().map(({ store, current }) => ({
-    title: `Save the state of ${store.title}, and make it forget its resources and outputs`,
+  const steps = due.reverse().map(({ record, store, current }) => ({
+    title: `Save the state of ${store.title}, and make it forget its resources${mirrorOutputs ? ". Each update of the new stack will keep its outputs current" : " and outputs"}`,
     async take() {
       const backup = await saveBackup(run.env, current.text);
-      await store.retire(current, backup);
+      if (mirrorOutputs) await mirror(record, { ...store.access!, encryption: roots[0]?.encryption, backup });
+      await store.retire(current, backup, mirrorOutputs);
       return `Retired ${store.title}. Its state is saved in ${join(backupFolder(run.env), backup)}, with its secrets in clear.`;
     },
   }));
-  return takeSteps(run, steps, options);
+  return takeSteps(run, [...ending, ...steps], options);
 }
 
 /** Restores each state of the source that was retired, and only then makes the target forget its resources. */

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Estate } from "../model/estate.ts";
 import { type Manifest, MANIFEST_FILE, manifestSchema } from "../model/manifest.ts";
 import type { SourceRequest } from "../model/ports.ts";
@@ -14,11 +14,20 @@ export async function readManifest(out: string): Promise<Manifest> {
   const file = join(out, MANIFEST_FILE);
   if (!existsSync(file)) {
     const summary = `${out} is not a migrated project: it has no ${MANIFEST_FILE}.`;
-    throw refusal("no-manifest", summary, "Name the folder that `migrate` wrote.");
+    const above = existsSync(join(out, "..", MANIFEST_FILE))
+      ? ` That is ${dirname(out)}, where --only names a part.`
+      : "";
+    throw refusal("no-manifest", summary, `Name the folder that \`migrate\` wrote.${above}`);
   }
   const json = await readManifestJson(file);
   if (typeof json.format === "number" && json.format > 2)
     throw refusal("newer-format", `${file} has format ${json.format}, which needs a newer release of iac-interop.`);
+  if (json.from === "repository")
+    throw refusal(
+      "out-not-empty",
+      `${out} is the workspace of a repository.`,
+      "Add the root to its estate file, and migrate the repository.",
+    );
   const { data, error } = manifestSchema.safeParse(json.format === 1 ? await fromFormat1(out, json) : json);
   if (error) throw damagedManifest(file, `${error.issues[0]!.path.join(".") || "its content"} is missing or wrong`);
   return data;

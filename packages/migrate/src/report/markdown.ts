@@ -18,7 +18,7 @@ function checksSection({ checks }: Report): string[] {
 }
 
 /** How to retire the source and how to roll back. The text is the same on every route. */
-const SWITCH_SECTIONS = [
+export const SWITCH_SECTIONS = [
   "## Retire the source",
   "Until you do, two tools own these resources. Stop every pipeline that deploys the source. Then run this in this folder. It runs the checks, saves the source's state, and makes the source forget its resources and outputs.",
   shell("iac-interop retire ."),
@@ -75,7 +75,9 @@ export function markdownOf(report: Report, source: SourceGuide, target: TargetGu
     "## Checks",
     ...checksSection(report),
     "## Notes",
-    notes.length > 0 ? bullets(notes) : "None: everything in the source has its twin here.",
+    notes.length > 0 || source.loss
+      ? bullets([...(source.loss ? [source.loss] : []), ...notes])
+      : "None: everything in the source has its twin here.",
     "## Use it",
     ...(stacks ? ["Each stack is a project. Deploy them in this order:"] : []),
     ...target.usage,

@@ -83,8 +83,97 @@ function nextSteps({ verified, checks, target, stacks }: Report): string[] {
   ];
 }
 
+function columns(rows: readonly (readonly string[])[]): string[] {
+  const widths = rows[0]!.map((_, i) => Math.max(...rows.map((row) => row[i]!.length)));
+  return rows.map((row) =>
+    row
+      .map((cell, i) => cell.padEnd(widths[i]!))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+/** What `discover` says beside the estate file. */
+export function discoveryText(
+  {
+    stacks,
+    diagnostics,
+  }: {
+    stacks: readonly { name: string; reads: readonly string[]; guess?: string | undefined }[];
+    diagnostics: readonly Diagnostic[];
+  },
+  dir: string,
+  file: string | undefined,
+): string {
+  const guesses = stacks.filter(({ guess }) => guess).length;
+  const estate = shellWord(file ?? "estate.yaml");
+  return [
+    ...columns([
+      ["Stack", "Reads", ""],
+      ...stacks.map(({ name, reads, guess }) => [name, reads.join(", "), guess ? "a guess" : ""]),
+    ]),
+    ...notesOf(diagnostics.map(formatDiagnostic), Infinity),
+    "",
+    "Next",
+    ...(file ? [] : [`  Save this with --out ${estate}`]),
+    ...(guesses > 0
+      ? [`  Check ${count(guesses, "stack")} in ${estate}, each under a comment that starts with "Guess"`]
+      : []),
+    `  iac-interop inspect ${shellWord(dir)} --estate ${estate}`,
+  ].join("\n");
+}
+
+/** The closing summary for a repository: one table, and then what went wrong. */
+function workspaceText(
+  { stacks = [], checks, diagnostics, verified, target, seconds }: Report,
+  strict: boolean,
+): string {
+  const rows = stacks.map(({ name, status, resources, reads = [] }) => [
+    name,
+    status!,
+    String(resources ?? ""),
+    reads.join(", "),
+  ]);
+  const [errors, notes] = ["error", "note"].map((kind) =>
+    diagnostics.filter(({ severity }) => severity === kind).map(formatDiagnostic),
+  );
+  const failed = stacks.filter(({ status }) => status === "failed" || status === "not verified");
+  const [out, rest] = [shellWord(near(target!.path)), stacks.length - failed.length];
+  const verdict = verified ? colors.green("Verified.") : colors.red("Not verified.");
+  const next =
+    failed.length > 0
+      ? [
+          "Fix what is named above, and run the same command again. It skips what has moved.",
+          "A project is written once. To have it written again from a changed source, delete its folder.",
+        ]
+      : verified
+        ? [
+            `Read the programs in ${out}, and run pulumi preview in each.`,
+            `Stop applying the source, then: iac-interop retire ${out}`,
+          ]
+        : [`Check it before you use it: iac-interop verify ${out}`];
+  return [
+    ...columns([["Stack", "Result", "Resources", "Reads"], ...rows]),
+    ...errors!.flatMap((text) => ["", `${colors.red("✗")} ${text}`]),
+    ...checks.flatMap(({ name, ok, problems }) =>
+      ok ? [] : ["", `${colors.red("✗")} ${name}`, ...indented(few(problems), "    ")],
+    ),
+    ...notesOf(notes!),
+    "",
+    `${colors.bold(verdict)} ${rest} of ${count(stacks.length, "stack")} ${rest === 1 ? "is" : "are"} in order in ${out} (${seconds.total.toFixed(0)} s).`,
+    ...(target!.backend || target!.owner
+      ? [`Pulumi keeps the states in ${target!.backend ?? `Pulumi Cloud, where they belong to ${target!.owner}`}.`]
+      : []),
+    ...(strict && notes!.length > 0 ? ["With --strict, a note counts as a failure."] : []),
+    "",
+    "Next",
+    ...indented(next, "  "),
+  ].join("\n");
+}
+
 /** The closing summary of `migrate` and `verify`. */
 export function summaryText(report: Report, strict: boolean): string {
+  if (report.stacks?.[0]?.status) return workspaceText(report, strict);
   const { verified, checks, notes, resources, outputs, seconds, target } = report;
   const { backend, owner } = target!;
   const failed = checks.filter(({ ok }) => !ok);
@@ -106,6 +195,7 @@ export function summaryText(report: Report, strict: boolean): string {
         : [`${colors.red("✗")} ${name}`, ...indented(few(problems), "    ")],
     ),
     ...notesOf(notes),
+    ...(report.loss ? ["", report.loss] : []),
     "",
     `${colors.bold(verdict)} ${outcome}`,
     ...(backend || owner

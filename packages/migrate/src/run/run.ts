@@ -11,7 +11,7 @@ const isDiskFull = (error: unknown): boolean =>
 const MAKE_ROOM = "Make room for the output, temporary and cache folders, and run the same command again.";
 
 /** Runs a command, and leaves no process behind however it ends. It rejects with a `Refusal` that holds no known secret. */
-export async function withRun<T>(options: RunOptions, command: (run: Run) => Promise<T>): Promise<T> {
+export async function withRun<T>(options: RunOptions, command: (run: Run) => Promise<T>, outer?: Run): Promise<T> {
   const ending = new AbortController();
   const start = performance.now();
   const running = new Set<Promise<unknown>>();
@@ -19,6 +19,7 @@ export async function withRun<T>(options: RunOptions, command: (run: Run) => Pro
   const secrets = new Set<string>();
   const aliases: [copy: string, original: string][] = [];
   let [busySince, busy] = [0, 0];
+  const made = new Map<string, Promise<unknown>>();
   let isUndone = false;
   const inSeconds = (ms: number): number => Math.round(ms) / 1000;
 
@@ -32,6 +33,7 @@ export async function withRun<T>(options: RunOptions, command: (run: Run) => Pro
     engine(work) {
       if (running.size === 0) busySince = performance.now();
       running.add(work);
+      void outer?.engine(work);
       const done = (): void => {
         running.delete(work);
         if (running.size === 0) busy += performance.now() - busySince;
@@ -49,8 +51,22 @@ export async function withRun<T>(options: RunOptions, command: (run: Run) => Pro
       for (const text of texts) secrets.add(text);
     },
     alias: (copy, original) => void aliases.push([copy, original]),
-    redact: (text) =>
-      aliases.reduce((all, [copy, original]) => all.replaceAll(copy, () => original), redactText(text, secrets)),
+    redact(text) {
+      const own = aliases.reduce(
+        (all, [copy, original]) => all.replaceAll(copy, () => original),
+        redactText(text, secrets),
+      );
+      return outer ? outer.redact(own) : own;
+    },
+    nested(label, work) {
+      const onProgress = (message: string): void => run.progress(label ? `${label}: ${message}` : message);
+      return withRun({ env: run.env, signal: run.signal, onProgress }, work, run);
+    },
+    once<R>(key: string, make: (run: Run) => Promise<R>): Promise<R> {
+      if (outer) return outer.once(key, make);
+      if (!made.has(key)) made.set(key, make(run));
+      return made.get(key) as Promise<R>;
+    },
     seconds: () => ({ total: inSeconds(performance.now() - start), engines: inSeconds(busy) }),
   };
 

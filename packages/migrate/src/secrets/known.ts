@@ -111,3 +111,11 @@ export const concealValues = (run: Run, values: Iterable<Value>): void =>
 
 export const concealKnown = (run: Run, { origins, wholeOnly }: KnownSecrets): void =>
   run.conceal([...origins.keys()].filter((text) => !wholeOnly.has(text)));
+
+/** Keeps the credentials among the `KEY=VALUE` settings of a backend out of every message. */
+export const concealSettings = (run: Run, settings: readonly string[]): void =>
+  run.conceal(
+    settings.flatMap(
+      (each) => /^\w*(?:secret_key|access_key|token|password|conn_str|credentials)=(.+)/s.exec(each)?.[1] ?? [],
+    ),
+  );

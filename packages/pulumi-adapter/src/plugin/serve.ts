@@ -58,10 +58,14 @@ function engineLogger(engineAddress: () => string): Logger {
  */
 export function servePulumi(provider: AnyDefined | Promise<AnyDefined>): Promise<void>;
 export function servePulumi(provider: Provider, plugin: { name: string; version: string }): Promise<void>;
-export function servePulumi(parameterize: Parameterize, plugin: { version: string }): Promise<void>;
+/** `own` gives the package that the plugin serves when it gets no parameter. */
+export function servePulumi(
+  parameterize: Parameterize,
+  plugin: { version: string; own?: () => Promise<AnyDefined> },
+): Promise<void>;
 export async function servePulumi(
   given: Provider | Promise<Provider> | Parameterize,
-  named?: { name?: string; version: string },
+  named?: { name?: string; version: string; own?: () => Promise<AnyDefined> },
 ): Promise<void> {
   const print = claimStdout();
   const source = await given;
@@ -77,6 +81,7 @@ export async function servePulumi(
   const running = async (): Promise<Provider | undefined> => (await opened?.catch(() => undefined))?.provider;
 
   async function serve(): Promise<Served> {
+    opened ??= named?.own?.().then((provider) => ({ version: plugin.version, name: provider.name, provider }));
     if (!opened) throw new Error("This plugin needs a parameter. Use the `Provider` class of its package.");
     const { name, version, provider, providerFor = () => provider } = await opened;
     const layout =

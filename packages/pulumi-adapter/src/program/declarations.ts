@@ -50,6 +50,8 @@ export interface Run {
   hasAliases?: true;
   /** Whether the block that a resource of this Terraform type and name came from is still in the program. */
   hasBlock?: (type: string, name: string) => boolean;
+  /** Whether a resource of this name is in a module instance that its `count` or `for_each` no longer has. */
+  hasLeftModule?: (name: string) => boolean;
 }
 
 const runs = new WeakMap<object, Run>();
@@ -96,9 +98,8 @@ export function allInstances<T extends object>(instances: T): T {
 
 /** Whether a resource in state has surely left the program. With an alias, it may only have another name. */
 export function isRemoved(run: Run, resource: ResourceName): boolean {
-  return (
-    !run.hasAliases && !run.byName.has(`${resource.token} ${resource.name}`) && run.complete.has(siblingsKey(resource))
-  );
+  if (run.hasAliases || run.byName.has(`${resource.token} ${resource.name}`)) return false;
+  return run.complete.has(siblingsKey(resource)) || (run.hasLeftModule?.(resource.name) ?? false);
 }
 
 /** Holds back every registration until this work has ended, so that the program has declared what follows it. */

@@ -12,5 +12,5 @@ void servePulumi(
     const provider = await openProvider(source, dir);
     return { name, version, provider, providerFor: await withModuleMeta(provider, metas) };
   },
-  { version: PLUGIN_VERSION },
+  { version: PLUGIN_VERSION, own: async () => (await import("../mirror/provider.ts")).mirrorProvider },
 );

@@ -49,22 +49,31 @@ function mapped(token: string, provider: HostedProviderId, shape: Shape): Mapped
 /** By package, the provider that stands for a `provider` block with no alias in the root module. */
 const defaults = new WeakMap<Run, Map<string, pulumi.ProviderResource>>();
 
+const defaultsOf = (run: Run): Map<string, pulumi.ProviderResource> =>
+  defaults.get(run) ?? defaults.set(run, new Map()).get(run)!;
+
 export class HostedProvider extends MappedProvider {
   constructor(provider: HostedProviderId, shape: Shape, name: string, args: object, opts?: pulumi.ResourceOptions) {
     super(mapped(packageName(provider.source), provider, shape), name, args, opts);
     knownBlocks();
-    const run = currentRun();
-    if (name === packageName(provider.source) && !opts?.parent)
-      defaults.set(run, (defaults.get(run) ?? new Map<string, pulumi.ProviderResource>()).set(name, this));
+    if (name === packageName(provider.source) && !opts?.parent) defaultsOf(currentRun()).set(name, this);
   }
 }
 
 /** Left to itself, the engine would make a provider with no settings, which may reach another account or region. */
-function withProvider<Options extends pulumi.InvokeOptions>({ token }: MappedType, opts: Options): Options {
-  if (opts.provider ?? opts.parent?.getProvider(token)) return opts;
-  const [pkg] = token.split(":");
-  const provider = defaults.get(currentRun())?.get(pkg!);
-  if (provider) return { ...opts, provider };
+function withProvider<Options extends pulumi.InvokeOptions>(
+  id: HostedProviderId,
+  { token }: MappedType,
+  opts: Options,
+): Options {
+  const [pkg] = token.split(":") as [string];
+  // Pulumi's own package can have the same name, and does not know these types.
+  if (opts.provider && !(opts.provider instanceof HostedProvider))
+    throw new pulumi.RunError(`${token} needs a Provider from sdks/${pkg}, and was given one of another package.`);
+  if (opts.provider ?? opts.parent?.getProvider(token) instanceof HostedProvider) return opts;
+  const known = defaultsOf(currentRun());
+  if (!known.has(pkg) && id.needsSettings === false) known.set(pkg, new HostedProvider(id, {}, `implied-${pkg}`, {}));
+  if (known.has(pkg)) return { ...opts, provider: known.get(pkg) };
   throw new pulumi.RunError(
     `${token} has no provider. Pass { provider }, or first declare the default one: new ${pkg}.Provider("${pkg}", { ... }).`,
   );
@@ -78,7 +87,7 @@ export class HostedResource extends MappedResource {
     opts: pulumi.CustomResourceOptions = {},
   ) {
     const own = mapped(resourceToken(packageName(provider.source), type), provider, shape);
-    const placed = withProvider(own, opts);
+    const placed = withProvider(provider, own, opts);
     const [options, lifecycle] = own.bridged ? [placed] : takeLifecycle(type, name, withInherited(placed));
     super(own, name, args, options, lifecycle);
   }
@@ -96,11 +105,11 @@ export type WithSecrets<Result, Secret extends keyof Result> = {
 /** Reads a data source now. The result is plain, but for an attribute that holds a secret, which is an Output. */
 export function read<T>(type: HostedType, args: object, opts: pulumi.InvokeOptions = {}): Promise<T> {
   const own = dataSource(type);
-  return readDataNow(own, args, withProvider(own, opts));
+  return readDataNow(own, args, withProvider(type.provider, own, opts));
 }
 
 /** Reads a data source once all that it depends on is ready. */
 export function readOutput<T>(type: HostedType, args: object, opts: pulumi.InvokeOutputOptions = {}): pulumi.Output<T> {
   const own = dataSource(type);
-  return readDataOutput(own, args, withInherited(withProvider(own, opts)));
+  return readDataOutput(own, args, withInherited(withProvider(type.provider, own, opts)));
 }

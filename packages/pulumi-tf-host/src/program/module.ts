@@ -1,7 +1,7 @@
 import { DECLARED } from "@iac-interop/pulumi-adapter/internal/state";
 import * as pulumi from "@pulumi/pulumi";
-import { MODULE_TYPE, parsePathName, pathName } from "../state/names.ts";
-import { knownBlocks, moduleCall } from "./blocks.ts";
+import { MODULE_TYPE } from "../state/names.ts";
+import { addModuleInstance } from "./blocks.ts";
 
 type DependsOn = pulumi.ResourceOptions["dependsOn"];
 
@@ -35,8 +35,6 @@ export class Module extends pulumi.ComponentResource {
       {},
       { ...rest, transformations: dependsOn ? [...transformations, inherit] : transformations },
     );
-    knownBlocks().add(`module ${name}`);
-    const steps = parsePathName(name);
-    if (steps) moduleCall(pathName([...steps.slice(0, -1), { name: steps.at(-1)!.name }]));
+    addModuleInstance(name);
   }
 }

@@ -28,11 +28,12 @@ import {
   settled,
   validated,
   when,
+  formerNames,
 } from "./instances.ts";
 import { interpolate } from "./interpolate.ts";
 import { attempt, deep, reported, shallow } from "./late.ts";
 import { localExec } from "./local-exec.ts";
-import { remoteState } from "./remote-state.ts";
+import { remoteState, stackOutputs } from "./remote-state.ts";
 import { issensitive, nonsensitive, sensitive } from "./secrets.ts";
 import * as structure from "./structure.ts";
 import { changeOf } from "./triggers.ts";
@@ -169,6 +170,8 @@ const language = {
   entries: std.entries,
   mapValues: std.mapValues,
   mount: std.mount,
+  definePath: std.definePath,
+  pathOf: std.pathOf,
   leftBehind: std.leftBehind,
   sequence: std.sequence,
 };
@@ -186,6 +189,7 @@ const program = {
   ensure,
   ensured,
   forEach,
+  formerNames,
   guard,
   inModule: withInherited,
   interpolate,
@@ -202,6 +206,7 @@ const program = {
   secretVariable,
   sensitive,
   settled,
+  stackOutputs,
   timeouts,
   validated,
   variable,

@@ -43,6 +43,18 @@ export function forEach(collection: unknown, make: (key: string, value: never) =
 export const addressesIn = (addresses: readonly string[], call: string): string[] =>
   addresses.flatMap((address) => (address.startsWith(`${call}.`) ? address.slice(call.length + 1) : []));
 
+/** The aliases of the instance `name` in the module instance `module`, from `moved` blocks as pairs of an old and a new name. */
+export function formerNames(module: string, name: string, moves: readonly (readonly string[])[]): pulumi.Alias[] {
+  const names = new Set([name.slice(module.length + 1)]);
+  for (const own of names) {
+    for (const [from = "", to = ""] of moves) {
+      const isWholeBlock = !from.endsWith("]") && own.startsWith(`${to}[`);
+      if (own === to || isWholeBlock) names.add(from + own.slice(to.length));
+    }
+  }
+  return [...names].slice(1).map((own) => ({ name: `${module}.${own}` }));
+}
+
 /** A `for_each` key as it stands between the brackets of a resource's name. */
 export const key = (text: string | number): string => instanceName("", text).slice(1, -1);
 

@@ -6,7 +6,7 @@ import { asString, child, stringifyJson, valueToJson } from "@iac-interop/core-v
 import { readOptional } from "../install/optional-file.ts";
 import { readState } from "../state/read.ts";
 import { TerraformError } from "./engine.ts";
-import { openProject, type ProjectOptions } from "./project.ts";
+import { openProject, type ProjectOptions, type TerraformProject } from "./project.ts";
 import { encryptionFor } from "./remote-encryption.ts";
 
 function setting(from: Value | undefined, name: string): string | undefined {
@@ -20,12 +20,13 @@ function localPath(config: Value | undefined, workspace: string): string {
 }
 
 /** Any backend answers through the CLI, from a private project that has nothing else in it. */
-async function pull(
+export async function withBackend<T>(
   backend: string,
   config: Value | undefined,
   encryption: readonly string[] | undefined,
   options: ProjectOptions,
-): Promise<string> {
+  use: (project: TerraformProject) => Promise<T>,
+): Promise<T> {
   const { path: dir, remove } = await makePrivateDir("remote");
   try {
     const settings = config && !config.isNull ? valueToJson(config) : new Map();
@@ -40,11 +41,13 @@ async function pull(
       stateOnly: true,
       env: { ...(options.env ?? process.env), ...own },
     });
-    return await project.pullState().finally(() => project.close());
+    return await use(project).finally(() => project.close());
   } finally {
     await remove();
   }
 }
+
+const pull = (project: TerraformProject): Promise<string> => project.pullState();
 
 /**
  * The outputs of the state that a `terraform_remote_state` names by its `backend`, `config` and `workspace`. Unlike
@@ -63,9 +66,9 @@ export async function readRemoteOutputs(
   const encryption = await encryptionFor(setting(settings, "name") ?? "", keys);
   const path = backend === "local" ? resolve(dir, localPath(config, workspace)) : undefined;
   const text = !path
-    ? await pull(backend, config, encryption, { ...options, workspace })
+    ? await withBackend(backend, config, encryption, { ...options, workspace }, pull)
     : encryption
-      ? await pull(backend, fromJs({ path }), encryption, options)
+      ? await withBackend(backend, fromJs({ path }), encryption, options, pull)
       : await readOptional(path);
   if (!text?.trim())
     throw new TerraformError(

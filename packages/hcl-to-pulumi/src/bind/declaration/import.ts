@@ -5,6 +5,7 @@ import type { Expr, Statement } from "../../tree/nodes.ts";
 import { cast, named } from "../code.ts";
 import { need } from "../expression/conversion.ts";
 import { compileData } from "../expression/expression.ts";
+import { groupedName } from "../module/components.ts";
 import { bind, note, type Scope } from "../scope.ts";
 import { ANY } from "../shape/shape.ts";
 import { DYNAMIC } from "../shape/typescript-type.ts";
@@ -75,7 +76,7 @@ function compileImport(outer: Scope, { to, id, forEach, range }: Import): Statem
   // Each `module` and the resource's type stand at the even places.
   const names = steps
     .filter((_, i) => i % 2 === 1)
-    .flatMap((step, i) => [i > 0 ? "." : "", step.name, ...keyOf(step.key)]);
+    .flatMap((step, i) => [i > 0 ? `.${step.name}` : (groupedName(outer) ?? step.name), ...keyOf(step.key)]);
   const adopt = js.run(
     js.helper(
       "adopt",

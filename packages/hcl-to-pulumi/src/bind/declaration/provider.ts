@@ -96,7 +96,8 @@ function construction(unit: Unit, key: string, name: Expr, args: Expr): Expr {
 
 /** The empty configuration that Terraform implies where there is no block. */
 export function declareImpliedProvider(unit: Unit, key: string): Statement {
-  return js.constant(providerName(unit, key)!, construction(unit, key, resourceName(unit, key), js.object([])));
+  const name = resourceName(unit, unit.compilation.options.grouping?.get(`provider.${key}`)?.name ?? key);
+  return js.constant(providerName(unit, key)!, construction(unit, key, name, js.object([])));
 }
 
 export const parentOption = (unit: Unit): Property[] =>

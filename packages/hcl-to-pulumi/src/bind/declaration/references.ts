@@ -10,6 +10,8 @@ export function addressOfDeclaration(declaration: Declaration): string {
   return `${{ variable: "var", local: "local", call: "module", output: "output", check: "check" }[declaration.kind]}.${declaration.name}`;
 }
 
+export const declarationsOf = ({ files }: Module): Declaration[] => files.flatMap((file) => file.declarations);
+
 export function declarationOf(module: Module, reference: Reference): Declaration | undefined {
   const name = String(reference.steps[0]);
   if (reference.root === "var") return module.variables.get(name);
@@ -24,7 +26,7 @@ export const inProvisioners = ({ provisioners }: Resource): Reference[] =>
 export function referencesOf(declaration: Declaration): Reference[] {
   switch (declaration.kind) {
     case "variable":
-      return [];
+      return referencesIn(declaration.supplied);
     case "local":
       return referencesIn(declaration.value);
     case "output":

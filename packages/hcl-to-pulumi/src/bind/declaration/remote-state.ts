@@ -1,14 +1,24 @@
 import type { Type } from "@iac-interop/core-values";
-import { dynamicType, stringType } from "@iac-interop/core-values/internal";
-import type { Resource } from "@iac-interop/hcl/internal";
+import {
+  collectionType,
+  dynamicType,
+  isCollectionType,
+  isPrimitiveType,
+  objectType,
+  stringType,
+} from "@iac-interop/core-values/internal";
+import type { Module, Resource } from "@iac-interop/hcl/internal";
 import * as js from "../../tree/build.ts";
 import { camel } from "../../tree/names.ts";
 import type { Expr, Statement } from "../../tree/nodes.ts";
 import { type Code, receiver } from "../code.ts";
+import { builderNode } from "../constants.ts";
+import { nativeMember } from "../expression/access.ts";
 import { compileAs } from "../expression/literal.ts";
 import { note, refuse, type Scope } from "../scope.ts";
 import { ANY, type Instance, instanceOf, objectOf, recordOf, type Shape, STRING, timed } from "../shape/shape.ts";
-import { pulumiType } from "../shape/typescript-type.ts";
+import { shapeOfType } from "../shape/terraform-type.ts";
+import { DYNAMIC, pulumiType } from "../shape/typescript-type.ts";
 import { declare, type EmittedResource, expand } from "./expansion.ts";
 
 /** Another stack that moves to Pulumi in the same migration, under the same stack name. */
@@ -73,15 +83,17 @@ export function compileRemoteState(scope: Scope, resource: Resource): Statement[
 }
 
 const MAYBE_LATE: Shape = { kind: "any", timing: "maybe", nullable: true, deep: true };
-const STATE = objectOf(
-  new Map<string, Shape>([
-    ["outputs", recordOf("object", MAYBE_LATE)],
-    ...["backend", "config", "defaults", "workspace"].map((name) => [name, MAYBE_LATE] as const),
-  ]),
-);
+const OUTPUTS = recordOf("object", MAYBE_LATE);
+const stateShape = (outputs: Shape): Shape =>
+  objectOf(
+    new Map<string, Shape>([
+      ["outputs", outputs],
+      ...["backend", "config", "defaults", "workspace"].map((name) => [name, MAYBE_LATE] as const),
+    ]),
+  );
 
 /** A state that stays in Terraform is read on each run. */
-function readState(scope: Scope, { body, range }: Resource, name: Expr): EmittedResource {
+function readState(scope: Scope, { address, body, range }: Resource, name: Expr): EmittedResource {
   const { compilation } = scope.unit;
   const { options } = compilation;
   let isLocal = true;
@@ -107,15 +119,45 @@ function readState(scope: Scope, { body, range }: Resource, name: Expr): Emitted
   settings.push(js.property("name", name));
   if (options.configuration.root.encryption)
     settings.push(js.property("encryption", compilation.liftSecret(options.stateEncryption ?? "", "state_encryption")));
+  const types = scope.unit.isRoot ? options.linkTypes?.get(address) : undefined;
   const how = isLocal ? "A local path still starts at the source's folder." : "That needs tofu or terraform on PATH.";
-  note(scope, range, "remote-state", `The program goes on reading this Terraform state. ${how}`);
+  if (!types) note(scope, range, "remote-state", `The program goes on reading this Terraform state. ${how}`);
+  const typed = new Map([...(types ?? [])].filter(([output]) => isNamedIn(scope.unit.module, output)));
+  const builders = Array.from(typed, ([output, type]) => js.property(output, builderNode(hintOf(type))));
+  if (builders.length > 0) settings.push(js.property("types", js.object(builders)));
+  const start = isLocal
+    ? [compilation.rootPath(scope.unit, "path.root", options.wayToSource ?? options.sourceDir)]
+    : [];
   return {
-    node: js.helper(
-      "remoteState",
-      js.object(settings, true),
-      ...(isLocal ? [js.literal(options.wayToSource ?? options.sourceDir)] : []),
-    ),
-    shape: STATE,
+    node: js.helper("remoteState", js.object(settings, true), ...start),
+    shape: stateShape(typed.size > 0 ? typedOutputs(typed) : OUTPUTS),
     promised: true,
   };
+}
+
+const isNamedIn = (module: Module, output: string): boolean =>
+  module.files.some(({ text }) => text.split(/[^\w-]+/).includes(output));
+
+/** A stack's outputs are JSON. This is as much of a type as it takes to give such a value its Terraform type again. */
+function hintOf(type: Type): Type {
+  if (isPrimitiveType(type) || (isCollectionType(type) && isPrimitiveType(type.element))) return type;
+  if (isCollectionType(type)) return collectionType(type.kind, hintOf(type.element));
+  if (type.kind !== "object") return dynamicType;
+  const hints = Array.from(type.attributes, ([name, inner]) => [name, hintOf(inner)] as const);
+  const needed = hints.filter(([, hint]) => !["string", "bool", "dynamic"].includes(hint.kind));
+  return needed.length > 0 ? objectType(needed) : dynamicType;
+}
+
+/** The outputs of another root. Inside `try`, one that is missing must pick the next branch, so it is looked up. */
+function typedOutputs(types: ReadonlyMap<string, Type>): Shape {
+  return instanceOf({
+    type: DYNAMIC,
+    asData: OUTPUTS,
+    whole: (from) => ({ node: js.as(from, DYNAMIC), shape: OUTPUTS, total: from.total, vague: true }),
+    member(from, name, { guard }) {
+      const type = types.get(name);
+      const isPlain = type && isPrimitiveType(isCollectionType(type) ? type.element : type);
+      return isPlain && !guard ? nativeMember(from, name, timed(shapeOfType(type), "maybe")) : undefined;
+    },
+  });
 }

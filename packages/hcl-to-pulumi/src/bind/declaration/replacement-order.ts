@@ -2,6 +2,7 @@
 // and not in another. Such a module takes a list of the resources that have it, by their addresses inside the module.
 import { type Configuration, dependencyGraph } from "@iac-interop/hcl";
 import type { Module, ModuleCall, Resource } from "@iac-interop/hcl/internal";
+import type { ModuleFacts } from "../../library.ts";
 import * as js from "../../tree/build.ts";
 import type { Expr } from "../../tree/nodes.ts";
 import type { Unit } from "../scope.ts";
@@ -15,9 +16,16 @@ export interface ReplacementOrders {
   below(call: ModuleCall): string[];
 }
 
-export function replacementOrders(configuration: Configuration): ReplacementOrders {
+/** `elsewhere` gives the orders that a module has in other programs. */
+export function replacementOrders(
+  configuration: Configuration,
+  elsewhere: (module: Module) => ModuleFacts["createFirst"] | undefined,
+): ReplacementOrders {
   const graph = dependencyGraph(configuration);
   const orders = new Map<Resource, boolean | undefined>();
+  for (const module of configuration.modules)
+    for (const [address, first] of Object.entries(elsewhere(module) ?? {}))
+      if (module.resources.has(address)) orders.set(module.resources.get(address)!, first ?? undefined);
   for (const { resource, createBeforeDestroy: first } of graph.values())
     orders.set(resource, orders.has(resource) && orders.get(resource) !== first ? undefined : first);
   const differsIn = (module: Module): boolean =>

@@ -23,9 +23,10 @@ import {
 import { dependencyList } from "./depends-on.ts";
 import { declare, type EmittedResource, expand } from "./expansion.ts";
 import { installedProvider, providerType } from "./installed.ts";
+import { aliasOption } from "./moved.ts";
 import { isHosted, parentOption, providerCode, providerKey } from "./provider.ts";
 import { compileHooks } from "./provisioner.ts";
-import { declarationOf, deployedBehind, inProvisioners, isManaged, referencesOf } from "./references.ts";
+import { declarationOf, deployedBehind, inProvisioners, isManaged } from "./references.ts";
 import { compileRemoteState, isRemoteState } from "./remote-state.ts";
 import { deleteBeforeReplace } from "./replacement-order.ts";
 import { placeTimeouts } from "./timeouts.ts";
@@ -154,6 +155,7 @@ function construct(
   const options = [
     ...placement(scope, resource),
     ...option("dependsOn", dependsOn),
+    ...aliasOption(scope, resource, name),
     ...lifecycleOptions(scope, resource, binding),
     ...secretsOption(scope, resource, mapping),
     ...timeouts.options,
@@ -234,7 +236,7 @@ function read(
     dependsOn !== undefined ||
     hasSensitive(block) ||
     waits ||
-    isConfiguredLate(scope, pkg);
+    compilation.lateProviders.has(pkg);
   const options = [...placement(scope, resource), ...option("dependsOn", dependsOn)];
   const plain = {
     ...js.call(binding.callee(late), ...(binding.takesArguments ? [args] : [])),
@@ -251,13 +253,4 @@ function read(
     shape: instanceOf(binding.instance, late ? "output" : "now"),
     promised: !late,
   };
-}
-
-/** Whether any configuration of a provider takes a value from a resource. */
-function isConfiguredLate({ unit }: Scope, type: string): boolean {
-  return unit.compilation.configuration.modules.some((module) =>
-    [...module.providers.values()].some(
-      (block) => providerType(module, block.name) === type && deployedBehind(module, referencesOf(block)).length > 0,
-    ),
-  );
 }

@@ -4,21 +4,25 @@ import {
   asString,
   hasDynamicType,
   isCollectionType,
+  isPrimitiveType,
   someValue,
   stringifyJson,
   valueToJson,
 } from "@iac-interop/core-values/internal";
+import type { Expression } from "@iac-interop/hcl";
 import type { Variable } from "@iac-interop/hcl/internal";
-import type { Program } from "../../program.ts";
+import type { DeployedValues, Program } from "../../program.ts";
 import * as js from "../../tree/build.ts";
 import type { Expr, Statement } from "../../tree/nodes.ts";
-import { named } from "../code.ts";
+import { constantOf, named } from "../code.ts";
 import { Compilation } from "../compilation.ts";
 import { builderNode, nullable, valueNode } from "../constants.ts";
+import { convertTo } from "../expression/conversion.ts";
+import { asSecret } from "../expression/late.ts";
 import { compileAs } from "../expression/literal.ts";
-import { note, type Scope } from "../scope.ts";
-import { join, mapMembers, objectOf, orNull, type Shape, timed } from "../shape/shape.ts";
-import { converted, fits, shapeOfType, shapeOfValue } from "../shape/terraform-type.ts";
+import { isExact, note, type Scope } from "../scope.ts";
+import { ANY, join, mapMembers, objectOf, orNull, type Shape, timed } from "../shape/shape.ts";
+import { converted, everywhereLate, fits, needsFinishing, shapeOfType, shapeOfValue } from "../shape/terraform-type.ts";
 import { sameType } from "../shape/typescript-type.ts";
 import type { Usage } from "../usage.ts";
 
@@ -32,7 +36,7 @@ interface Setting {
   readonly fallback: Value | undefined;
 }
 
-function settingOf(variable: Variable, { options: { variables, holdsSecret }, usage }: Compilation): Setting {
+function settingOf(variable: Variable, usage: Usage, { variables, holdsSecret }: DeployedValues): Setting {
   const value = reveal(variables.get(variable.name) ?? variable.default ?? unknown(variable.type));
   const leaks = (candidate: Value): boolean =>
     someValue(candidate, ({ data }) => typeof data === "string" && holdsSecret(data));
@@ -48,7 +52,7 @@ function settingOf(variable: Variable, { options: { variables, holdsSecret }, us
 }
 
 /** The shape with a null allowed in each member of an object where the configuration can take one. */
-function withNullMembers(shape: Shape, type: Type, usage: Usage): Shape {
+export function withNullMembers(shape: Shape, type: Type, usage: Usage): Shape {
   if (isCollectionType(type)) return mapMembers(shape, (member) => withNullMembers(member, type.element, usage));
   if (type.kind !== "object" || shape.kind !== "record") return shape;
   const fields = Array.from(type.attributes, ([name, inner]): [string, Shape] => {
@@ -65,7 +69,13 @@ export function compileRootVariable(scope: Scope, variable: Variable): Statement
   const { unit } = scope;
   const { name, type, description: doc } = variable;
   const { usage } = unit.compilation;
-  const { value, secret, fallback } = settingOf(variable, unit.compilation);
+  if (variable.supplied) return suppliedVariable(scope, variable, variable.supplied);
+  if (unit.compilation.options.inputs?.has(name)) {
+    const symbol = unit.names.take(`var.${name}`, "_");
+    unit.symbols.set(`var.${name}`, named(symbol, everywhereLate(ANY)));
+    return js.constant(symbol, js.helper("variable", js.literal(name), builderNode(type)));
+  }
+  const { value, secret, fallback } = settingOf(variable, usage, unit.compilation.options);
   const covering = (shape: Shape, each: Value | undefined): Shape =>
     each?.known && type.kind !== "dynamic" ? join(shape, converted(shapeOfValue(each), type)) : shape;
   const declared = orNull(
@@ -87,6 +97,17 @@ export function compileRootVariable(scope: Scope, variable: Variable): Statement
   return { ...js.constant(symbol, js.helper(secret ? "secretVariable" : "variable", js.literal(name), builder)), doc };
 }
 
+/** A variable that takes no config, because its value comes from other stacks. */
+function suppliedVariable(scope: Scope, variable: Variable, value: Expression): Statement {
+  const { name, type, sensitive, description: doc } = variable;
+  const given = compileAs(scope, value, type);
+  const typed = needsFinishing(type) || (isExact(scope) && !isPrimitiveType(type)) ? convertTo(given, type) : given;
+  const code = sensitive ? asSecret(typed) : typed;
+  const symbol = scope.unit.names.take(`var.${name}`, "_");
+  scope.unit.symbols.set(`var.${name}`, { ...named(symbol, code.shape), secret: sensitive });
+  return { ...constantOf(symbol, code), doc };
+}
+
 /** The default as it was written, with its comments and order, if the builder takes that form. */
 function defaultNode(scope: Scope, { type, ...variable }: Variable): Expr {
   const written = compileAs(scope, variable.defaultExpression!, type);
@@ -106,13 +127,14 @@ function isStorable(value: Value): boolean {
 }
 
 /** The stack config that gives each root variable its deployed value, unless its default does. */
-export function configOf(compilation: Compilation): Program["config"][number][] {
+export function configOf(compilation: Compilation, deployed: DeployedValues): Program["config"][number][] {
   const json = (each: Value): string => stringifyJson(valueToJson(each));
   const nulls: string[] = [];
   const config = [...compilation.configuration.root.variables.values()].flatMap((variable): Program["config"] => {
     const { name: key, type } = variable;
-    const { value, secret, fallback } = settingOf(variable, compilation);
-    if (!value.known || (fallback && json(fallback) === json(value))) return [];
+    const { value, secret } = settingOf(variable, compilation.usage, deployed);
+    const { fallback } = settingOf(variable, compilation.usage, compilation.options);
+    if (variable.supplied || !value.known || (fallback && json(fallback) === json(value))) return [];
     if (value.isNull) return (nulls.push(key), []);
     if (value.type.kind !== "string") return [{ key, value: json(value), secret, isStructured: isStorable(value) }];
     const text = asString(value);

@@ -17,7 +17,7 @@ import { ANY, elementOf, isPrimitive, makeOpaque, members, orNull, resolved, typ
 import { commonType, opaque, shapeOfType, typeOfShape } from "../shape/terraform-type.ts";
 import { compileCan, compileTry } from "./attempt.ts";
 import { failure } from "./conditional.ts";
-import { asData, convertTo, passAs, stringCode } from "./conversion.ts";
+import { asData, convertTo, passAs } from "./conversion.ts";
 import { withTypedNulls } from "./exact.ts";
 import { compile } from "./expression.ts";
 import { lift, strictCall } from "./late.ts";
@@ -80,7 +80,7 @@ export function compileCall(outer: Scope, call: Call): Code {
     );
     return strictCall(
       "abspathFrom",
-      [stringCode(scope.unit.compilation.options.sourceDir), ...given],
+      [scope.unit.compilation.rootPath(scope.unit, "path.cwd", scope.unit.compilation.options.sourceDir), ...given],
       shapeOfType(signature.returns),
     );
   }

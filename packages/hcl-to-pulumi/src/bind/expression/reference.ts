@@ -24,12 +24,12 @@ export function compileReference(scope: Scope, address: string, range: Range): C
   switch (address) {
     // State holds the text that these gave, so the program gives the same.
     case "path.module":
-      return stringCode(module.dir);
+      return compilation.rootPath(scope.unit, compilation.interfaces.get(module)?.name ?? "", module.dir);
     case "path.root":
       return stringCode(".");
     case "path.cwd":
       note(scope, range, "path-into-source", "path.cwd stays the source's folder, because state holds that text.");
-      return stringCode(compilation.options.sourceDir);
+      return compilation.rootPath(scope.unit, "path.cwd", compilation.options.sourceDir);
     case "terraform.workspace":
     case "tofu.workspace":
       return named(compilation.workspace, STRING);

@@ -5,6 +5,7 @@ import { symbolsIn } from "../../tree/visit.ts";
 import { type Code, named } from "../code.ts";
 import { Compilation } from "../compilation.ts";
 import { compileParameter, type Parameter } from "../declaration/module-variable.ts";
+import { refuseOtherMoves } from "../declaration/moved.ts";
 import { neededProviders, providerClass, providerName, typeOfKey } from "../declaration/provider.ts";
 import { nativeMember } from "../expression/access.ts";
 import { asData } from "../expression/conversion.ts";
@@ -51,6 +52,7 @@ export function compileModule(compilation: Compilation, signature: ModuleInterfa
   ];
   const createFirst = compilation.orders.differsIn(module) ? [take("createFirst", "createFirstAddresses")] : [];
 
+  refuseOtherMoves(unit);
   const parameters = new Map<Variable, Parameter>();
   const outputs = new Map<Output, Code>();
   const steps = compileUnit(unit, {
@@ -116,6 +118,7 @@ export function compileModule(compilation: Compilation, signature: ModuleInterfa
       returns: unit.awaits ? js.namedType("Promise", result) : result,
       isAsync: unit.awaits,
       statements: [
+        ...ownFiles(unit),
         ...(patterns.length > 0 ? [js.constant(js.object(patterns), js.ref(args))] : []),
         ...used.flatMap(({ statement }) => statement ?? []),
         mentioned.has(parent) ? js.constant(parent, component) : js.run(component),
@@ -129,9 +132,15 @@ export function compileModule(compilation: Compilation, signature: ModuleInterfa
   );
   return {
     unit,
-    file: { kind: "file", path: signature.path, statements },
+    file: { kind: "file", path: compilation.placed(signature.path), statements },
     outputs: outputsOf(signature, result, shapes),
   };
+}
+
+/** A renewed dependency keeps the text of its `path.module`, and has its files beside its code. */
+function ownFiles({ compilation: { options, configuration }, module }: Unit): Statement[] {
+  const mounts = (module === configuration.modules[1] && options.package?.mounts) || [];
+  return mounts.map((pair) => js.run(js.helper("mount", ...pair.map(js.literal))));
 }
 
 function outputsOf(signature: ModuleInterface, type: TypeNode, shapes: ReadonlyMap<string, Shape>): Instance {

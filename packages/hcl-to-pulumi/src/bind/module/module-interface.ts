@@ -1,21 +1,31 @@
-import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Module } from "@iac-interop/hcl/internal";
+import { MODULE_PACKAGES, type ModuleRecord, packageOfModule } from "../../library.ts";
 import { camel, Names, pascal } from "../../tree/names.ts";
-import type { Sym } from "../../tree/nodes.ts";
+import type { Origin, Sym } from "../../tree/nodes.ts";
 import { Compilation } from "../compilation.ts";
-import { deployedBehind } from "../declaration/references.ts";
+import { providerType } from "../declaration/installed.ts";
+import { settledMoves } from "../declaration/moved.ts";
+import { addressOfDeclaration, declarationsOf, deployedBehind } from "../declaration/references.ts";
 import { join, type Shape } from "../shape/shape.ts";
+import { restoreShape, storeShape } from "../shape/stored.ts";
 import { accepted } from "../shape/terraform-type.ts";
 import { type CompiledModule, compileModule } from "./function.ts";
+import { moduleFileStem, type ModuleIdentity } from "./identity.ts";
 
 /** A module as its callers see it, and what they have been seen to pass. */
 export class ModuleInterface {
   readonly module: Module;
+  readonly identity: ModuleIdentity;
+  /** Its file, if that exists already. */
+  readonly written: ModuleRecord | undefined;
+  /** What its file and its types are named after. */
+  readonly name: string;
   /** Its function. */
   readonly symbol: Sym;
   readonly argsType: string;
   readonly outputsType: Sym;
-  /** Its file in the project. */
+  /** Its file, from the folder that has `modules/` and `sdks/`. */
   readonly path: string;
   /** The key under which its function returns its component, if anything depends on the whole module. */
   readonly component: string | undefined;
@@ -30,34 +40,44 @@ export class ModuleInterface {
   constructor(compilation: Compilation, module: Module) {
     this.module = module;
     this.#compilation = compilation;
-    const { modules } = compilation.configuration;
-    const words = nameOf(module, compilation);
+    const { names, interfaces, configuration } = compilation;
+    const { identity, written, facts } = compilation.known.get(module)!;
+    const { key, words, owner } = identity;
+    [this.identity, this.written] = [identity, written];
     // Two modules of one name are told apart by the number that their functions get.
-    const unique = (name: string): string => words + /\d*$/.exec(name)![0];
-    const fileOf = (name: string): string =>
-      `modules/${camel(unique(name)).replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}.ts`;
-    this.symbol = compilation.names.takeImport(
-      `module ${compilation.interfaces.size}`,
-      (name) => ({ path: fileOf(name), form: "named" }),
-      camel(words, "module"),
-    );
-    this.path = fileOf(this.symbol.name);
-    const stem = pascal(unique(this.symbol.name));
-    this.argsType = compilation.names.take(`arguments ${this.path}`, `${stem}Args`).name;
-    this.outputsType = compilation.names.takeImport(
+    const nameFor = (symbol: string): string => written?.name ?? words + /\d*$/.exec(symbol)![0];
+    function pathFor(symbol: string): string {
+      const stem = moduleFileStem(nameFor(symbol));
+      if (written || !owner) return written?.path ?? `modules/${stem}.ts`;
+      if (owner === module) return `${MODULE_PACKAGES}/${stem}/index.ts`;
+      return `${packageOfModule(interfaces.get(owner)!)}/${stem === "index" ? "index-module" : stem}.ts`;
+    }
+    const origin = (symbol: string): Origin => ({ path: compilation.placed(pathFor(symbol)), form: "named" });
+    this.symbol = written
+      ? compilation.writtenSymbol(written)
+      : names.takeImport(
+          `module ${key}`,
+          origin,
+          (module === configuration.modules[1] && compilation.options.package?.symbol) || camel(words, "module"),
+        );
+    [this.name, this.path] = [nameFor(this.symbol.name), pathFor(this.symbol.name)];
+    this.argsType = names.take(`arguments ${this.path}`, `${pascal(this.name)}Args`).name;
+    this.outputsType = names.takeImport(
       `outputs ${this.path}`,
-      () => ({ path: this.path, form: "type" }),
-      `${stem}Outputs`,
+      () => ({ path: compilation.placed(this.path), form: "type" }),
+      `${pascal(this.name)}Outputs`,
     );
     for (const name of module.variables.keys()) this.keyOf(name);
     for (const name of module.outputs.keys()) this.outputKeyOf(name);
-    const awaited = modules.flatMap((caller) =>
+    const awaited = configuration.modules.flatMap((caller) =>
       [...caller.resources.values(), ...caller.calls.values(), ...caller.outputs.values()].flatMap((block) =>
         deployedBehind(caller, block.dependsOn),
       ),
     );
-    if (awaited.some((each) => each.kind === "call" && each.module === module))
+    if (facts?.isAwaited || awaited.some((each) => each.kind === "call" && each.module === module))
       this.component = this.#outputKeys.take("", "component").name;
+    for (const [name, shape] of Object.entries(facts?.passed ?? {})) this.accept(name, restoreShape(shape));
+    this.waits = facts?.waits ?? false;
   }
 
   keyOf(variable: string): string {
@@ -111,26 +131,45 @@ export class ModuleInterface {
     }
     return this.#compiled;
   }
+
+  /** All that a later compilation needs in order to call its file. */
+  record(): ModuleRecord {
+    const { module, name, path, identity } = this;
+    const { exact, orders, interfaces, lateProviders } = this.#compilation;
+    const resources = [...module.resources.values()];
+    const read = resources.flatMap(({ mode, provider }) =>
+      mode === "data" ? providerType(module, provider.name) : [],
+    );
+    const facts = {
+      passed: Object.fromEntries(Array.from(this.passed, ([variable, shape]) => [variable, storeShape(shape)])),
+      waits: this.waits,
+      isAwaited: this.component !== undefined,
+      exact: declarationsOf(module).flatMap((each) => (exact.has(each) ? addressOfDeclaration(each) : [])),
+      createFirst: Object.fromEntries(resources.map((each) => [each.address, orders.of(each) ?? null])),
+      lateProviders: [...lateProviders].filter((type) => read.includes(type)).sort(),
+    };
+    const calls = Array.from(module.calls.values(), (call) => interfaces.get(call.module)!.path);
+    const { key, origin } = identity;
+    return {
+      key,
+      name,
+      symbol: this.symbol.name,
+      path,
+      calls,
+      facts,
+      origin,
+      settled: settledMoves(this, this.#compilation.options.renewed),
+    };
+  }
+
+  /** Whether its file exists, and does not cover what this program needs of it. */
+  isOutgrown(): boolean {
+    const { calls, facts } = this.record();
+    return this.written !== undefined && !isDeepStrictEqual([calls, facts], [this.written.calls, this.written.facts]);
+  }
 }
 
 const fingerprint = (shape: Shape): string =>
   JSON.stringify(shape, (_, value: unknown) =>
     value instanceof Map ? [...value].sort(([a], [b]) => (a < b ? -1 : 1)) : value || undefined,
   );
-
-/** A local module goes by its folder, and an installed one by what its source address calls it. */
-function nameOf(module: Module, { configuration: { modules }, options: { sourceDir } }: Compilation): string {
-  const source =
-    modules.flatMap((caller) => [...caller.calls.values()]).find((call) => call.module === module)?.source ?? "";
-  const registry = /^(?:[\w.:-]+\/)?[\w-]+\/([\w-]+)\/\w+$/.exec(source);
-  if (registry && !source.startsWith(".")) return registry[1]!;
-  const folder = posix
-    .basename(
-      source.startsWith(".") ? posix.join(sourceDir.replaceAll("\\", "/"), module.dir) : source.replace(/\?.*/, ""),
-    )
-    .replace(/\.git$/, "");
-  // cdktf copies a module into a folder that is named by a hash.
-  if (/^[\dA-F]{32}$/.test(folder))
-    return modules.flatMap((caller) => [...caller.calls.values()]).find((call) => call.module === module)!.name;
-  return folder.replace(/^terraform-\w+-/, "");
-}

@@ -194,7 +194,7 @@ function canWait({ call, value, path: [name, ...keys] }: Deferral): boolean {
 }
 
 /** Whether a module's function would wait for this variable before it returns. */
-function decidesInstances(module: Module, variable: Variable): boolean {
+export function decidesInstances(module: Module, variable: Variable): boolean {
   const early = [...module.resources.values(), ...module.calls.values()].flatMap((block) => {
     const passed =
       block.kind === "call"

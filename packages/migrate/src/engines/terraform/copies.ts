@@ -18,7 +18,7 @@ const NEVER =
   /(^|\/)(\.git|\.terraform|\.terraform\.lock\.hcl|terraform\.tfstate\.d|[^/]*\.(tf|tofu|tfvars)(\.json)?|[^/]*\.tfstate(\.[^/]*)?)$/;
 
 /** Each file at or under a path. Links are followed, but not in a circle. */
-function filesAt(from: string, to: string, above: readonly string[] = []): { from: string; to: string }[] {
+export function filesAt(from: string, to: string, above: readonly string[] = []): { from: string; to: string }[] {
   const stats = existsSync(from) ? statSync(from) : undefined;
   if (!stats?.isDirectory()) return stats?.isFile() ? [{ from, to }] : [];
   const real = realpathSync(from);
@@ -105,10 +105,8 @@ export function planCopies(
   }
   const unique = [...new Map(files.map((file) => [file.to, file])).values()];
   // Git ignores every downloaded module, but its files are not private, and a clone of the new project needs them.
-  const ignored = ignoredAmong(
-    source.dir,
-    unique.flatMap(({ from }) => (from.includes(`${sep}.terraform${sep}`) ? [] : from)),
-  );
+  const own = unique.flatMap(({ from }) => (from.includes(`${sep}.terraform${sep}`) ? [] : from));
+  const ignored = source.ignoredAmong?.(own) ?? ignoredAmong(source.dir, own);
   const copies = unique.map(({ from, to }) => {
     const holdsSecret =
       "secrets" in source && source.secrets.origins.size > 0 && source.secrets.holds(readFileSync(from, "utf8").trim());

@@ -1,5 +1,5 @@
 import { type Provider, terraformProvider } from "@iac-interop/core-resources";
-import { TERRAFORM_PROVIDER_SOURCE } from "@iac-interop/core-resources/internal";
+import { type ProviderSchemas, TERRAFORM_PROVIDER_SOURCE } from "@iac-interop/core-resources/internal";
 import { type Attribute, dynamicType, type Schema, stringType } from "@iac-interop/core-values/internal";
 import type { Schemas } from "@iac-interop/hcl/internal";
 import {
@@ -56,13 +56,14 @@ export function withProvider<T>(
   return run.engine(work());
 }
 
-/** Asks a provider's binary for its schemas. */
+/** Asks a provider's binary for its schemas, once in a command. */
 export async function describeProvider(
   run: Run,
   { source, version }: LockedProvider,
   found: FoundProvider,
 ): Promise<InstalledProvider> {
-  return { address: source, version, found, schemas: await withProvider(run, found, (provider) => provider.schemas()) };
+  const asking = (outer: Run): Promise<ProviderSchemas> => withProvider(outer, found, (provider) => provider.schemas());
+  return { address: source, version, found, schemas: await run.once(`schemas ${found.hash}`, asking) };
 }
 
 /** The built-in provider and each locked one, by type. */

@@ -56,7 +56,10 @@ export interface ReadOptions extends GivenVariables {
 }
 
 /** A project's configuration, providers and state. Loading them needs no value for any variable. */
-export interface LoadedProject extends Pick<EvaluatedProject, "configuration" | "snapshot" | "providers" | "notes"> {
+export interface LoadedProject extends Pick<
+  EvaluatedProject,
+  "configuration" | "snapshot" | "providers" | "notes" | "moduleVersions"
+> {
   readonly project: TerraformProject;
   readonly options: ReadOptions;
 }
@@ -97,6 +100,14 @@ export async function loadModules(
     linked,
     schemas: schemasForJson(providers),
   });
+}
+
+export async function moduleVersionsOf({ dataDir }: TerraformProject): Promise<Map<string, string>> {
+  return new Map(
+    (await readModuleManifest(dataDir)).flatMap(({ dir, version }) =>
+      version ? [[posix.normalize(dir), version]] : [],
+    ),
+  );
 }
 
 /** Every backend lists `default`, so that one counts only if something is deployed in it. */
@@ -182,7 +193,8 @@ export async function loadProject(run: Run, dir: string, given: ReadOptions): Pr
   if (others.length > 0) notes.push(note("other-deployments", unread));
   const upgraded = `The state of ${old} resources was written for an older provider. It was upgraded, as the next apply would have done.`;
   if (old > 0) notes.push(note("state-upgraded", upgraded));
-  return { project, options, configuration, providers, notes, snapshot: await upgradeState(run, stored, providers) };
+  const [snapshot, moduleVersions] = [await upgradeState(run, stored, providers), await moduleVersionsOf(project)];
+  return { project, options, configuration, providers, notes, snapshot, moduleVersions };
 }
 
 /** A file system that remembers which files were read or found, and which were looked for in vain. */
@@ -261,6 +273,7 @@ export function evaluateProject(run: Run, deployed: LoadedProject): EvaluatedPro
     givenVariables: unfiled,
     privateVariables: new Set([...unfiled.keys(), ...namesInIgnoredFiles(dir, options)]),
     locate: project.locate,
+    moduleVersions: deployed.moduleVersions,
     graph: dependencyGraph(configuration, engine.registry),
     reads: [...reads].sort(),
     misses: [...misses].sort(),

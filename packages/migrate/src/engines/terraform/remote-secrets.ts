@@ -1,13 +1,17 @@
 import type { Snapshot } from "@iac-interop/core-resources";
-import { formatAddress, type Instance } from "@iac-interop/core-resources/internal";
-import { fromJs, reveal, type Value } from "@iac-interop/core-values";
-import { asEntries, markPaths, objectValue, secretSteps } from "@iac-interop/core-values/internal";
+import { configAddress, formatAddress, type Instance } from "@iac-interop/core-resources/internal";
+import { fromJs, reveal, toJs, type Value } from "@iac-interop/core-values";
+import { asEntries, child, markPaths, objectValue, secretSteps } from "@iac-interop/core-values/internal";
 import { printBody, rewrite, rewriteBody } from "@iac-interop/hcl";
 import type { Module, Rewriter } from "@iac-interop/hcl/internal";
 import { call, text } from "@iac-interop/hcl/internal/build";
+import { pathName } from "@iac-interop/pulumi-tf-host/internal";
 import { readRemoteOutputs } from "@iac-interop/tf-bridge/internal";
+import type { RemoteStateRead } from "../../model/estate.ts";
 import type { Run } from "../../model/ports.ts";
+import type { EvaluatedProject } from "../../model/project.ts";
 import { jsonText } from "../../text/words.ts";
+import { placeOfState } from "./place.ts";
 import { REMOTE_STATE } from "./providers.ts";
 import type { LoadedProject } from "./read.ts";
 import { readVariables } from "./variables.ts";
@@ -44,4 +48,19 @@ export async function withRemoteSecrets(
     return { ...instance, value: markPaths(instance.value, paths) };
   }
   return { ...snapshot, instances: await Promise.all(snapshot.instances.map(marked)) };
+}
+
+/** Each remote state that a project has read, with its place. */
+export function remoteStatesOf({ snapshot, dir }: EvaluatedProject): RemoteStateRead[] {
+  return snapshot.instances.flatMap(({ address, value }) => {
+    if (address.type !== REMOTE_STATE) return [];
+    const { backend, config, workspace } = toJs(reveal(value)) as {
+      backend: string;
+      config?: object;
+      workspace?: string;
+    };
+    const place = placeOfState(backend, { ...config }, workspace ?? "default", dir);
+    const outputs = child(value, "outputs")!.type;
+    return place ? { name: pathName([...address.module, address]), block: configAddress(address), place, outputs } : [];
+  });
 }

@@ -1,9 +1,13 @@
+import { realpathSync } from "node:fs";
 import type { Snapshot } from "@iac-interop/core-resources";
 import { TERRAFORM_PROVIDER_SOURCE } from "@iac-interop/core-resources/internal";
-import { child } from "@iac-interop/core-values/internal";
+import { type Json, parseJson } from "@iac-interop/core-values";
+import { child, stringifyJson } from "@iac-interop/core-values/internal";
+import { at } from "@iac-interop/pulumi-cdktf/internal";
 import { readState, type TerraformProject } from "@iac-interop/tf-bridge";
 import type { Backend } from "@iac-interop/tf-bridge/internal";
 import type { Run, StateStore, StoredState } from "../../model/ports.ts";
+import { placeOfState } from "./place.ts";
 
 /** The settings of each backend that say where a state is. Any other may be a credential, and is not recorded. */
 const PLACE_SETTINGS =
@@ -21,7 +25,7 @@ export function placeOf(backend: Backend | undefined): Backend | undefined {
 /** The one resource of a retired state. No provider has its schema version, so a plan fails, and the error shows this name. */
 const GUARD = "retired_by_iac_interop__see_MIGRATION_md";
 
-function retiredState({ lineage, serial }: Snapshot, backup: string): string {
+function retiredState({ lineage, serial }: Snapshot, backup: string, outputs: Json = new Map()): string {
   const guard = {
     mode: "managed",
     type: "terraform_data",
@@ -29,15 +33,13 @@ function retiredState({ lineage, serial }: Snapshot, backup: string): string {
     provider: `provider["${TERRAFORM_PROVIDER_SOURCE}"]`,
   };
   const resources = [{ ...guard, instances: [{ schema_version: 9999, attributes: { id: backup } }] }];
-  return JSON.stringify({
-    version: 4,
-    terraform_version: "1.0.0",
-    serial: serial + 1,
-    lineage,
-    outputs: {},
-    resources,
-  });
+  const state = JSON.stringify({ version: 4, terraform_version: "1.0.0", serial: serial + 1, lineage, resources });
+  return stringifyJson((parseJson(state) as Map<string, Json>).set("outputs", outputs));
 }
+
+/** `init` records each setting that was not given as a null. */
+const withoutNulls = (config: object): Record<string, unknown> =>
+  JSON.parse(JSON.stringify(config, (_, item: unknown) => item ?? undefined)) as Record<string, unknown>;
 
 /**
  * A project's state in its backend. Each write has the next serial, and the engine compares that under the backend's
@@ -53,11 +55,22 @@ export function stateStoreOf(run: Run, project: TerraformProject): StateStore {
     title: `the workspace "${workspace}" in the ${backend?.type ?? "local"} backend${place.length > 0 ? ` (${place.join("/")})` : ""}`,
     async read() {
       const text = await run.engine(project.pullState());
-      const { lineage, serial, instances } = parsed({ text });
+      const { lineage, serial, instances, outputs } = parsed({ text });
       const guard = instances.find(({ address }) => address.name === GUARD);
-      return { text, revision: { lineage, serial }, backup: guard && String(child(guard.value, "id")!.data) };
+      const backup = guard && String(child(guard.value, "id")!.data);
+      return { text, revision: { lineage, serial }, backup, isMirrored: backup !== undefined && outputs.size > 0 };
     },
-    retire: (current, backup) => run.engine(project.pushState(retiredState(parsed(current), backup))),
+    get access() {
+      const { type = "local", config = {} } = backend ?? {};
+      const engine = project.engine.name;
+      if (type !== "local") return { engine, backend: type, config: withoutNulls(config), workspace };
+      const path = realpathSync(placeOfState(type, config, workspace, project.dir)!);
+      return { engine, backend: type, config: { path }, workspace: "default" };
+    },
+    retire(current, backup, keepsOutputs) {
+      const outputs = keepsOutputs ? at(parseJson(current.text), "outputs") : undefined;
+      return run.engine(project.pushState(retiredState(parsed(current), backup, outputs)));
+    },
     restore: (current, text) =>
       run.engine(project.pushState(text.replace(/"serial":\s*\d+/, `"serial": ${parsed(current).serial + 1}`))),
   };

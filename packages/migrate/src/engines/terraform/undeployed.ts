@@ -7,7 +7,7 @@ import { isWithin } from "../../run/files.ts";
 import { makeWorkingCopy } from "../../run/working-copy.ts";
 import { linkProviders } from "./link-providers.ts";
 import { loadProviders } from "./providers.ts";
-import { loadModules, openWith } from "./read.ts";
+import { loadModules, moduleVersionsOf, openWith } from "./read.ts";
 
 /**
  * Reads a project's code, with the modules and providers that `init -backend=false` installs in a working copy. It
@@ -28,5 +28,13 @@ export async function readUndeployed(run: Run, dir: string): Promise<ProjectFile
   const configuration = await loadModules(project, providers);
   const locate = (path: string): string => resolve(isWithin(resolve(dir, path), dataDir) ? copy : dir, path);
   const reads = writtenPaths(configuration).filter((path) => existsSync(locate(path)));
-  return { dir, lockDir: copy, providers, configuration, locate, reads };
+  return {
+    dir,
+    lockDir: copy,
+    providers,
+    configuration,
+    locate,
+    reads,
+    moduleVersions: await moduleVersionsOf(project),
+  };
 }

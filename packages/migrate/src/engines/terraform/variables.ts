@@ -27,7 +27,14 @@ const assignments = ({ flags = [] }: GivenVariables): [string, string][] =>
 
 /** The `-var` and `-var-file` that the engine would add to a plan from `TF_CLI_ARGS_plan` and `TF_CLI_ARGS`, in its order. */
 export function flagsFromEnv(env: NodeJS.ProcessEnv, dir: string): VariableFlag[] {
-  const words = [env.TF_CLI_ARGS_plan, env.TF_CLI_ARGS].flatMap((text) => shellSplit(text ?? ""));
+  return flagsAmong(
+    [env.TF_CLI_ARGS_plan, env.TF_CLI_ARGS].flatMap((text) => shellSplit(text ?? "")),
+    dir,
+  );
+}
+
+/** The `-var` and `-var-file` among the words of a command that runs in `dir`. */
+export function flagsAmong(words: readonly string[], dir: string): VariableFlag[] {
   return words.flatMap((word, index): VariableFlag[] => {
     const [, name, value = words[index + 1] ?? ""] = /^--?(var|var-file)(?:=(.*))?$/s.exec(word) ?? [];
     return name === "var" ? [{ var: value }] : name ? [{ varFile: resolve(dir, value) }] : [];

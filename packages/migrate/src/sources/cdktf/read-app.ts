@@ -2,8 +2,8 @@ import type { Snapshot } from "@iac-interop/core-resources";
 import { hasSecret, reveal, type Value } from "@iac-interop/core-values";
 import { markPaths, markSecret } from "@iac-interop/core-values/internal";
 import type { Configuration } from "@iac-interop/hcl";
+import { chooseNames, isCrossStackOutput, type Names, STACK_FILE, textAt } from "@iac-interop/pulumi-cdktf/internal";
 import { refuseDeposed } from "../../engines/terraform/deployment.ts";
-import { textAt } from "../../engines/terraform/json-file.ts";
 import { REMOTE_STATE } from "../../engines/terraform/providers.ts";
 import {
   evaluateProject,
@@ -16,9 +16,8 @@ import { stateStoreOf } from "../../engines/terraform/store.ts";
 import type { Run, SourceRequest, StateStore } from "../../model/ports.ts";
 import { type EvaluatedProject, isDeployed } from "../../model/project.ts";
 import { inStack, refusal } from "../../text/diagnostics.ts";
-import { chooseNames, isCrossStackOutput, type Names } from "./names.ts";
 import { engineOf, type LinkedStack, orderStacks, prepareStack } from "./stacks.ts";
-import { STACK_FILE, synthesize } from "./synth.ts";
+import { synthesize } from "./synth.ts";
 
 /** One deployed stack of an app. */
 export interface AppStack extends LinkedStack {
@@ -150,7 +149,12 @@ export async function readApp(run: Run, dir: string, options: SourceRequest): Pr
         source,
         project: deployed.project,
         stored: deployed.snapshot,
-        names: chooseNames(stack, root),
+        // The app itself gives the outputs' names if it stays in charge.
+        names: new Map(
+          [...chooseNames(stack, root)].filter(
+            ([address]) => !options.keepConstructs || !address.startsWith("output."),
+          ),
+        ),
         producers,
       });
     });

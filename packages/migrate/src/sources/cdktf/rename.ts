@@ -1,8 +1,9 @@
 import type { Snapshot } from "@iac-interop/core-resources";
 import { type Address, formatAddress, parseAddress, type ProviderAddress } from "@iac-interop/core-resources/internal";
+import type { Names } from "@iac-interop/pulumi-cdktf/internal";
 import type { Plan } from "@iac-interop/tf-bridge";
 import type { EvaluatedProject } from "../../model/project.ts";
-import { type Names, renameModules } from "./names.ts";
+import { renameModules } from "./names.ts";
 
 export type Rename = (address: Address) => Address;
 

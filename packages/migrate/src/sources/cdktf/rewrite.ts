@@ -2,12 +2,12 @@ import { stringifyJson } from "@iac-interop/core-values/internal";
 import { asReference, type Expression, parseExpression, parseJsonBody, rewrite, rewriteBody } from "@iac-interop/hcl";
 import type { Block, Rewriter } from "@iac-interop/hcl/internal";
 import { addressOf, bool, call, nameOf, withArguments } from "@iac-interop/hcl/internal/build";
+import { isCrossStackOutput, STACK_FILE } from "@iac-interop/pulumi-cdktf/internal";
 import { REMOTE_STATE, schemasForJson } from "../../engines/terraform/providers.ts";
 import type { PlacedBlock } from "../../model/estate.ts";
-import { flatAddress, isCrossStackOutput } from "./names.ts";
+import { flatAddress } from "./names.ts";
 import type { AppStack } from "./read-app.ts";
 import { outputName } from "./rename.ts";
-import { STACK_FILE } from "./synth.ts";
 
 /** A block of the new root module. */
 export interface Placed extends PlacedBlock {

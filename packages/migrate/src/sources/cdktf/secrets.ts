@@ -3,7 +3,7 @@ import { equals, markSecret, stringValue } from "@iac-interop/core-values/intern
 import { type Body, evaluate, type Expression, parseExpression, rewrite, type TemplatePart } from "@iac-interop/hcl";
 import type { Block, Rewriter } from "@iac-interop/hcl/internal";
 import { attribute, block, bool, nameOf, range, withArguments } from "@iac-interop/hcl/internal/build";
-import { snakeCase } from "../../engines/terraform/hcl/names.ts";
+import { snakeCase } from "@iac-interop/pulumi-cdktf/internal";
 import type { EvaluatedProject } from "../../model/project.ts";
 import { markKnown } from "../../secrets/known.ts";
 import type { Placed } from "./rewrite.ts";

@@ -3,12 +3,12 @@ import { cp, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import type { Json } from "@iac-interop/core-values";
 import { stringifyJson } from "@iac-interop/core-values/internal";
+import { at, entriesAt, STACK_FILE, textAt } from "@iac-interop/pulumi-cdktf/internal";
 import { LOCK_FILE } from "@iac-interop/tf-bridge/internal";
-import { at, entriesAt, textAt } from "../../engines/terraform/json-file.ts";
 import { linkProviders } from "../../engines/terraform/link-providers.ts";
 import { REMOTE_STATE } from "../../engines/terraform/providers.ts";
 import { refusal } from "../../text/diagnostics.ts";
-import { STACK_FILE, type SynthesizedStack } from "./synth.ts";
+import type { SynthesizedStack } from "./synth.ts";
 
 export interface LinkedStack extends SynthesizedStack {
   /** By the name of each `terraform_remote_state` that reads another stack of the app, that stack's name. */

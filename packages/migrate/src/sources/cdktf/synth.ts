@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { join, relative, resolve, sep } from "node:path";
-import { type Json, parseJson } from "@iac-interop/core-values";
-import { JsonNumber, stringifyJson } from "@iac-interop/core-values/internal";
+import type { Json } from "@iac-interop/core-values";
+import { JsonNumber } from "@iac-interop/core-values/internal";
+import { APP_FILE, entriesAt, itemsAt, STACK_FILE, synthVariables, textAt } from "@iac-interop/pulumi-cdktf/internal";
 import { execa } from "execa";
-import { entriesAt, itemsAt, readJsonFile, textAt } from "../../engines/terraform/json-file.ts";
+import { readJsonFile } from "../../engines/terraform/json-file.ts";
 import type { Run } from "../../model/ports.ts";
 import { makeWorkingCopy, type Treatment, type WorkingCopy } from "../../run/working-copy.ts";
 import { refusal } from "../../text/diagnostics.ts";
@@ -28,13 +29,9 @@ export interface SynthesizedStack {
   readonly dependencies: readonly string[];
 }
 
-/** cdktn kept cdktf's file names. */
-export const APP_FILE = "cdktf.json";
-
 export const isSynthesized = (dir: string): boolean =>
   existsSync(join(dir, "manifest.json")) && existsSync(join(dir, "stacks"));
 
-export const STACK_FILE = "cdk.tf.json";
 const AGAIN = "Synthesize the app again, as JSON.";
 
 /** Runs the app's own command as cdktf's CLI would, and gives the folder of its output. */
@@ -57,24 +54,11 @@ async function runApp(run: Run, dir: string, copy: WorkingCopy): Promise<string>
   if (realpathSync(outdir) !== outdir) throw refusal("synth-failed", "The app's output folder is a link.", instead);
   await rm(join(outdir, "manifest.json"), { force: true });
 
-  const localModules = itemsAt(settings, "terraformModules").filter((entry) =>
-    /^\.\.?\//.test(textAt(entry) ?? textAt(entry, "source") ?? ""),
-  );
-  const context = new Map<string, Json>([
-    ["cdktfJsonPath", join(copy.dir, APP_FILE)],
-    ...(localModules.length > 0 ? [["cdktfRelativeModules", localModules] as [string, Json]] : []),
-    ...entriesAt(settings, "context"),
-    ...entriesAt(parseJson(run.env.CDKTF_CONTEXT_JSON || "{}")),
-  ]);
   const env = {
     // Pipenv finds an environment by the path of its project.
     ...(existsSync(join(dir, "Pipfile")) && { PIPENV_PIPFILE: join(dir, "Pipfile") }),
     ...run.env,
-    CDKTF_OUTDIR: output,
-    CDKTF_CONTEXT_JSON: stringifyJson(context),
-    SYNTH_HCL_OUTPUT: "false",
-    CHECKPOINT_DISABLE: "1",
-    PWD: copy.dir,
+    ...synthVariables(copy.dir, settings, output, run.env),
   };
   const options = {
     cwd: copy.dir,

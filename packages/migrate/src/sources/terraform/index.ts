@@ -1,8 +1,10 @@
 import { basename } from "node:path";
 import { deploymentOf, refuseDeposed } from "../../engines/terraform/deployment.ts";
+import { placeOfState } from "../../engines/terraform/place.ts";
 import { evaluateProject, loadProject, openWith, readOptions } from "../../engines/terraform/read.ts";
-import { withRemoteSecrets } from "../../engines/terraform/remote-secrets.ts";
+import { encryptionText, remoteStatesOf, withRemoteSecrets } from "../../engines/terraform/remote-secrets.ts";
 import { placeOf, stateStoreOf } from "../../engines/terraform/store.ts";
+import { readUndeployed } from "../../engines/terraform/undeployed.ts";
 import { varFiles } from "../../engines/terraform/variables.ts";
 import type { Source } from "../../model/ports.ts";
 import { isSetting } from "../../run/files.ts";
@@ -17,6 +19,7 @@ export const terraformSource: Source = {
   title: "a Terraform project",
   detect: async () => true,
   inspect: inspectTerraform,
+  readCode: readUndeployed,
   openStates: async (run, dir, request) =>
     new Map([["", stateStoreOf(run, await openWith(run, dir, readOptions(request, "")))]]),
   read: {
@@ -25,6 +28,7 @@ export const terraformSource: Source = {
       const project = evaluateProject(run, { ...loaded, snapshot: await withRemoteSecrets(run, loaded) });
       const { engine, workspace, notes } = project;
       if (!request.recorded) refuseDeposed(project.snapshot, `${engine.name} apply`);
+      const { backend } = loaded.project;
       const deployment = deploymentOf(project);
       return {
         dir,
@@ -41,8 +45,11 @@ export const terraformSource: Source = {
             engine: engine.name,
             code: { project },
             deployment,
-            backend: placeOf(loaded.project.backend),
+            backend: placeOf(backend),
             links: new Map(),
+            place: placeOfState(backend?.type ?? "local", backend?.config ?? {}, workspace, dir),
+            remoteStates: remoteStatesOf(project),
+            encryption: encryptionText(project.configuration.root, project.variables),
             notes,
           },
         ],

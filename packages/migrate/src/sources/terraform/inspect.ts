@@ -7,7 +7,7 @@ import { readState } from "@iac-interop/tf-bridge";
 import { readStateFile } from "@iac-interop/tf-bridge/internal";
 import { listState } from "../../engines/terraform/deployment.ts";
 import { builtInProvider } from "../../engines/terraform/providers.ts";
-import { evaluateProject, loadProject } from "../../engines/terraform/read.ts";
+import { evaluateProject, loadProject, readOptions } from "../../engines/terraform/read.ts";
 import type { Diagnostic } from "../../model/diagnostic.ts";
 import type { Assess, Inspection, Run, SourceRequest } from "../../model/ports.ts";
 import { isDeployed } from "../../model/project.ts";
@@ -51,14 +51,19 @@ async function unlessRefused<T>(obstacles: Diagnostic[], work: () => T | Promise
 }
 
 /** Inspects a state file or a project. A project need not be deployed, and its variables need no values. */
-export async function inspectTerraform(run: Run, path: string, _: SourceRequest, assess: Assess): Promise<Inspection> {
+export async function inspectTerraform(
+  run: Run,
+  path: string,
+  request: SourceRequest,
+  assess: Assess,
+): Promise<Inspection> {
   if (!statSync(path).isDirectory()) {
     const { address, schemas } = await builtInProvider();
     const snapshot = readState(await readStateFile(path), (source) => (source === address ? schemas : undefined));
     return inspection(markState(snapshot), { path });
   }
   run.progress(`Reading ${path}`);
-  const loaded = await loadProject(run, path, { mayBeEmpty: true });
+  const loaded = await loadProject(run, path, { ...readOptions(request, ""), mayBeEmpty: true });
   const { configuration, providers, snapshot } = loaded;
   const { engine, workspace, dir } = loaded.project;
 

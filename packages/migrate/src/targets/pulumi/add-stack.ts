@@ -12,7 +12,7 @@ export async function stackToAdd(
   run: Run,
   dir: string,
   options: MigrateOptions,
-  { owner, plugins = {} }: TargetRecord,
+  { owner, plugins = {} }: Pick<TargetRecord, "owner" | "plugins">,
 ): Promise<{ named: Omit<StackId, "runners">; backend: Backend }> {
   const project = await readProject(dir);
   if (!project) throw refusal("project-missing", `${dir} has a ${MANIFEST_FILE} and no Pulumi.yaml.`, "Restore it.");

@@ -4,7 +4,7 @@ import type { Program } from "@iac-interop/hcl-to-pulumi";
 import type { Checkpoint, CheckpointResource } from "@iac-interop/pulumi-adapter/internal/state";
 import { openPulumi, type PulumiCli, PulumiError } from "@iac-interop/pulumi-adapter/state";
 import { stringify } from "yaml";
-import { type Backend, backendFolder } from "../../engines/pulumi/backend.ts";
+import { type Backend, backendFolder, LOCAL_STATE } from "../../engines/pulumi/backend.ts";
 import type { Run, Transaction } from "../../model/ports.ts";
 import { refusal } from "../../text/diagnostics.ts";
 import { dropBrokenFiles } from "./broken-files.ts";
@@ -84,8 +84,9 @@ export async function importStack(run: Run, tx: Transaction, request: ImportRequ
     openPulumi({ ...options, shielded: true }),
   ]);
   const folder = await backendFolder(backend, run.env, dir);
-  // State inside the project needs no lock: the folder is claimed.
-  const unlock = backend.inProject ? undefined : await lockStack(tx, options, request, folder);
+  // State inside the output needs no lock: the folder is claimed.
+  const isOwn = backend.inProject || (backend.shared && backend.url?.endsWith(LOCAL_STATE));
+  const unlock = isOwn ? undefined : await lockStack(tx, options, request, folder);
 
   const existing = await cli.exportStack(reference).catch(ignoring("no-stack"));
   if (existing) await adopt(existing, request);

@@ -1,63 +1,27 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { compileProgram } from "@iac-interop/hcl-to-pulumi";
 import type { CompileOptions } from "@iac-interop/hcl-to-pulumi/internal";
-import { openPulumi, type PulumiCli } from "@iac-interop/pulumi-adapter/state";
-import { type Backend, chooseBackend, sharedBackend } from "../../engines/pulumi/backend.ts";
-import type { Previewed } from "../../engines/pulumi/steps.ts";
-import { archivePaths } from "../../engines/terraform/dry-run.ts";
-import type { Diagnostic } from "../../model/diagnostic.ts";
+import { openPulumi } from "@iac-interop/pulumi-adapter/state";
+import { chooseBackend, sharedBackend } from "../../engines/pulumi/backend.ts";
 import type { ConfigurationCode, Root } from "../../model/estate.ts";
 import type { TargetRecord } from "../../model/manifest.ts";
 import type { MigrateOptions } from "../../model/options.ts";
-import type { MigratedStack, Run, Target, Translation, Translator } from "../../model/ports.ts";
-import { portablePath } from "../../run/files.ts";
-import { attempt } from "../../run/run.ts";
-import { note, refusal } from "../../text/diagnostics.ts";
+import type { Run, Target, Translation, Translator } from "../../model/ports.ts";
+import { refusal } from "../../text/diagnostics.ts";
 import { stackToAdd } from "./add-stack.ts";
-import { completeState } from "./complete-state.ts";
+import { appFolder, constructsNotes, constructsProgram, copyApp, equipProject } from "./constructs.ts";
 import { pulumiTargetGuide } from "./guide.ts";
-import { ignoring, importStack } from "./import.ts";
-import { writtenFiles } from "./literals.ts";
-import { nameStack, type StackId, urnOf } from "./names.ts";
-import { dryRunOf, stateOf } from "./observe.ts";
-import { previewOf } from "./preview.ts";
-import { storable, withoutIds } from "./providers/bridged.ts";
-import { keepProviders, recordPlugins, restoreRunners, runnerChooser } from "./providers/choose.ts";
-import { compile, translateState } from "./translate.ts";
-import { typeErrors } from "./type-check.ts";
-import { install, isInstalled, planProjectCopies, writeProject, writeStack } from "./write.ts";
+import { ignoring } from "./import.ts";
+import { setMirror } from "./mirror.ts";
+import { nameStack } from "./names.ts";
+import { keepProviders, restoreRunners, runnerChooser } from "./providers/choose.ts";
+import { homeOf } from "./sdks.ts";
+import { migratedStack, type Placement, translate } from "./stack.ts";
+import { compileOptions } from "./translate.ts";
+import { openWorkspace } from "./workspace.ts";
+import { install, isInstalled } from "./write.ts";
 
 type Code = Root<ConfigurationCode>;
-
-/** A project that has its state. `started` has the checks' work that the import has already begun. */
-function migratedStack(
-  run: Run,
-  cli: PulumiCli,
-  dir: string,
-  root: Code,
-  stack: StackId,
-  started?: { readonly previewed: Previewed | Error; readonly types: Promise<string[]> },
-): MigratedStack {
-  const { project } = root.code;
-  return {
-    notes: [],
-    nameOf: (instance) => urnOf(stack, instance),
-    async observe(options) {
-      const previewing = options?.stateOnly
-        ? new Error("There was no dry run.")
-        : (started?.previewed ?? attempt(run, run.engine(previewOf(cli, stack.reference))));
-      const checking = options?.stateOnly ? undefined : (started?.types ?? typeErrors(run, dir));
-      const exporting = run.engine(cli.exportStack(stack.reference));
-      const [checkpoint, result, errors] = await Promise.all([exporting, previewing, checking]);
-      return {
-        expected: storable(project, stack.runners).snapshot,
-        state: stateOf(checkpoint, project, stack.runners),
-        dryRun: result instanceof Error ? result : dryRunOf(result, checkpoint, project, stack),
-        files: withoutIds(writtenFiles(dir, root.folder !== ""), project, stack.runners),
-        typeErrors: errors,
-      };
-    },
-  };
-}
 
 /** The stack references of a root. The projects of an estate share one stack name, by which they find each other. */
 function stackReferences({ links }: Root, reference: string): CompileOptions["stackReferences"] {
@@ -69,82 +33,35 @@ function stackReferences({ links }: Root, reference: string): CompileOptions["st
   );
 }
 
-const INCOMPLETE = note(
-  "state-incomplete",
-  "The program could not run, so the state lacks what only a run tells: triggers and hooks on Pulumi's own plugins, and which argument each dependency feeds.",
-  "`iac-interop verify` says whether that matters here.",
-);
-
-/** What differs between writing a new project and adding a stack to one. */
-interface Placement {
-  readonly dir: string;
-  readonly stack: StackId;
-  readonly backend: Backend;
-  readonly notes: readonly Diagnostic[];
-  /** The project has other stacks, and its owner's code. */
-  readonly isShared: boolean;
-}
-
-async function translate(
+async function compileAndTranslate(
   run: Run,
   root: Code,
   place: Placement,
-  { secretsProvider, verify = true }: MigrateOptions,
+  options: MigrateOptions,
+  roots: readonly Root[] = [root],
 ): Promise<Translation> {
-  const { dir, stack, backend, isShared } = place;
-  const { runners, reference } = stack;
-  const { project, grouping, firmEdges } = root.code;
-  const { program: plain, notes } = await compile(project, runners, {
-    grouping,
-    wayToSource: root.folder ? undefined : portablePath(dir, project.dir),
-    stackReferences: stackReferences(root, reference),
-  });
-  // The program reads encrypted config as it reads any other.
-  const config = plain.config.map((each) => ({
-    ...each,
-    secret: each.secret || project.privateVariables.has(each.key),
-  }));
-  const program = { ...plain, config };
-  const resources = translateState(project, stack, program.impliedProviders);
-  const { copies, notes: copied } = planProjectCopies(project, program, stack);
-  const contents = { project, program, stack, backend, copies, lockDir: project.dir, generated: archivePaths(project) };
+  const { dir, stack } = place;
+  const given = {
+    ...compileOptions(root, stack.runners, dir),
+    stackReferences: stackReferences(root, stack.reference),
+  };
+  const [program, { app }] = [await compileProgram(given), root.code];
+  if (!app) return translate(run, root, program, place, options);
+  const [folder, isFirst] = [appFolder(roots.map((each) => each.folder)), root === roots[0]];
+  const notes = [...place.notes, ...(isFirst ? constructsNotes(app, folder) : [])];
+  const flat = await translate(
+    run,
+    root,
+    constructsProgram(program, root, roots, stack.reference),
+    { ...place, notes },
+    options,
+  );
   return {
-    record: {
-      tool: "pulumi",
-      project: stack.project,
-      stack: reference,
-      backend: backend.url,
-      plugins: recordPlugins(runners),
-    },
-    notes: [...place.notes, ...notes, ...copied],
-    secretVariables: new Map(config.flatMap(({ key, value, secret }) => (secret ? [[key, value]] : []))),
-    firmEdges: firmEdges ?? program.firmEdges,
-    write: (tx) => (isShared ? writeStack : writeProject)(tx, dir, contents),
-    async importState(tx) {
-      const request = {
-        dir,
-        folder: root.folder,
-        stack,
-        backend,
-        secretsProvider,
-        config,
-        resources,
-        select: !isShared,
-      };
-      const installing = run.engine(isShared && isInstalled(dir) ? Promise.resolve() : install(run, dir));
-      const types = verify ? run.engine(installing.then(() => typeErrors(run, dir))) : undefined;
-      const others = [installing, run.engine(keepProviders(run, runners))];
-      const [imported] = await Promise.all([run.engine(importStack(run, tx, request)), ...others]);
-      const previewed = await completeState(run, imported, request, verify);
-      const migrated = migratedStack(
-        run,
-        imported.cli,
-        dir,
-        root,
-        stack,
-        types && { previewed: previewed.first, types },
-      );
-      return { ...migrated, owner: imported.owner, notes: previewed.isComplete ? [] : [INCOMPLETE] };
+    ...flat,
+    async write(tx) {
+      await flat.write(tx);
+      await equipProject(tx, dir, app);
+      if (isFirst) await copyApp(tx, dirname(dir), app, folder);
     },
   };
 }
@@ -164,7 +81,13 @@ async function begin(run: Run, out: string, options: MigrateOptions): Promise<Tr
       const { runners, notes } = await chooseRunners(await opening, root.code.project);
       const stack = { ...nameStack(root.name, reference), runners };
       const backend = root.folder ? sharedBackend(chosen) : chosen;
-      return translate(run, root, { dir: join(out, root.folder), stack, backend, notes, isShared: false }, options);
+      return compileAndTranslate(
+        run,
+        root,
+        { dir: join(out, root.folder), stack, backend, notes, isShared: false },
+        options,
+        roots,
+      );
     },
     guide: (report, remarks) => pulumiTargetGuide(report, remarks, chosen.inProject),
   };
@@ -180,7 +103,12 @@ async function addStack(
   return {
     async translate(root) {
       const runners = await restoreRunners(dir, root.code.project.providers, record.plugins ?? {});
-      return translate(run, root, { dir, stack: { ...named, runners }, backend, notes: [], isShared: true }, options);
+      return compileAndTranslate(
+        run,
+        root,
+        { dir, stack: { ...named, runners }, backend, notes: [], isShared: true },
+        options,
+      );
     },
     guide: (report, remarks) => pulumiTargetGuide(report, remarks, false),
   };
@@ -196,6 +124,8 @@ export const pulumiTarget: Target<"configuration"> = {
   form: "configuration",
   begin,
   addStack,
+  openWorkspace,
+  mirror: (run, dir, record, state) => setMirror(run, dir, referenceOf(record), state),
 
   async open(run, dir, root, record) {
     const { project, plugins = {} } = record;
@@ -205,7 +135,7 @@ export const pulumiTarget: Target<"configuration"> = {
     await keepProviders(run, runners);
     if (!isInstalled(dir)) {
       run.progress("Installing the program's dependencies");
-      await install(run, dir);
+      await install(run, homeOf(dir));
     }
     return migratedStack(run, cli, dir, root, { ...nameStack(project, reference), project, runners });
   },

@@ -3,7 +3,7 @@ import type { Run } from "../../model/ports.ts";
 import { refusal } from "../../text/diagnostics.ts";
 
 /** Runs npm, and gives its stdout. */
-export async function npm(run: Run, args: readonly string[], cwd?: string): Promise<string> {
+export async function npm(run: Run, args: readonly string[], cwd?: string, withWorkspaces = false): Promise<string> {
   // Under `npx` or `npm run`, these would point npm at the caller's project.
   const env = Object.fromEntries(
     Object.entries(run.env).filter(
@@ -20,7 +20,9 @@ export async function npm(run: Run, args: readonly string[], cwd?: string): Prom
     killSignal: "SIGKILL",
   } as const;
   const { failed, code, stdout, stderr } = await run.engine(
-    execa("npm", ["--workspaces=false", "--loglevel=error", ...args], options).then((result) => result),
+    execa("npm", [...(withWorkspaces ? [] : ["--workspaces=false"]), "--loglevel=error", ...args], options).then(
+      (result) => result,
+    ),
   );
   run.signal.throwIfAborted();
   if (code === "ENOENT")

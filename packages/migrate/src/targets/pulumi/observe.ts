@@ -9,7 +9,7 @@ import {
   storedDeclaration,
   type TypeLayout,
 } from "@iac-interop/pulumi-adapter/internal/state";
-import { fromCheckpointResources, moduleUrn, providerUrn } from "@iac-interop/pulumi-tf-host/internal";
+import { fromCheckpointResources, moduleUrn, PLUGIN_NAME, providerUrn } from "@iac-interop/pulumi-tf-host/internal";
 import { actionOf, type Previewed, providerUrnOf } from "../../engines/pulumi/steps.ts";
 import type { Declared, DryRun, TargetChange, TargetState } from "../../model/observation.ts";
 import { type EvaluatedProject, isManaged, providerType } from "../../model/project.ts";
@@ -17,9 +17,10 @@ import { unrecordedUrns } from "./complete-state.ts";
 import { type StackId, urnOf } from "./names.ts";
 import { pluginsOf, type ProviderRunner, runnerOf, type Runners } from "./providers/runner.ts";
 
-/** A stack reference, or the engine's own provider that serves it. Like a data source, it only reads. */
+/** A stack reference or a mirror of outputs, or the provider that serves one. Neither is infrastructure. */
 const readsStack = (urn: string): boolean =>
-  /^pulumi:(pulumi:StackReference|providers:pulumi)$/.test(urn.split("::")[2] ?? "");
+  /^pulumi:(pulumi:StackReference|providers:pulumi)$/.test(urn.split("::")[2] ?? "") ||
+  (urn.split("::")[2] ?? "").includes(PLUGIN_NAME);
 
 /** A stack's export in the source's terms. */
 export function stateOf(checkpoint: Checkpoint, { providers }: EvaluatedProject, runners: Runners): TargetState {

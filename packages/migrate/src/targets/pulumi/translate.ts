@@ -1,14 +1,17 @@
 import { formatAddress, type ProviderAddress } from "@iac-interop/core-resources/internal";
+import type { Type } from "@iac-interop/core-values";
 import { emptyBlock, objectValue } from "@iac-interop/core-values/internal";
-import { compileProgram, type Program } from "@iac-interop/hcl-to-pulumi";
+import { compileProgram } from "@iac-interop/hcl-to-pulumi";
 import type { CompileOptions } from "@iac-interop/hcl-to-pulumi/internal";
 import type { CheckpointResource } from "@iac-interop/pulumi-adapter/internal/state";
 import { type ProviderEntry, type ResourceEntry, toCheckpointResources } from "@iac-interop/pulumi-tf-host/internal";
 import { encryptionText } from "../../engines/terraform/remote-secrets.ts";
 import type { Diagnostic } from "../../model/diagnostic.ts";
+import type { ConfigurationCode, RemoteStateRead, Root } from "../../model/estate.ts";
 import type { MigrateOptions } from "../../model/options.ts";
-import type { Assess } from "../../model/ports.ts";
+import type { Assess, IsLinked } from "../../model/ports.ts";
 import { type EvaluatedProject, managedInstances, providerType, usesBuiltIn } from "../../model/project.ts";
+import { portablePath } from "../../run/files.ts";
 import { fromRemark } from "../../text/diagnostics.ts";
 import { dependenciesOf } from "./dependencies.ts";
 import type { StackId } from "./names.ts";
@@ -17,22 +20,44 @@ import { exposureNotes } from "./providers/exposure.ts";
 import type { Runners } from "./providers/runner.ts";
 import { destroyProvisioners } from "./provisioners.ts";
 
-/** Compiles a project's configuration to a program. It throws a `CompileError` with all that cannot be compiled. */
-export async function compile(
-  project: EvaluatedProject,
-  runners: Runners = new Map(),
-  layout: Pick<CompileOptions, "stackReferences" | "grouping" | "wayToSource"> = {},
-): Promise<{ program: Program; notes: Diagnostic[] }> {
-  const { notes, ...bridged } = bridgedOptions(project, runners);
-  const program = await compileProgram({
+/** In place of a deployment, for code that is compiled without one. */
+export const NOTHING_DEPLOYED = {
+  variables: new Map(),
+  reads: [],
+  holdsSecret: (): boolean => false,
+  workspace: "default",
+};
+
+function optionsOf(project: EvaluatedProject, runners: Runners): CompileOptions {
+  const stateEncryption = encryptionText(project.configuration.root, project.variables);
+  return {
     ...project,
-    ...layout,
-    ...bridged,
+    ...bridgedOptions(project, runners),
     holdsSecret: project.secrets.holds,
     sourceDir: project.dir,
-    stateEncryption: encryptionText(project.configuration.root, project.variables),
-  });
-  return { program, notes: [...notes, ...program.notes.map((each) => fromRemark(each))] };
+    stateEncryption,
+  };
+}
+
+/** What compiles a root to the project in `dir`. `isLinked` says which of its remote states belong to the estate. */
+export function compileOptions(
+  { folder, code, remoteStates = [] }: Root<ConfigurationCode>,
+  runners: Runners,
+  dir: string,
+  isLinked: IsLinked = () => false,
+): CompileOptions {
+  const { project, compiled, grouping, statesStart = project.dir } = code;
+  const linked = remoteStates.filter(({ place }) => isLinked(place));
+  // The instances of a repeated block may read different roots, and so have no types in common.
+  const typesOf = ({ name, outputs }: RemoteStateRead): ReadonlyMap<string, Type> =>
+    outputs.kind === "object" && !name.endsWith("]") ? outputs.attributes : new Map();
+  return {
+    ...optionsOf(project, runners),
+    ...compiled,
+    grouping,
+    wayToSource: folder ? undefined : portablePath(dir, statesStart),
+    linkTypes: new Map(linked.map((read) => [read.block, typesOf(read)])),
+  };
 }
 
 /** The notes that a migration to Pulumi would give for a project, with this value of `--providers`. It throws the refusals. */
@@ -42,11 +67,10 @@ export async function assess(
 ): Promise<Diagnostic[]> {
   if ("evaluated" in project)
     return [
-      ...(await compile(project)).notes,
+      ...(await compileProgram(optionsOf(project, new Map()))).notes.map((each) => fromRemark(each)),
       ...exposureNotes(project, (type) => mode !== "hosted" && type !== "terraform"),
     ];
-  const nothingDeployed = { variables: new Map(), reads: [], holdsSecret: () => false };
-  const { notes } = await compileProgram({ ...project, ...nothingDeployed, sourceDir: project.dir });
+  const { notes } = await compileProgram({ ...NOTHING_DEPLOYED, ...project, sourceDir: project.dir });
   return notes.map((each) => fromRemark(each));
 }
 

@@ -28,8 +28,8 @@ export const HOST_PACKAGE = "@iac-interop/pulumi-tf-host";
 
 export const isOwn = (name: string): boolean => name.startsWith("@iac-interop/");
 
-/** The host, this command, and all of our packages that they need, as installed here. The host is the first. */
-export function ownPackages(): OwnPackage[] {
+/** The host, this command, and all of our packages that they need, as installed here. The host is the first. The program imports `runtime`. */
+export function ownPackages(runtime = HOST_PACKAGE): OwnPackage[] {
   const found = new Map<string, OwnPackage>();
   function add(name: string, from: string, isRuntime: boolean): void {
     if (found.has(name) || !isOwn(name)) return;
@@ -50,7 +50,7 @@ export function ownPackages(): OwnPackage[] {
     // In a vendored copy, our packages are peers.
     for (const needed of Object.keys({ ...dependencies, ...peerDependencies })) add(needed, manifest, isRuntime);
   }
-  add(HOST_PACKAGE, import.meta.url, true);
+  for (const name of [HOST_PACKAGE, runtime]) add(name, import.meta.url, true);
   add("@iac-interop/migrate", import.meta.url, false);
   return [...found.values()];
 }
@@ -84,8 +84,10 @@ function vendoredManifest(dir: string): string {
   );
 }
 
-/** Writes a package's tarball into a project. It is quicker than `npm pack`, and the same build gives the same bytes. */
-export function pack({ dir, file }: OwnPackage, out: string): void {
+export const pack = (each: OwnPackage, out: string): void => writeFileSync(join(out, each.file), tarballOf(each));
+
+/** A package's tarball. This is quicker than `npm pack`, and the same build gives the same bytes. */
+export function tarballOf({ dir }: OwnPackage): Uint8Array {
   const built = ["bin", "dist"].flatMap((folder) =>
     existsSync(join(dir, folder))
       ? readdirSync(join(dir, folder), { recursive: true }).map((name) => join(folder, String(name)))
@@ -100,7 +102,7 @@ export function pack({ dir, file }: OwnPackage, out: string): void {
       path.startsWith("bin") ? 0o755 : 0o644,
     ]);
   }
-  writeFileSync(join(out, file), gzipSync(tarOf(members)));
+  return gzipSync(tarOf(members));
 }
 
 const LAUNCHER = `pulumi-resource-${PLUGIN_NAME}`;

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { PLUGIN_NAME } from "@iac-interop/pulumi-tf-host/internal";
@@ -6,7 +6,8 @@ import semver from "semver";
 import { z } from "zod";
 import type { Transaction } from "../../../model/ports.ts";
 import { refusal } from "../../../text/diagnostics.ts";
-import { isOwn, launchers, ownPackages, pack, vendoredEntries } from "../vendor.ts";
+import { CDKTF_PACKAGE } from "../constructs.ts";
+import { isOwn, launchers, type OwnPackage, ownPackages, pack, tarballOf, vendoredEntries } from "../vendor.ts";
 
 const OLD_PLUGIN_PATH = new RegExp(`(name: *"?${PLUGIN_NAME}"?\\s+path: *"?)\\./node_modules/\\.bin`);
 
@@ -16,12 +17,13 @@ type NpmFile = z.infer<typeof npmFile>;
 type Table = Record<string, unknown>;
 
 /** It is the user's file, so it keeps its indentation and the order of its keys. */
-async function openJson(file: string): Promise<{ json: NpmFile; save(): Promise<void> }> {
+export async function openJson(file: string): Promise<{ json: NpmFile; save(): Promise<void> }> {
   try {
     const text = new TextDecoder().decode(await readFile(file));
     const json = JSON.parse(text) as NpmFile;
     npmFile.parse(json);
-    return { json, save: () => writeFile(file, `${JSON.stringify(json, null, /^[ \t]+/m.exec(text)?.[0] ?? 2)}\n`) };
+    const print = (): string => `${JSON.stringify(json, null, /^[ \t]+/m.exec(text)?.[0] ?? 2)}\n`;
+    return { json, save: () => writeFile(file, print().replaceAll("\n", text.includes("\r\n") ? "\r\n" : "\n")) };
   } catch {
     throw refusal("damaged-file", `${file} is missing or damaged.`, "Restore it from version control.");
   }
@@ -33,15 +35,17 @@ const without = (entries: Table | undefined, test: (key: string) => boolean): Ta
 /** Reads which release a project carries, and gives the step that puts this one in its place. */
 export async function planVendor(
   dir: string,
-): Promise<{ from: string; to: string; write(tx: Transaction): Promise<void> }> {
+  /** Our package that the program is to import. With this, the project need not have any of ours yet. */
+  runtime?: string,
+): Promise<{ from: string; to: string; isNeeded: boolean; write(tx: Transaction): Promise<void> }> {
   const manifest = await openJson(join(dir, "package.json"));
   const lock = existsSync(join(dir, "package-lock.json")) ? await openJson(join(dir, "package-lock.json")) : undefined;
-  const packages = ownPackages();
+  const packages = ownPackages(manifest.json.dependencies?.[CDKTF_PACKAGE] ? CDKTF_PACKAGE : runtime);
   const [{ name: host, version: to, peers }] = packages as [(typeof packages)[number]];
   const { dependencies = {}, devDependencies, overrides } = manifest.json;
   const all = { ...devDependencies, ...dependencies };
   const vendored = (spec: unknown) => /^file:(vendor\/[a-z-]+-(\d+\.\d+\.\d+[\w.+-]*)\.tgz)$/.exec(String(spec));
-  const from = vendored(dependencies[host])?.[2];
+  const from = vendored(dependencies[host])?.[2] ?? (runtime && !all[host] ? to : undefined);
   if (!from)
     throw refusal(
       "damaged-file",
@@ -64,8 +68,9 @@ export async function planVendor(
     await tx.write(dir, launchers, 0o755);
     for (const each of packages) pack(each, dir);
     // Release 0.1.0 named a folder that a fresh clone lacks, and Pulumi looks for it before it installs anything.
-    const project = await readFile(join(dir, "Pulumi.yaml"), "utf8");
-    await tx.write(dir, [["Pulumi.yaml", project.replace(OLD_PLUGIN_PATH, "$1./vendor")]]);
+    const project = await readFile(join(dir, "Pulumi.yaml"), "utf8").catch(() => "");
+    if (OLD_PLUGIN_PATH.test(project))
+      await tx.write(dir, [["Pulumi.yaml", project.replace(OLD_PLUGIN_PATH, "$1./vendor")]]);
 
     // A range of the user's own stays, as long as this release can work with something in it.
     const needed = Object.entries(peers).filter(([name, range]) => {
@@ -74,11 +79,14 @@ export async function planVendor(
     });
     const isOurs = (name: string): boolean => isReplaced(name) || packages.some((each) => each.name === name);
     manifest.json.dependencies = {
+      ...without(dependencies, (name) => isOurs(name) && !(name in vendoredEntries(packages, true))),
       ...vendoredEntries(packages, true),
-      ...without(dependencies, isOurs),
       ...Object.fromEntries(needed),
     };
-    manifest.json.devDependencies = { ...vendoredEntries(packages, false), ...without(devDependencies, isOurs) };
+    manifest.json.devDependencies = {
+      ...without(devDependencies, (name) => isOurs(name) && !(name in vendoredEntries(packages, false))),
+      ...vendoredEntries(packages, false),
+    };
     manifest.json.overrides = {
       ...without(overrides, isReplaced),
       ...Object.fromEntries(packages.map(({ name }) => [name, `$${name}`]).sort()),
@@ -91,5 +99,9 @@ export async function planVendor(
     await lock?.save();
     for (const path of installed) await rm(join(dir, path), { recursive: true, force: true });
   }
-  return { from, to, write };
+  // A project that has these already gets this release too, since the code that is generated for it may need that.
+  const isCurrent = (each: OwnPackage): boolean =>
+    existsSync(join(dir, each.file)) && readFileSync(join(dir, each.file)).equals(tarballOf(each));
+  const isNeeded = !(runtime && runtime in dependencies && packages.every(isCurrent));
+  return { from, to, isNeeded, write };
 }

@@ -27,7 +27,7 @@ function needsPlugin({ configuration, snapshot }: EvaluatedProject, { address, f
 /** Checks `--providers` and `--mapping`, and gives the function that chooses a project's runners. That gives every refusal at once. */
 export async function runnerChooser(
   run: Run,
-  { providers: mode = "hosted", mappings: files = [] }: MigrateOptions,
+  { providers: mode = "hosted", mappings: files = [] }: Pick<MigrateOptions, "providers" | "mappings">,
 ): Promise<(cli: PulumiCli, project: EvaluatedProject) => Promise<{ runners: Runners; notes: Diagnostic[] }>> {
   // The user must say which kind of token a stack gets, because with the other kind every resource would be made anew.
   if (mode !== "official" && files.length > 0)

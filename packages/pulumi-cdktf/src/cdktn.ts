@@ -1,0 +1,12 @@
+import { expr } from "@iac-interop/cdktf-adapter/cdktn";
+import * as cdktn from "cdktn";
+import { type Api, createApi } from "./api.ts";
+import { libraryOf } from "./library.ts";
+
+const api = createApi(libraryOf(cdktn as never, expr));
+
+export const toToken: Api["toToken"] = api.toToken;
+export const deployStack: Api["deployStack"] = api.deployStack;
+
+// What the functions above return.
+export type { DeployedStack } from "./api.ts";
