@@ -1,5 +1,6 @@
-import { chmod, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { chmod, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, join, relative, resolve } from "node:path";
+import { SOURCE_MAP } from "./define/explain.ts";
 
 export interface BundleOptions {
   /** The module whose default export is the provider. */
@@ -10,7 +11,13 @@ export interface BundleOptions {
   readonly executable: string;
 }
 
-const SHEBANG = "#!/usr/bin/env node";
+/**
+ * The start of a file that is both a shell script and a Node program. With `#!/usr/bin/env node`, a machine without
+ * Node would get only the engine's "Unrecognized remote plugin message". The engines quote the first line of output.
+ */
+const launcher = (executable: string): string =>
+  `#!/bin/sh\n":" //; command -v node >/dev/null && exec node "$0" "$@"; ` +
+  `echo "${executable} needs Node.js 20.19 or later, and there is no node on PATH."; exit 127`;
 /** For the dependencies of an ES module that are in CommonJS. */
 const REQUIRE = 'const require = (await import("node:module")).createRequire(import.meta.url);';
 
@@ -23,8 +30,8 @@ export async function bundleProvider({ entry, server, dir, executable }: BundleO
   })) as typeof import("esbuild");
   const quoted = (file: string): string => JSON.stringify(resolve(file));
   const path = join(dir, executable);
-  const build = (format: "cjs" | "esm", outfile: string, preamble: string): Promise<unknown> =>
-    esbuild.build({
+  async function build(format: "cjs" | "esm", outfile: string, preamble: string): Promise<void> {
+    await esbuild.build({
       stdin: {
         // The provider loads once the server has stdout, so that it may print while it does.
         contents: `import { ${server.name} as serve } from ${quoted(server.file)};
@@ -40,13 +47,22 @@ export async function bundleProvider({ entry, server, dir, executable }: BundleO
       // Less to parse at each start, while stack traces keep their names.
       minifyWhitespace: true,
       lineLimit: 200,
+      sourcemap: "external",
+      sourcesContent: false,
       logLevel: "silent",
       logOverride: { "empty-import-meta": "error" },
     });
+    // An error names a source file as its author sees it, and not by a path from this folder.
+    const map = JSON.parse(await readFile(`${outfile}.map`, "utf8")) as { sources: string[] };
+    // Terraform runs any file whose name starts like a provider's.
+    await rm(`${outfile}.map`);
+    const sources = map.sources.map((source) => relative(dirname(resolve(entry)), resolve(dir, source)));
+    await writeFile(join(dir, SOURCE_MAP), JSON.stringify({ ...map, sources }));
+  }
   // CommonJS starts sooner, but has no `import.meta` and no top-level `await`.
-  await build("cjs", path, SHEBANG).catch(async () => {
+  await build("cjs", path, launcher(executable)).catch(async () => {
     await build("esm", join(dir, "provider.mjs"), REQUIRE);
-    await writeFile(path, `${SHEBANG}\nimport("./provider.mjs");\n`);
+    await writeFile(path, `${launcher(executable)}\nimport("./provider.mjs");\n`);
   });
   // Otherwise the package around this folder would decide how the executable is read.
   await writeFile(join(dir, "package.json"), '{ "type": "commonjs" }\n');

@@ -10,8 +10,10 @@ export { confirmChange, planChange } from "./lifecycle/plan.ts";
 export { importObject, readData, refreshObject, upgradeObject } from "./lifecycle/read.ts";
 
 // Writing a provider.
-export { defineDataSource, defineFunction, defineProvider, defineResource } from "./define/define.ts";
-export type { Context } from "./define/definitions.ts";
+export { defineDataSource, defineEphemeral, defineFunction, defineProvider, defineResource } from "./define/define.ts";
+export { checks } from "./define/checks.ts";
+export { timeouts } from "./define/timeouts.ts";
+export type { Context, LeaseContext } from "./define/definitions.ts";
 export { testProvider } from "./define/harness.ts";
 
 // For adapters that run other programs.
@@ -19,7 +21,12 @@ export { guardProcess, makePrivateDir, makeSocketDir } from "./guard.ts";
 
 // What the functions above return.
 export type { DefinedProvider } from "./define/define.ts";
-export type { ResourceDefinition, DataSourceDefinition, FunctionDefinition } from "./define/definitions.ts";
+export type {
+  ResourceDefinition,
+  DataSourceDefinition,
+  EphemeralDefinition,
+  FunctionDefinition,
+} from "./define/definitions.ts";
 export type { Applied } from "./lifecycle/apply.ts";
 export type { Diagnosed } from "./diagnostics.ts";
 export type { Change } from "./lifecycle/plan.ts";

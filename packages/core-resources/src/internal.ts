@@ -24,6 +24,7 @@ export type {
   Stored,
   UpgradeRequest,
   ValueResponse,
+  LeaseResponse,
 } from "./provider.ts";
 export { TERRAFORM_PROVIDER_SOURCE } from "./terraform-data.ts";
 
@@ -38,8 +39,11 @@ export type { InputsOf, OutputsOf, Planned, Report, State, WriteContext } from "
 export type { TestResource } from "./define/harness.ts";
 
 // For adapters that make typed classes from a definition.
-export { definitionNamed, type Lowered } from "./define/lower.ts";
+export { definitionNamed, type Lowered, type LoweredFunction } from "./define/lower.ts";
 export type { Field, Shape } from "./define/shape.ts";
+export { holdsSecret } from "./define/schema.ts";
+export { fieldNotes } from "./define/notes.ts";
+export { logToStderr } from "./define/session.ts";
 
 // For adapters that make a provider into a plugin.
 export { bundleProvider } from "./bundle.ts";

@@ -72,6 +72,8 @@ export interface PlanResponse extends Diagnosed, Attachments {
 export interface ApplyRequest extends ConfigRequest, Attachments {
   readonly prior: Value;
   readonly planned: Value;
+  /** The user's time limit in milliseconds, from a tool that has one of its own. Only a defined provider heeds it. */
+  readonly timeout?: number | undefined;
 }
 
 export interface StateResponse extends Diagnosed, Attachments {
@@ -120,6 +122,28 @@ export interface ValueResponse extends Diagnosed {
   readonly value: Value;
 }
 
+/** The stored document of an object of `sourceType`, which is to become one of `type`. */
+export interface MoveRequest extends UpgradeRequest {
+  readonly sourceType: string;
+}
+
+/** An ephemeral resource that is open. */
+export interface Lease extends Pick<Attachments, "private"> {
+  readonly type: string;
+}
+
+export interface LeaseResponse extends Diagnosed, Pick<Attachments, "private"> {
+  /** When to renew it, in milliseconds since 1970. */
+  readonly renewAt?: number | undefined;
+}
+
+export interface EphemeralCalls {
+  validate(request: ConfigRequest): Promise<Diagnosed>;
+  open(request: ConfigRequest): Promise<ValueResponse & LeaseResponse>;
+  renew(lease: Lease): Promise<LeaseResponse>;
+  close(lease: Lease): Promise<Diagnosed>;
+}
+
 /**
  * A provider, whoever wrote it and whichever tool drives it. Values have their schema's type and carry no secret marks.
  * A call rejects only if the provider could not be asked. Hosts use the life-cycle functions, which add Terraform's rules.
@@ -137,12 +161,13 @@ export interface Provider {
   import(request: ImportRequest): Promise<ImportResponse>;
   upgrade(request: UpgradeRequest): Promise<ValueResponse>;
   upgradeIdentity(request: UpgradeRequest): Promise<ValueResponse>;
+  move?(request: MoveRequest): Promise<StateResponse>;
 
   validateDataSource(request: ConfigRequest): Promise<Diagnosed>;
   readDataSource(request: ConfigRequest): Promise<ValueResponse>;
 
-  /** Validates and opens an ephemeral resource. It stays open until `close`, and is not renewed. */
-  openEphemeral?(request: ConfigRequest): Promise<ValueResponse>;
+  /** Hosts use `withEphemerals`, which renews and closes what it opens. */
+  readonly ephemeral?: EphemeralCalls;
 
   /** The same provider, with a module's `provider_meta` on each call that plans, applies or reads a resource. */
   withMeta?(meta: Value): Provider;

@@ -1,6 +1,14 @@
-import { t, unknown } from "@iac-interop/core-values";
+import { fromJs, t, unknown } from "@iac-interop/core-values";
 import { describe, expect, it } from "vitest";
-import { defineProvider, defineResource, testProvider } from "../src/index.ts";
+import {
+  applyChange,
+  checks,
+  defineProvider,
+  defineResource,
+  planChange,
+  testProvider,
+  timeouts,
+} from "../src/index.ts";
 
 const create = () => ({ id: "one" });
 const update = () => {};
@@ -156,5 +164,140 @@ describe("a rule on an attribute", () => {
     [t.string().computed().default("x"), "a"],
   ])("is refused where nothing can be computed: %#", (a, path) => {
     expect(() => defineResource({ inputs: { a }, create })).toThrow(expect.objectContaining({ path }));
+  });
+});
+
+describe("a ready-made check", () => {
+  const text = () => t.string().optional();
+  it.each([
+    [
+      { a: t.number().validate(checks.range({ min: 1, max: 5 })) },
+      { a: 5 },
+      { a: 2n ** 70n },
+      /^a: it must be at most 5/,
+    ],
+    [{ a: t.string().validate(checks.length({ max: 2 })) }, { a: "😀😀" }, { a: "abc" }, /length must be at most 2/],
+    [{ a: t.set(t.string()).validate(checks.length({ min: 1 })) }, { a: [""] }, { a: [] }, /length must be at least 1/],
+    [
+      { a: t.list(t.string().validate(checks.pattern(/^x/g))) },
+      { a: ["x", "x"] },
+      { a: ["x", "y"] },
+      /^a\[1\]: it must match/,
+    ],
+    [
+      { a: text().conflictsWith("bC"), bC: text() },
+      { a: "", bC: unknown(t.string()) },
+      { a: "", bC: "" },
+      /together with b_c/,
+    ],
+    [{ a: text().alsoRequires("b"), b: text() }, { b: "" }, { a: "" }, /only be set together with b/],
+    [{ a: text().atLeastOneOf("b"), b: text() }, { a: "", b: "" }, {}, /at least one/],
+    [
+      { in: t.block({ a: text().exactlyOneOf("b"), b: t.blocks({}) }) },
+      { in: { b: [{}] } },
+      { in: { b: [] } },
+      /^in\.a: exactly one/,
+    ],
+  ])("takes one value and refuses another: %#", async (inputs, right, wrong, message) => {
+    const thing = await open({ inputs });
+    expect((await thing.plan(right)).action).toBe("create");
+    await expect(thing.plan(wrong)).rejects.toThrow(message);
+  });
+});
+
+describe("a resource", () => {
+  it("gets a write-only value at any depth, and never stores it, even if a handler returns it", async () => {
+    const seen = [];
+    const echo = (given) => (seen.push(given.user[0].password), { ...given, id: "1" });
+    const inputs = { user: t.blocks({ name: t.string(), password: t.string().writeOnly() }) };
+    const read = () => ({ user: [{ name: seen.length === 1 ? "a" : "b", password: "leaked" }] });
+    const thing = await open({ inputs, create: echo, update: echo, read });
+    expect(await thing.apply({ user: [{ name: "a", password: "one" }] })).toEqual({
+      id: "1",
+      user: [{ name: "a", password: null }],
+    });
+    expect((await thing.plan({ user: [{ name: "a", password: "two" }] })).action).toBe("no-op");
+    await thing.apply({ user: [{ name: "b", password: "two" }] });
+    expect([seen, (await thing.refresh()).user[0].password]).toEqual([["one", "two"], null]);
+  });
+
+  const hidden = { x: t.string().writeOnly() };
+  it.each([
+    [{ inputs: { a: t.blockSet(hidden) } }, "a.x"],
+    [{ inputs: { a: t.object(hidden).computed() } }, "a.x"],
+    [{ inputs: { a: t.list(hidden.x) } }, "a"],
+    [{ inputs: { a: hidden.x.replaceWhen() } }, "a"],
+    [{ inputs: {}, outputs: hidden }, "x"],
+    [{ inputs: { a: t.blockSet({ x: t.dynamic() }) } }, "a.x"],
+    [{ inputs: { a: t.string().conflictsWith("b") } }, "a"],
+    [{ inputs: { a: t.string() }, identity: ["a"], update }, "a"],
+    [{ inputs: { a: t.string().secret() }, identity: ["a"] }, "a"],
+  ])("is refused if Terraform could not keep to its definition: %#", (definition, path) => {
+    expect(() => defineResource({ ...definition, create })).toThrow(expect.objectContaining({ path }));
+  });
+
+  it("keeps its private state through an update and a failure, and not through a replacement", async () => {
+    const seen = [];
+    const count = (name) => (given, context) => {
+      seen.push(`${name} ${context.private.calls}`);
+      context.private.calls = (context.private.calls ?? 0) + 1;
+      if (given.size === 0) throw new Error("too small");
+      return { id: "1" };
+    };
+    const inputs = { size: t.number(), zone: t.string().default("a").replaceWhen() };
+    const thing = await open({ inputs, create: count("create"), update: count("update"), delete: count("delete") });
+    await thing.apply({ size: 1 });
+    await expect(thing.apply({ size: 0 })).rejects.toThrow("too small");
+    await thing.apply({ size: 1, zone: "b" });
+    expect(seen).toEqual(["create undefined", "update 1", "delete 2", "create undefined"]);
+  });
+
+  it("takes its user's time limit, whose change neither replaces it nor calls a handler", async () => {
+    const remove = (_, { signal }) =>
+      new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+    const thing = await open({
+      inputs: { timeouts: timeouts("delete") },
+      timeouts: { delete: 60_000 },
+      delete: remove,
+    });
+    await thing.apply({});
+    await expect(thing.plan({ timeouts: { delete: "5" } })).rejects.toThrow(/timeouts.delete: it must be a duration/);
+    expect((await thing.plan({ timeouts: { delete: "1h30m" } })).action).toBe("update");
+    await thing.apply({ timeouts: { delete: "0.001s1ms" } });
+    await expect(thing.destroy()).rejects.toThrow("did not finish within 2 ms");
+  });
+
+  it("is imported in a test, by id and by identity, and compared with its state", async () => {
+    const inputs = { zone: t.string(), size: t.number(), note: t.string() };
+    const read = ({ id, zone }) => ({ zone: zone ?? id.split("/")[0], size: 1 });
+    const thing = await open({ inputs, identity: ["zone"], create: () => ({ id: "a/1" }), read });
+    await thing.apply({ zone: "a", size: 1, note: "x" });
+    await expect(thing.checkImport()).rejects.toThrow(/by its id differs from the state in note\./);
+    await expect(thing.checkImport({ ignore: ["note"] })).rejects.toThrow(
+      /by its identity differs from the state in id\./,
+    );
+    await thing.checkImport({ ignore: ["note", "id"] });
+  });
+
+  it("is moved only from a type that it names", async () => {
+    const thing = await open({
+      inputs: { sizeGb: t.number() },
+      moveFrom: { old_disk: (old) => ({ sizeGb: old.mb / 1024 }) },
+    });
+    expect(await thing.moveFrom("old_disk", { id: "d", mb: 2048 })).toEqual({ id: "d", sizeGb: 2 });
+    await expect(thing.moveFrom("constructor", {})).rejects.toThrow("It can be moved from old_disk.");
+  });
+
+  it("logs at the level that its handler gives", async () => {
+    const lines = [];
+    const thing = defineResource({ inputs: {}, create: (_, { log }) => (log("a"), log("b", "debug"), { id: "1" }) });
+    const provider = defineProvider({ name: "acme", version: "1.0.0", resources: { thing } }).open((...line) =>
+      lines.push(line),
+    );
+    await applyChange(provider, await planChange(provider, { type: "acme_thing", config: fromJs({}) }));
+    expect(lines).toEqual([
+      ["acme_thing: a", "info"],
+      ["acme_thing: b", "debug"],
+    ]);
   });
 });

@@ -26,6 +26,24 @@ export type Layout =
   | { readonly form: "object" | "block" | "blocks"; readonly fields: Fields }
   | { readonly form: "variants"; readonly by: string; readonly variants: Readonly<Record<string, Fields>> };
 
+/** The rules that tie a field to its siblings, each under the name of its builder method. */
+export type Relation = "conflictsWith" | "alsoRequires" | "exactlyOneOf" | "atLeastOneOf";
+
+declare const WRITE_ONLY: unique symbol;
+/** For inference only: it marks the type of a write-only input, so that `AsStored` can find it at any depth. */
+export interface WriteOnlyMark {
+  readonly [WRITE_ONLY]?: true;
+}
+
+/** A value as state holds it, with null for each write-only part. */
+export type AsStored<T> = unknown extends T
+  ? T
+  : typeof WRITE_ONLY extends keyof T
+    ? null
+    : T extends object
+      ? { [K in keyof T]: AsStored<T[K]> }
+      : T;
+
 /** What a provider's definition says of a field beyond its type. Nothing else heeds these. */
 interface Rules {
   readonly computed?: boolean;
@@ -34,6 +52,13 @@ interface Rules {
   /** Each gives a message if a value is wrong. */
   readonly checks?: readonly ((value: never) => string | false | undefined)[];
   readonly deprecated?: string;
+  readonly writeOnly?: boolean;
+  readonly relations?: Readonly<Partial<Record<Relation, readonly string[]>>>;
+  /** These two narrow the type in a Pulumi schema and in the registry's docs. `checks` enforce them. */
+  readonly choices?: readonly string[];
+  readonly integer?: boolean;
+  /** The field is the block that `timeouts()` makes. */
+  readonly timeouts?: boolean;
 }
 
 export interface Modifiers<Read, Written, P extends Presence> {
@@ -59,6 +84,16 @@ export interface Modifiers<Read, Written, P extends Presence> {
   validate(check: (value: Read) => string | false | undefined): Builder<Read, Written, P>;
   /** Setting the input shows `text` as a warning. */
   deprecated(text: string): Builder<Read, Written, P>;
+  /** The input reaches `create` and `update`, and no plan or state. */
+  writeOnly(): Builder<unknown extends Read ? Read : Read & WriteOnlyMark, Written, P>;
+  /** If this input is set, none of these siblings may be. */
+  conflictsWith(...siblings: string[]): Builder<Read, Written, P>;
+  /** If this input is set, all of these siblings must be. */
+  alsoRequires(...siblings: string[]): Builder<Read, Written, P>;
+  /** Of this input and these siblings, exactly one must be set. */
+  exactlyOneOf(...siblings: string[]): Builder<Read, Written, P>;
+  /** Of this input and these siblings, one or more must be set. */
+  atLeastOneOf(...siblings: string[]): Builder<Read, Written, P>;
 }
 
 /** A type constraint that also knows its TypeScript type. It goes wherever a `Type` does. */
@@ -105,6 +140,10 @@ type Facts = Pick<Builder, "layout" | "presence" | "defaultValue" | "description
 function builder<R, W, P extends Presence>(type: Type, facts: Facts): Builder<R, W, P> {
   const changed = <Q extends Presence>(more: Partial<Facts>): Builder<R, W, Q> => builder(type, { ...facts, ...more });
   const ruled = (more: Rules): Builder<R, W, P> => changed({ rules: { ...facts.rules, ...more } });
+  const related =
+    (relation: Relation) =>
+    (...siblings: string[]): Builder<R, W, P> =>
+      ruled({ relations: { ...facts.rules.relations, [relation]: siblings } });
   return {
     ...type,
     ...facts,
@@ -118,16 +157,27 @@ function builder<R, W, P extends Presence>(type: Type, facts: Facts): Builder<R,
     replaceWhen: (replaceWhen = always) => ruled({ replaceWhen }),
     validate: (check) => ruled({ checks: [...(facts.rules.checks ?? []), check] }),
     deprecated: (deprecated) => ruled({ deprecated }),
+    writeOnly: () => ruled({ writeOnly: true }) as never,
+    conflictsWith: related("conflictsWith"),
+    alsoRequires: related("alsoRequires"),
+    exactlyOneOf: related("exactlyOneOf"),
+    atLeastOneOf: related("atLeastOneOf"),
   };
 }
 
 /** A builder is never plain, so a value made with one holds a bare type and not the builder. */
-function start<R, W = R>(type: Type, layout: Layout = ATTRIBUTE): Required<R, W> {
+function start<R, W = R>(type: Type, layout: Layout = ATTRIBUTE, rules: Rules = {}): Required<R, W> {
   return builder(
     { ...type, plain: false },
-    { layout, presence: "required", defaultValue: undefined, description: undefined, rules: {} },
+    { layout, presence: "required", defaultValue: undefined, description: undefined, rules },
   );
 }
+
+/** The builder with more rules, for those that have no method of their own. */
+export const withRules = <B extends Builder>(from: B, more: Rules): B => {
+  const { layout, presence, defaultValue, description, rules } = from;
+  return builder(from, { layout, presence, defaultValue, description, rules: { ...rules, ...more } }) as B;
+};
 
 function fieldsType(fields: Fields): Type {
   const entries = Object.entries(fields);
@@ -164,12 +214,12 @@ export const t = {
   number: (): Required<number, number | bigint> => start(numberType),
   /** A number, which a provider checks to be whole. */
   integer: (): Required<number, number | bigint> =>
-    start<number, number | bigint>(numberType).validate(
+    start<number, number | bigint>(numberType, ATTRIBUTE, { integer: true }).validate(
       (value) => !Number.isInteger(value) && !/^-?\d+$/.test(String(value)) && "it must be a whole number",
     ),
   /** A string, which a provider checks to be one of `choices`. */
   enum: <const Choice extends string>(choices: readonly Choice[]): Required<Choice> =>
-    start<Choice>(stringType).validate(
+    start<Choice>(stringType, ATTRIBUTE, { choices }).validate(
       (value) => !choices.includes(value) && `it must be one of ${choices.join(", ")}`,
     ),
   bool: (): Required<boolean> => start(boolType),
@@ -193,6 +243,9 @@ export const t = {
   /** A nested block that repeats, in order. */
   blocks: <F extends Fields>(fields: F): Required<InferFields<F>[], readonly InferInputFields<F>[]> =>
     start(collectionType("list", fieldsType(fields)), { form: "blocks", fields }),
+  /** A nested block that repeats, in no order. */
+  blockSet: <F extends Fields>(fields: F): Required<InferFields<F>[], readonly InferInputFields<F>[]> =>
+    start(collectionType("set", fieldsType(fields)), { form: "blocks", fields }),
   /** A block whose fields depend on the value of the sibling named `by`. */
   variants: <By extends string, V extends Readonly<Record<string, Fields>>>(
     by: By,

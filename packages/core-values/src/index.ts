@@ -16,4 +16,4 @@ export { valueFromJson } from "./json-value.ts";
 export type { Json } from "./json.ts";
 export type { Presence } from "./builders.ts";
 export type { Builder } from "./builders.ts";
-export type { Modifiers } from "./builders.ts";
+export type { Modifiers, WriteOnlyMark } from "./builders.ts";

@@ -1,6 +1,6 @@
 // For this project's own packages. Any release may change these names.
 
-export type { Fields, Infer, InferFields, InferInput, InferInputFields } from "./builders.ts";
+export type { AsStored, Relation, Fields, Infer, InferFields, InferInput, InferInputFields } from "./builders.ts";
 export { equals } from "./equals.ts";
 export type { ValueErrorCode } from "./error.ts";
 export { formatType } from "./type.ts";
@@ -81,7 +81,7 @@ export {
 // JSON and schemas.
 export { JsonNumber, parseJsonInParts, quoteJson, stringifyJson } from "./json.ts";
 export { valueToJson } from "./json-value.ts";
-export { variantFields } from "./builders.ts";
+export { variantFields, withRules } from "./builders.ts";
 export {
   absentBlocks,
   emptyBlock,

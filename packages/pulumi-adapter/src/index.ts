@@ -1,5 +1,5 @@
 // Resources whose provider is written in TypeScript.
-export { dataSourceFunction, providerClass, resourceClass } from "./defined/classes.ts";
+export { dataSourceFunction, ephemeralFunction, providerClass, resourceClass } from "./defined/classes.ts";
 export { dynamicResource } from "./defined/dynamic-resource.ts";
 
 // Inputs and Outputs.

@@ -27,3 +27,4 @@ export { readStateFile } from "./state/file.ts";
 
 export type { Backend } from "./cli/data-dir.ts";
 export { readWorkspaceVariables, type WorkspaceVariable } from "./cli/workspace-variables.ts";
+export { makeCredentials } from "./plugin/certificate.ts";

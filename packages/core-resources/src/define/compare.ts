@@ -87,7 +87,7 @@ export function keepSpelling(stored: Value, found: Value, shape: Shape, isInput:
 
 /**
  * The value to plan for an input. Terraform lets a plan differ from the configuration only at an attribute, which may
- * keep its whole `prior` value, or take any value if it is computed and not set. `prior` is undefined in a new object.
+ * keep its whole `prior` value as a set of blocks may, or take any value if it is computed and not set. `prior` is undefined in a new object.
  */
 export function planInput(given: Value, prior: Value | undefined, shape: Shape): Value {
   if (given.isNull) return shape.builder.rules.computed ? (prior ?? unknown(shape.type)) : given;
@@ -103,7 +103,8 @@ export function planInput(given: Value, prior: Value | undefined, shape: Shape):
     return old && isSame(old, kept, object!) ? kept : planFields(item, undefined);
   }
   const planned = !object ? given : object === shape ? planFields(given, before) : mapChildren(given, planElement);
-  return before && !shape.block && isSame(before, planned, shape) ? before : planned;
+  const mayKeep = !shape.block || shape.builder.kind === "set";
+  return before && mayKeep && isSame(before, planned, shape) ? before : planned;
 }
 
 /** A planned input, with each unknown in it taken from a handler's result, or null if that has none. */
@@ -113,7 +114,17 @@ export function fillComputed(planned: Value, result: Value | undefined, shape: S
   return mapParts(planned, shape, (item, inner, step) => fillComputed(item, find(result, step), inner));
 }
 
-const hasReplaceRule = ({ builder, fields, members }: Shape): boolean =>
+const holdsWriteOnly = ({ builder, fields, members }: Shape): boolean =>
+  !!builder.rules.writeOnly || (fields ?? members ?? []).some(holdsWriteOnly);
+
+/** A value with each write-only part taken from `source`, or null if there is no source. */
+export function writeOnlyFrom(source: Value | undefined, value: Value, shape: Shape): Value {
+  if (shape.builder.rules.writeOnly) return source ?? nullValue(shape.type);
+  if (!holdsWriteOnly(shape)) return value;
+  return mapParts(value, shape, (item, inner, step) => writeOnlyFrom(find(source, step), item, inner));
+}
+
+export const hasReplaceRule = ({ builder, fields, members }: Shape): boolean =>
   !!builder.rules.replaceWhen || (fields ?? members ?? []).some(hasReplaceRule);
 
 /** Whether a `.replaceWhen()` in the shape takes this change. An unknown may be any change. */

@@ -6,13 +6,15 @@ import type {
   AnyFunction,
   AnyResource,
   DataSourceDefinition,
+  EphemeralDefinition,
   FunctionDefinition,
   ProviderDefinition,
   ResourceDefinition,
 } from "./definitions.ts";
-import { lowerConfig, lowerDataSource, lowerFunction, lowerResource } from "./lower.ts";
+import { lowerConfig, lowerDataSource, lowerEphemeral, lowerFunction, lowerResource } from "./lower.ts";
 import { terraformName } from "./names.ts";
 import { openProvider, type LoweredProvider } from "./open.ts";
+import { logToStderr, type Log } from "./session.ts";
 
 type None = Record<never, never>;
 
@@ -22,17 +24,20 @@ export interface DefinedProvider<
   R = Record<string, AnyResource>,
   D = Record<string, AnyDataSource>,
   F = Record<string, AnyFunction>,
+  E = unknown,
 > extends Provider {
   readonly name: string;
   readonly version: string;
+  readonly description: string | undefined;
   readonly config: C;
   readonly resources: R;
   readonly dataSources: D;
+  readonly ephemerals: E;
   readonly functions: F;
   /** For adapters: the schemas, with both tools' names for each field. */
   readonly lowered: LoweredProvider;
   /** Another instance, with settings of its own, whose handlers log to `log`. */
-  open(log: (line: string) => void): Provider;
+  open(log: Log): Provider;
 }
 
 /** Checks a resource's schema, and infers its handlers' types. A fault throws a `ValueError` with its path. */
@@ -51,6 +56,14 @@ export function defineDataSource<I extends Fields, O extends Fields, Config = un
   definition: DataSourceDefinition<I, O, Config>,
 ): DataSourceDefinition<I, O, Config> {
   lowerDataSource(definition as never);
+  return definition;
+}
+
+/** Like `defineDataSource`, for something that exists only during a run. All of its outputs are secret. */
+export function defineEphemeral<I extends Fields, O extends Fields, Config = unknown>(
+  definition: EphemeralDefinition<I, O, Config>,
+): EphemeralDefinition<I, O, Config> {
+  lowerEphemeral(definition as never);
   return definition;
 }
 
@@ -80,26 +93,25 @@ function lowerAll<T>(
   );
 }
 
-/** Terraform takes a line's level from this prefix, and Pulumi shows the line as it is. */
-const logToEngine = (line: string): void => void process.stderr.write(`[INFO] ${line}\n`);
-
 /** Makes a provider for `serveProvider`, `servePulumi`, `resourceClass` and `constructClass`. */
-export function defineProvider<C extends Fields = None, Config = never, R = None, D = None, F = None>(
+export function defineProvider<C extends Fields = None, Config = never, R = None, D = None, F = None, E = None>(
   // TypeScript checks the resources once before it has inferred `configure`, and any resource accepts `never`.
-  definition: ProviderDefinition<C, Config, R, D, F> & { readonly configure: unknown },
-): DefinedProvider<C, R, D, F>;
-export function defineProvider<C extends Fields = None, R = None, D = None, F = None>(
-  definition: ProviderDefinition<C, InferFields<C>, R, D, F>,
-): DefinedProvider<C, R, D, F>;
-export function defineProvider<C extends Fields, Config, R, D, F>(
-  definition: ProviderDefinition<C, Config, R, D, F>,
-): DefinedProvider<C, R, D, F> {
+  definition: ProviderDefinition<C, Config, R, D, F, E> & { readonly configure: unknown },
+): DefinedProvider<C, R, D, F, E>;
+export function defineProvider<C extends Fields = None, R = None, D = None, F = None, E = None>(
+  definition: ProviderDefinition<C, InferFields<C>, R, D, F, E>,
+): DefinedProvider<C, R, D, F, E>;
+export function defineProvider<C extends Fields, Config, R, D, F, E>(
+  definition: ProviderDefinition<C, Config, R, D, F, E>,
+): DefinedProvider<C, R, D, F, E> {
   const {
     name,
     version,
+    description,
     config = {} as C,
     resources = {} as R,
     dataSources = {} as D,
+    ephemerals = {} as E,
     functions = {} as F,
   } = definition;
   if (
@@ -118,8 +130,21 @@ export function defineProvider<C extends Fields, Config, R, D, F>(
     config: lowerConfig(config, name),
     resources: lowerAll(resources as object, "resources", `${name}_`, lowerResource),
     dataSources: lowerAll(dataSources as object, "dataSources", `${name}_`, lowerDataSource),
+    ephemerals: lowerAll(ephemerals as object, "ephemerals", `${name}_`, lowerEphemeral),
     functions: lowerAll(functions as object, "functions", "", lowerFunction),
   };
-  const open = (log: (line: string) => void): Provider => openProvider(lowered, definition as never, log);
-  return { ...open(logToEngine), name, version, config, resources, dataSources, functions, lowered, open };
+  const open = (log: Log): Provider => openProvider(lowered, definition as never, log);
+  return {
+    ...open(logToStderr),
+    name,
+    version,
+    description,
+    config,
+    resources,
+    dataSources,
+    ephemerals,
+    functions,
+    lowered,
+    open,
+  };
 }

@@ -1,17 +1,25 @@
 // A provider under Terraform's rules, with no engine, for an author's unit tests.
 import { fromJs, reveal, type Value } from "@iac-interop/core-values";
-import { equals, type Fields, type InferFields, type InferInputFields } from "@iac-interop/core-values/internal";
+import {
+  asString,
+  equals,
+  type Fields,
+  type InferFields,
+  type InferInputFields,
+} from "@iac-interop/core-values/internal";
 import { formatDiagnostic, hasErrors, ProviderError, type Diagnosed } from "../diagnostics.ts";
+import { ephemeralDataSource, withEphemerals } from "../ephemeral.ts";
 import { applyChange, destroyObject, type Applied } from "../lifecycle/apply.ts";
 import { configureProvider } from "../lifecycle/configure.ts";
 import { planChange, type Change } from "../lifecycle/plan.ts";
 import { importObject, readData, refreshObject, upgradeObject } from "../lifecycle/read.ts";
-import type { Provider } from "../provider.ts";
+import type { ImportRequest, Provider } from "../provider.ts";
 import { member, problem } from "../rules/shape.ts";
 import type { ResourceObject } from "../snapshot.ts";
+import { isSame } from "./compare.ts";
 import type { DefinedProvider } from "./define.ts";
 import type { InputsOf, OutputsOf, Planned, State } from "./definitions.ts";
-import { definitionNamed, type LoweredResource } from "./lower.ts";
+import { definitionNamed, type Lowered, type LoweredResource } from "./lower.ts";
 import { fieldsFromPlain, fieldsToPlain, fromPlain, toPlain } from "./plain.ts";
 
 type Written<I extends Fields> = InferInputFields<I>;
@@ -32,17 +40,30 @@ export interface TestResource<I extends Fields, O extends Fields> {
   apply(inputs: Written<I>, options?: { readonly settles?: boolean }): Promise<State<I, O>>;
   refresh(): Promise<State<I, O> | undefined>;
   import(id: string): Promise<State<I, O>>;
+  /**
+   * Imports the object that `apply` made, by its id and by its identity, and fails unless that gives the same state.
+   * `id` is the text to import by, and `ignore` names the fields that the API does not give back.
+   */
+  checkImport(options?: { readonly id?: string; readonly ignore?: readonly (keyof I | keyof O)[] }): Promise<void>;
+  /** Starts from what a resource of another type stored, as a `moved` block does. */
+  moveFrom(type: string, stored: object, version?: number): Promise<State<I, O>>;
   /** Starts from what an earlier `version` stored, under Terraform's names. */
   upgrade(stored: object, version: number): Promise<State<I, O>>;
   destroy(): Promise<void>;
 }
 
-export interface TestProvider<R, D, F> {
+export interface TestProvider<R, D, F, E = unknown> {
   resource<Name extends keyof R & string>(name: Name): TestResource<InputsOf<R[Name]>, OutputsOf<R[Name]>>;
   read<Name extends keyof D & string>(
     name: Name,
     inputs: Written<InputsOf<D[Name]>>,
   ): Promise<InferFields<InputsOf<D[Name]>> & InferFields<OutputsOf<D[Name]>>>;
+  /** Opens an ephemeral resource. It is renewed when it asks to be, until `close`. */
+  open<Name extends keyof E & string>(
+    name: Name,
+    inputs: Written<InputsOf<E[Name]>>,
+  ): Promise<InferFields<InputsOf<E[Name]>> & InferFields<OutputsOf<E[Name]>>>;
+  close(): Promise<void>;
   call(name: keyof F & string, ...args: unknown[]): Promise<unknown>;
   /** As if the user had pressed Ctrl-C. */
   interrupt(): Promise<void>;
@@ -85,6 +106,21 @@ function testResource(provider: Provider, lowered: LoweredResource, settle: Sett
       problem([], `${type} does not settle. The next plan would ${action} it, because ${cause}`),
     ]);
   }
+  async function checkImport(request: Omit<ImportRequest, "type">, ignore: readonly string[]): Promise<void> {
+    const { object } = settle(await importObject(provider, { type, ...request }));
+    const differing = [...inputs, ...outputs].filter((field) => {
+      const [stored, found] = [prior!, object].map(({ value }) => member(reveal(value), field.terraform));
+      const isSkipped = ignore.includes(field.name) || field.builder.rules.timeouts;
+      return !isSkipped && !isSame(stored!, found!, field, "in a result");
+    });
+    if (differing.length === 0) return;
+    const names = differing.map(({ name }) => name).join(", ");
+    const advice = "Return each from read, or list it in `ignore` if the API does not give it back";
+    const by = request.identity ? "identity" : "id";
+    throw new ProviderError([
+      problem([], `An import of ${type} by its ${by} differs from the state in ${names}. ${advice}`),
+    ]);
+  }
   return {
     get state() {
       return prior && plain(prior.value);
@@ -105,6 +141,18 @@ function testResource(provider: Provider, lowered: LoweredResource, settle: Sett
     },
     refresh: async () => prior && keep(await refreshObject(provider, { type, prior })),
     import: async (id) => keep(await importObject(provider, { type, id })),
+    async checkImport({ id, ignore = [] } = {}) {
+      if (!prior) throw new TypeError("checkImport compares an import with the state, so call apply first");
+      await checkImport({ id: id ?? asString(reveal(member(prior.value, "id"))) }, ignore);
+      if (prior.identity) await checkImport({ identity: prior.identity.value }, ignore);
+    },
+    async moveFrom(sourceType, stored, schemaVersion = 0) {
+      const moved = settle(
+        await provider.move!({ type, sourceType, value: fromJs(stored), raw: "json", schemaVersion }),
+      );
+      const object = { value: moved.state, schemaVersion: lowered.schema.version, status: "ready" } as const;
+      return keep({ object, diagnostics: [] });
+    },
     async upgrade(stored, schemaVersion) {
       const old = { value: fromJs(stored), raw: "json", schemaVersion, status: "ready" } as const;
       return keep(await upgradeObject(provider, { type, prior: old }));
@@ -114,25 +162,33 @@ function testResource(provider: Provider, lowered: LoweredResource, settle: Sett
 }
 
 /** Configures a fresh instance of a provider, to be driven from a test. */
-export async function testProvider<C extends Fields, R, D, F>(
-  defined: DefinedProvider<C, R, D, F>,
+export async function testProvider<C extends Fields, R, D, F, E>(
+  defined: DefinedProvider<C, R, D, F, E>,
   settings?: NoInfer<Written<C>>,
-): Promise<TestProvider<R, D, F>> {
-  const { config, resources, dataSources, functions } = defined.lowered;
+): Promise<TestProvider<R, D, F, E>> {
+  const { config, resources, dataSources, ephemerals, functions } = defined.lowered;
   const [logs, warnings]: [string[], string[]] = [[], []];
-  const provider = defined.open((line) => logs.push(line));
+  const provider = await withEphemerals(defined.open((line) => logs.push(line)));
   const settle: Settle = (answer) => {
     warnings.push(...answer.diagnostics.filter(({ severity }) => severity === "warning").map(formatDiagnostic));
     return failing(answer);
   };
   settle(await configureProvider(provider, fieldsFromPlain(settings ?? {}, config.inputs, true)));
+  async function read({ inputs, outputs }: Lowered, type: string, given: unknown): Promise<never> {
+    const { value } = settle(await readData(provider, { type, config: fieldsFromPlain(given, inputs, true) }));
+    return fieldsToPlain(reveal(value), [...inputs, ...outputs]) as never;
+  }
   return {
     resource: (name) => testResource(provider, definitionNamed(resources, name), settle) as never,
     async read(name, given) {
-      const { type, inputs, outputs } = definitionNamed(dataSources, name);
-      const { value } = settle(await readData(provider, { type, config: fieldsFromPlain(given, inputs, true) }));
-      return fieldsToPlain(reveal(value), [...inputs, ...outputs]) as never;
+      const lowered = definitionNamed(dataSources, name);
+      return read(lowered, lowered.type, given);
     },
+    async open(name, given) {
+      const lowered = definitionNamed(ephemerals, name);
+      return read(lowered, ephemeralDataSource(lowered.type), given);
+    },
+    close: () => provider.close(),
     async call(name, ...args) {
       const { type, parameters, returns } = definitionNamed(functions, name);
       const values = args.map((js, i) => (parameters[i] ? fromPlain(js, parameters[i], true) : fromJs(js)));

@@ -1,6 +1,6 @@
 // What a schema cannot say of a configuration: variants, defaults, and the author's own rules.
 import { isKnown, reveal, type Value } from "@iac-interop/core-values";
-import { children, mapChildren, parsePath, stepKey, type Path } from "@iac-interop/core-values/internal";
+import { children, mapChildren, parsePath, stepKey, type Path, type Relation } from "@iac-interop/core-values/internal";
 import type { Diagnostic } from "../diagnostics.ts";
 import { member, problem } from "../rules/shape.ts";
 import { partOf, partsOf } from "./compare.ts";
@@ -30,13 +30,34 @@ function variantProblems(field: Field, siblings: readonly Field[], object: Value
   return [...strangers, ...fieldProblems(value, chosen, here)];
 }
 
+/** For each relation, what is wrong if the field itself and so many of its siblings are set. */
+const RELATIONS: Record<Relation, (isSet: boolean, set: number, siblings: number) => string | false> = {
+  conflictsWith: (isSet, set) => isSet && set > 0 && "it cannot be set together with",
+  alsoRequires: (isSet, set, siblings) => isSet && set < siblings && "it can only be set together with",
+  exactlyOneOf: (isSet, set) => Number(isSet) + set !== 1 && "exactly one must be set of this and",
+  atLeastOneOf: (isSet, set) => Number(isSet) + set === 0 && "at least one must be set of this and",
+};
+
+/** An unknown may yet turn out to be null, so a relation waits until all of its fields are known. */
+function relationProblems(field: Field, fields: readonly Field[], object: Value, path: Path): Diagnostic[] {
+  const isSet = (each: Field): boolean => !isAbsent(member(object, each.terraform), each);
+  return Object.entries(field.builder.rules.relations ?? {}).flatMap(([relation, names]) => {
+    const siblings = fields.filter(({ name }) => names.includes(name));
+    if (![field, ...siblings].every(({ terraform }) => member(object, terraform).known)) return [];
+    const wrong = RELATIONS[relation as Relation](isSet(field), siblings.filter(isSet).length, siblings.length);
+    const others = siblings.map(({ terraform }) => terraform).join(", ");
+    return wrong ? [problem([...path, field.terraform], `${wrong} ${others}`)] : [];
+  });
+}
+
 /** Where an object is not what its TypeScript type promises: a null for what is required, or the wrong variant. */
 export function fieldProblems(object: Value, fields: readonly Field[], path: Path = []): Diagnostic[] {
-  return fields.flatMap((field) =>
-    field.variants
+  return fields.flatMap((field) => [
+    ...(field.variants
       ? variantProblems(field, fields, object, path)
-      : valueProblems(member(object, field.terraform), field, [...path, field.terraform]),
-  );
+      : valueProblems(member(object, field.terraform), field, [...path, field.terraform])),
+    ...relationProblems(field, fields, object, path),
+  ]);
 }
 
 /** Where a value breaks its type, or else the checks on its builder. */

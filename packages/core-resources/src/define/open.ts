@@ -3,21 +3,27 @@ import { setMaxListeners } from "node:events";
 import { isKnown, ValueError, type Value } from "@iac-interop/core-values";
 import { nullValue, objectValue, type Fields } from "@iac-interop/core-values/internal";
 import type { Diagnosed } from "../diagnostics.ts";
-import type { Provider, ProviderSchemas, ValueResponse } from "../provider.ts";
+import type { Attachments, Provider, ProviderSchemas, StateResponse, ValueResponse } from "../provider.ts";
 import { problem } from "../rules/shape.ts";
+import { importResource, moveResource, upgradeIdentity, upgradeResource } from "./adopt.ts";
+import { identityOf, readPrivate, writePrivate } from "./attachments.ts";
 import type { ProviderDefinition } from "./definitions.ts";
+import { continueLease, openEphemeral } from "./ephemeral.ts";
+import { explain } from "./explain.ts";
 import { fieldProblems, validate, valueProblems, withDefaults } from "./inputs.ts";
-import type { Lowered, LoweredDataSource, LoweredFunction, LoweredResource } from "./lower.ts";
+import type { Lowered, LoweredDataSource, LoweredEphemeral, LoweredFunction, LoweredResource } from "./lower.ts";
 import { fieldsToPlain, fromPlain } from "./plain.ts";
-import { applyResource, importResource, planResource, readResource, upgradeResource } from "./resource.ts";
+import { applyResource, planResource, readResource } from "./resource.ts";
 import { amend, requireOutputs, takeResult } from "./results.ts";
-import { beginCall, declaredSecrets, explain, type Session } from "./session.ts";
+import { beginCall, type Call, declaredSecrets, type Log, type Session } from "./session.ts";
+import { typeOfFields } from "./shape.ts";
 
 /** Each map is by the name in the definition. */
 export interface LoweredProvider {
   readonly config: Lowered;
   readonly resources: ReadonlyMap<string, LoweredResource>;
   readonly dataSources: ReadonlyMap<string, LoweredDataSource>;
+  readonly ephemerals: ReadonlyMap<string, LoweredEphemeral>;
   readonly functions: ReadonlyMap<string, LoweredFunction>;
 }
 
@@ -34,7 +40,15 @@ const unavailable = (reason: string) => (): never => {
   throw new Error(reason);
 };
 
+function stopper(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  return controller;
+}
+
 async function configure(session: Session, lowered: Lowered, config: Value, hooks: Hooks): Promise<Diagnosed> {
+  // Under a debugger one process serves many commands, and the last may have been interrupted.
+  if (session.stopping.signal.aborted) session.stopping = stopper();
   session.credentials = declaredSecrets(config, lowered);
   if (!isKnown(config)) {
     session.config = unavailable("The provider's settings are not known yet. Apply what they depend on first");
@@ -87,52 +101,85 @@ function byType<T extends { readonly type: string }>(all: ReadonlyMap<string, T>
   return (type) => types.get(type) ?? unavailable(`The provider has no ${what} ${type}`)();
 }
 
-function schemasOf({ config, resources, dataSources, functions }: LoweredProvider): ProviderSchemas {
+function schemasOf({ config, resources, dataSources, ephemerals, functions }: LoweredProvider): ProviderSchemas {
   const catalog = (all: ReadonlyMap<string, Lowered>) =>
     new Map(Array.from(all.values(), (each) => [each.type, each.schema]));
   return {
     provider: config.schema,
     resources: catalog(resources),
     dataSources: catalog(dataSources),
-    identities: new Map(),
+    ephemerals: catalog(ephemerals),
+    identities: new Map(
+      [...resources.values()]
+        .filter(({ identity }) => identity.length > 0)
+        .map(({ type, schema, identity }) => [type, { version: schema.version, type: typeOfFields(identity) }]),
+    ),
     functions: new Map(Array.from(functions.values(), ({ type, signature }) => [type, signature])),
   };
 }
 
 /** Each call gives a provider with settings of its own. */
-export function openProvider(lowered: LoweredProvider, hooks: Hooks, log: (line: string) => void): Provider {
-  const stopping = new AbortController();
-  setMaxListeners(0, stopping.signal);
+export function openProvider(lowered: LoweredProvider, hooks: Hooks, log: Log): Provider {
   const session: Session = {
     config: unavailable("The provider has not been configured"),
     credentials: [],
-    stopping,
+    stopping: stopper(),
     log,
   };
   const schemas = schemasOf(lowered);
   const resource = byType(lowered.resources, "resource type");
   const dataSource = byType(lowered.dataSources, "data source");
+  const ephemeral = byType(lowered.ephemerals, "ephemeral resource");
   const declared = byType(lowered.functions, "function");
+
+  /** Runs a call on an object, which takes and gives its private state. */
+  async function onObject(
+    request: Attachments & { readonly type: string },
+    values: Value[],
+    work: (call: Call, lowered: LoweredResource) => Promise<StateResponse>,
+  ): Promise<StateResponse> {
+    const lowered = resource(request.type);
+    const call = beginCall(session, lowered, ...values);
+    Object.assign(call.private, readPrivate(request.private));
+    const answer = await work(call, lowered);
+    return { ...answer, private: writePrivate(call.private), identity: identityOf(lowered, answer.state) };
+  }
+
   return {
     schemas: async () => schemas,
     validateConfig: (config) => check(session, lowered.config, config, hooks.validate),
     configure: (config) => configure(session, lowered.config, config, hooks),
     validateResource: async ({ type, config }) =>
       check(session, resource(type), config, resource(type).definition.validate),
-    plan: async (request) => planResource(session, resource(request.type), request),
-    apply: async (request) => applyResource(session, resource(request.type), request),
-    read: async ({ type, state }) => readResource(session, resource(type), state),
-    import: async ({ type, id }) => importResource(session, resource(type), id),
-    upgrade: async (request) => upgradeResource(session, resource(request.type), request),
-    upgradeIdentity: async ({ type }) => ({
-      value: nullValue(),
-      diagnostics: [problem([], `${type} has no identity`)],
+    plan: async (request) => ({
+      ...(await planResource(session, resource(request.type), request)),
+      // A replacement starts with no private state.
+      private: request.prior.isNull ? undefined : request.private,
+      identity: identityOf(resource(request.type), request.prior),
     }),
+    apply: (request) =>
+      onObject(request, [request.prior, request.config], (call, lowered) => applyResource(call, lowered, request)),
+    read: (request) =>
+      onObject(request, [request.state], (call, lowered) => readResource(call, lowered, request.state)),
+    import: async (request) => importResource(session, resource(request.type), request),
+    upgrade: async (request) => upgradeResource(session, resource(request.type), request),
+    upgradeIdentity: async (request) => upgradeIdentity(resource(request.type), request),
+    async move(request) {
+      const { value: state, diagnostics } = await moveResource(session, resource(request.type), request);
+      return { state, diagnostics, identity: identityOf(resource(request.type), state) };
+    },
     validateDataSource: async ({ type, config }) =>
       check(session, dataSource(type), config, dataSource(type).definition.validate),
     readDataSource: async ({ type, config }) => readDataSource(session, dataSource(type), config),
+    ephemeral: {
+      validate: async ({ type, config }) =>
+        check(session, ephemeral(type), config, ephemeral(type).definition.validate),
+      open: async ({ type, config }) => openEphemeral(session, ephemeral(type), config),
+      renew: async (lease) => continueLease(session, ephemeral(lease.type), "renew", lease),
+      close: async (lease) => continueLease(session, ephemeral(lease.type), "close", lease),
+    },
     callFunction: async (name, args) => callFunction(declared(name), args),
-    stop: async () => stopping.abort(new Error("It was interrupted")),
+    stop: async () => session.stopping.abort(new Error("It was interrupted")),
     close: async () => {},
   };
 }

@@ -47,9 +47,10 @@ export function fieldsToPlain(object: Value, fields: readonly Field[]): Plain {
 export function toPlain(value: Value, shape: Shape): unknown {
   const { defaultValue, kind } = shape.builder;
   if (!value.known) return value;
-  const absent = value.isNull || (shape.block && kind === "list" && children(value).length === 0);
+  const isBlocks = shape.block && shape.members !== undefined;
+  const absent = value.isNull || (isBlocks && children(value).length === 0);
   if (absent && defaultValue) return keepingUnknowns(defaultValue);
-  if (absent && shape.block && kind === "list") return [];
+  if (absent && isBlocks) return [];
   if (value.isNull || (shape.unnamed && !shape.members?.some(hasDefault))) return keepingUnknowns(value);
   if (shape.fields) return fieldsToPlain(value, shape.fields);
   const members = children(value).map(([step, item]) => [

@@ -1,34 +1,18 @@
 // A resource's handlers as the calls of a Provider.
-import { isKnown, toJs, unknown, ValueError, type Value } from "@iac-interop/core-values";
-import {
-  emptyBlock,
-  equals,
-  impliedType,
-  nullValue,
-  objectValue,
-  stringValue,
-  within,
-} from "@iac-interop/core-values/internal";
+import { isKnown, unknown, type Value } from "@iac-interop/core-values";
+import { equals, impliedType, nullValue } from "@iac-interop/core-values/internal";
 import { hasErrors, type Diagnostic } from "../diagnostics.ts";
-import type {
-  ApplyRequest,
-  ImportResponse,
-  PlanRequest,
-  PlanResponse,
-  StateResponse,
-  Stored,
-  ValueResponse,
-} from "../provider.ts";
+import type { ApplyRequest, PlanRequest, PlanResponse, StateResponse } from "../provider.ts";
 import { member, problem } from "../rules/shape.ts";
-import { fillComputed, isSame, keepSpelling, planInput, replaces } from "./compare.ts";
+import { fillComputed, isSame, keepSpelling, planInput, replaces, writeOnlyFrom } from "./compare.ts";
 import type { Context } from "./definitions.ts";
 import { withDefaults } from "./inputs.ts";
 import type { LoweredResource } from "./lower.ts";
 import { fieldsToPlain, type Plain } from "./plain.ts";
 import { amend, invalid, merge, requireOutputs, takeInputs, takeResult, type Changes } from "./results.ts";
-import { beginCall, type Session } from "./session.ts";
+import { beginCall, type Call, extend, type Session } from "./session.ts";
 import type { Field } from "./shape.ts";
-import { fromDocument, withPresentFields } from "./stored.ts";
+import { type TimedHandler, userTimeout } from "./timeouts.ts";
 
 const pick = (object: Value, fields: readonly Field[]): [string, Value][] =>
   fields.map(({ terraform }) => [terraform, member(object, terraform)]);
@@ -36,29 +20,35 @@ const pick = (object: Value, fields: readonly Field[]): [string, Value][] =>
 const nulls = (fields: readonly Field[]): [string, Value][] =>
   fields.map(({ terraform, type }) => [terraform, nullValue(type)]);
 
-const writeOnlyInputs = ({ inputs, definition }: LoweredResource): Field[] =>
-  inputs.filter(({ name }) => definition.writeOnly?.includes(name));
+export const storedInputs = ({ inputs }: LoweredResource): Field[] =>
+  inputs.filter(({ builder }) => !builder.rules.writeOnly);
 
-function storedInputs(resource: LoweredResource): Field[] {
-  const writeOnly = writeOnlyInputs(resource);
-  return resource.inputs.filter((field) => !writeOnly.includes(field));
+export const storedFields = (resource: LoweredResource): Field[] => [...storedInputs(resource), ...resource.outputs];
+
+/** The object with its write-only values taken from `config`, or with null for each if there is none. */
+export function withWriteOnly({ inputs }: LoweredResource, object: Value, config?: Value): Value {
+  return amend(
+    object,
+    inputs.map((field) => [
+      field.terraform,
+      writeOnlyFrom(config && member(config, field.terraform), member(object, field.terraform), field),
+    ]),
+  );
 }
-
-const storedFields = (resource: LoweredResource): Field[] => [...storedInputs(resource), ...resource.outputs];
 
 /** State for a handler. Its static type was checked where the resource was defined. */
 function stateOf(state: Value, resource: LoweredResource): never {
-  const writeOnly = Object.fromEntries(writeOnlyInputs(resource).map(({ name }) => [name, null]));
-  return { ...fieldsToPlain(state, storedFields(resource)), ...writeOnly } as never;
+  const blank = Object.fromEntries(resource.inputs.map(({ name }) => [name, null]));
+  return { ...blank, ...fieldsToPlain(state, storedFields(resource)) } as never;
+}
+
+function timeoutOf({ inputs, definition }: LoweredResource, object: Value, handler: TimedHandler): number | undefined {
+  return userTimeout(object, inputs, handler) ?? definition.timeouts?.[handler];
 }
 
 /** The part of a result that repeats inputs. */
 const inputsIn = (result: unknown, inputs: readonly Field[]): object =>
   Object.fromEntries(inputs.map(({ name }) => [name, (result as Plain | undefined)?.[name]]));
-
-/** Spreading a context would read its `config`, which may not be known. */
-const extend = (context: Context, more: object): never =>
-  Object.defineProperties({ ...more }, Object.getOwnPropertyDescriptors(context)) as never;
 
 function unknownOutput({ type, builder: { presence } }: Field): Value {
   return unknown(type, { notNull: presence === "required" });
@@ -71,7 +61,7 @@ function planInputs(
   prior: Value,
 ): { wanted: Value; changed: Field[]; replacing: Field[] } {
   const { inputs, definition } = resource;
-  const given = amend(withDefaults(config, inputs), nulls(writeOnlyInputs(resource)));
+  const given = withWriteOnly(resource, withDefaults(config, inputs));
   const wanted = amend(
     given,
     inputs.map((field) => {
@@ -81,11 +71,16 @@ function planInputs(
   );
   if (prior.isNull) return { wanted, changed: [], replacing: [] };
   const pair = ({ terraform }: Field): [Value, Value] => [member(prior, terraform), member(wanted, terraform)];
-  const changed = inputs.filter((field) => !isSame(...pair(field), field));
-  const replacing = changed.filter(
-    (field) => (definition.replaceOn?.includes(field.name) ?? !definition.update) || replaces(...pair(field), field),
-  );
+  const changed = inputs.filter((field) => !field.builder.rules.timeouts && !isSame(...pair(field), field));
+  const replacesAll = !definition.replaceOn && !definition.update;
+  const replacing = changed.filter((field) => replacesAll || replaces(...pair(field), field));
   return { wanted, changed, replacing };
+}
+
+/** Whether two objects have the same inputs, apart from the user's time limits. */
+function sameInputs({ inputs }: LoweredResource, a: Value, b: Value): boolean {
+  const compared = inputs.filter(({ builder }) => !builder.rules.timeouts);
+  return pick(a, compared).every(([name, value]) => isKnown(value) && equals(value, member(b, name)));
 }
 
 /** Without `update`, a change in place would reach the state and nothing else. An unknown may yet prove unchanged. */
@@ -115,8 +110,8 @@ export async function planResource(
   if (!compared) return { planned: proposed, requiresReplace: [], diagnostics: call.diagnostics() };
   const { wanted, changed, replacing } = compared.result;
   const creating = prior.isNull;
-  if (!creating && isKnown(wanted) && equals(amend(prior, pick(wanted, inputs)), prior))
-    return { planned: prior, requiresReplace: [], diagnostics: [] };
+  if (!creating && sameInputs(resource, wanted, prior))
+    return { planned: amend(prior, pick(wanted, inputs)), requiresReplace: [], diagnostics: [] };
   if (!update && replacing.length === 0) call.add(unhandled(resource, wanted, changed));
 
   const kept = creating ? [] : outputs.filter(({ name }) => !update || name === "id" || stable.includes(name));
@@ -134,20 +129,21 @@ export async function planResource(
 }
 
 export async function applyResource(
-  session: Session,
+  call: Call,
   resource: LoweredResource,
   request: ApplyRequest,
 ): Promise<StateResponse> {
   const { prior, planned, config } = request;
   const { inputs, outputs, definition } = resource;
-  const call = beginCall(session, resource, prior, config);
   if (planned.isNull) {
     const remove = (context: Context): unknown => definition.delete?.(stateOf(prior, resource), context);
-    const ran = await call.run("delete", remove, definition.timeouts?.delete);
+    const ran = await call.run("delete", remove, request.timeout ?? timeoutOf(resource, prior, "delete"));
     return { state: ran ? planned : prior, diagnostics: call.diagnostics() };
   }
 
   const creating = prior.isNull;
+  const isOnlyLimits = !creating && isKnown(planned) && sameInputs(resource, planned, prior);
+  if (isOnlyLimits) return { state: planned, diagnostics: [] };
   const handler = creating ? "create" : "update";
   const open = outputs.filter(({ terraform }) => !isKnown(member(planned, terraform)));
   const unchosen = inputs.map((field): [string, Value] => [
@@ -155,7 +151,7 @@ export async function applyResource(
     fillComputed(member(planned, field.terraform), undefined, field),
   ]);
   const settled = amend(planned, [...unchosen, ...(creating ? nulls(open) : pick(prior, open))]);
-  const given = fieldsToPlain(amend(settled, pick(config, writeOnlyInputs(resource))), inputs);
+  const given = fieldsToPlain(withWriteOnly(resource, settled, config), inputs);
   let saved: Changes | undefined;
   function save(progress: unknown): void {
     const more = takeResult(call, resource, handler, progress, creating ? outputs : storedFields(resource));
@@ -168,7 +164,7 @@ export async function applyResource(
           { ...fieldsToPlain(settled, outputs), ...given } as never,
           extend(context, { save, prior: stateOf(prior, resource) }),
         );
-  const ran = await call.run(handler, work, definition.timeouts?.[handler]);
+  const ran = await call.run(handler, work, request.timeout ?? timeoutOf(resource, planned, handler));
   if (!ran) return { state: saved ? amend(creating ? settled : prior, saved) : prior, diagnostics: call.diagnostics() };
 
   const progress = [...(saved ?? [])].filter(([name]) => outputs.some(({ terraform }) => terraform === name));
@@ -184,11 +180,14 @@ export async function applyResource(
   return { state, diagnostics: call.diagnostics() };
 }
 
-export async function readResource(session: Session, resource: LoweredResource, state: Value): Promise<StateResponse> {
-  const { read, timeouts } = resource.definition;
+export async function readResource(call: Call, resource: LoweredResource, state: Value): Promise<StateResponse> {
+  const { read } = resource.definition;
   if (!read) return { state, diagnostics: [] };
-  const call = beginCall(session, resource, state);
-  const ran = await call.run("read", (context) => read(stateOf(state, resource), context), timeouts?.read);
+  const ran = await call.run(
+    "read",
+    (context) => read(stateOf(state, resource), context),
+    timeoutOf(resource, state, "read"),
+  );
   if (ran?.result === null)
     return { state: nullValue(impliedType(resource.schema.block)), diagnostics: call.diagnostics() };
   // Taking a forgotten `return` for a deletion would create the resource twice.
@@ -210,51 +209,4 @@ export async function readResource(session: Session, resource: LoweredResource, 
   );
   const diagnostics = call.diagnostics();
   return { state: hasErrors(diagnostics) ? state : amend(found, kept!.result), diagnostics };
-}
-
-export async function importResource(session: Session, resource: LoweredResource, id = ""): Promise<ImportResponse> {
-  const { type, definition, schema } = resource;
-  if (!definition.read && !definition.import) {
-    return { imported: [], diagnostics: [problem([], `${type} cannot be imported, as it has no read handler`)] };
-  }
-  const call = beginCall(session, resource);
-  const ran = await call.run("import", (context) => definition.import?.(id, context), definition.timeouts?.read);
-  const found = takeResult(call, resource, "import", ran?.result, storedFields(resource));
-  const blank = amend(withDefaults(emptyBlock(schema.block), resource.inputs), nulls(writeOnlyInputs(resource)));
-  const state = amend(blank, [["id", stringValue(id)], ...found]);
-  return { imported: ran ? [{ type, state }] : [], diagnostics: call.diagnostics() };
-}
-
-export async function upgradeResource(
-  session: Session,
-  resource: LoweredResource,
-  stored: Stored,
-): Promise<ValueResponse> {
-  const { value, raw, schemaVersion } = stored;
-  const { type, schema, definition } = resource;
-  if (!raw) return { value, diagnostics: [] };
-  const call = beginCall(session, resource, value);
-  const fields = storedFields(resource);
-  const upgrade = schemaVersion < schema.version ? definition.upgrade : undefined;
-  const ran = await call.run("upgrade", () => upgrade?.(toJs(value) as never, schemaVersion));
-  const changes = takeResult(call, resource, "upgrade", ran?.result, fields);
-  let upgraded = nullValue(impliedType(schema.block));
-  try {
-    const carried = fields.filter(({ terraform }) => !changes.has(terraform)).map((field) => carry(value, field));
-    const present = (): Value => withPresentFields(objectValue([...carried, ...changes]), schema.block);
-    if (ran) upgraded = withDefaults(present(), storedInputs(resource));
-  } catch (error) {
-    if (!(error instanceof ValueError)) throw error;
-    const detail = `${error.message}. The provider must raise its version, and convert this field in upgrade.`;
-    call.add([{ ...problem([], `The stored state of this ${type} does not fit its schema`), detail }]);
-  }
-  return { value: upgraded, diagnostics: call.diagnostics() };
-}
-
-function carry(document: Value, { terraform, type }: Field): [string, Value] {
-  try {
-    return [terraform, fromDocument(member(document, terraform), type)];
-  } catch (error) {
-    throw within(error, terraform);
-  }
 }

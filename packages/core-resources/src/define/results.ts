@@ -4,7 +4,7 @@ import { isKnown, ValueError, type Value } from "@iac-interop/core-values";
 import { asEntries, formatPath, objectValue, within } from "@iac-interop/core-values/internal";
 import type { Diagnostic } from "../diagnostics.ts";
 import { member, problem } from "../rules/shape.ts";
-import { fillComputed, isSame } from "./compare.ts";
+import { fillComputed, isSame, writeOnlyFrom } from "./compare.ts";
 import { valueProblems } from "./inputs.ts";
 import type { Lowered } from "./lower.ts";
 import { entriesOf, fieldsToPlain, fromPlain, noSuchField } from "./plain.ts";
@@ -54,7 +54,7 @@ export function takeResult(
     }
   }
   function take(field: Field, js: unknown): void {
-    const value = fromPlain(js, field);
+    const value = writeOnlyFrom(undefined, fromPlain(js, field), field);
     if (handler !== "plan" && !isKnown(value)) throw new ValueError("unknown", "only plan can return an unknown");
     changes.set(field.terraform, value);
   }

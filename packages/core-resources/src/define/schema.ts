@@ -78,7 +78,7 @@ export function blockOf(fields: readonly Field[], roleOf: (field: Field) => Role
   const attributes = new Map<string, Attribute>();
   const blocks = new Map<string, NestedBlock>();
   for (const field of fields) {
-    const role = roleOf(field);
+    const role = field.builder.rules.writeOnly ? "writeOnly" : roleOf(field);
     if (!field.block) attributes.set(field.terraform, attributeOf(field, role, secret));
     else {
       const { description, marksSecret = false } = field.builder;

@@ -5,17 +5,23 @@ import type { Diagnostic } from "../diagnostics.ts";
 import { writeOnlyPaths } from "../rules/plan-validity.ts";
 import { redact, redactText, secretTexts } from "../rules/secrecy.ts";
 import { problem } from "../rules/shape.ts";
-import type { Context } from "./definitions.ts";
+import type { Context, LogLevel, PrivateState } from "./definitions.ts";
+import { explain } from "./explain.ts";
 import type { Lowered } from "./lower.ts";
 import { terraformPath } from "./shape.ts";
+
+export type Log = (line: string, level: LogLevel) => void;
+
+/** Terraform takes a line's level from this prefix, and Pulumi shows the line as it is. */
+export const logToStderr: Log = (line, level) => void process.stderr.write(`[${level.toUpperCase()}] ${line}\n`);
 
 /** One configured use of a provider. */
 export interface Session {
   /** It throws while the settings are missing or unknown. */
   config: () => unknown;
   credentials: readonly string[];
-  readonly stopping: AbortController;
-  readonly log: (line: string) => void;
+  stopping: AbortController;
+  readonly log: Log;
 }
 
 /** How long a handler has to clean up and return, once its time is up. */
@@ -23,8 +29,12 @@ const GRACE_MS = 5000;
 
 /** One call from an engine. */
 export interface Call {
+  /** What the handlers see as `context.private`. */
+  readonly private: PrivateState;
   /** Keeps the secrets in a value of this schema out of messages. */
   conceal(value: Value): void;
+  /** The texts that its messages must not hold. */
+  secrets(): string[];
   add(diagnostics: readonly Diagnostic[]): void;
   /** Runs an author's code. If that throws, it reports the error and gives undefined. */
   run<T>(handler: string, work: (context: Context) => T, timeout?: number): Promise<{ result: Awaited<T> } | undefined>;
@@ -33,19 +43,6 @@ export interface Call {
 
 export function declaredSecrets(value: Value, { schema: { block } }: Lowered): string[] {
   return secretTexts(markSensitive(markPaths(value, writeOnlyPaths(block, value)), block));
-}
-
-/** The errors that JavaScript itself throws. Their text means little without the place. */
-const BUGS = [TypeError, ReferenceError, RangeError, SyntaxError];
-
-/** An error's message and its cause, and for a bug in a handler, the file and line. */
-export function explain(error: unknown): string {
-  if (!(error instanceof Error)) return String(error);
-  const text = error.message || error.name;
-  const cause = error.cause instanceof Error && !text.includes(error.cause.message) ? `: ${error.cause.message}` : "";
-  const frames = BUGS.some((kind) => error instanceof kind) ? (error.stack?.match(/^ +at .*:\d+:\d+\)?$/gm) ?? []) : [];
-  const frame = frames.find((each) => !/[ (]node:|node_modules/.test(each)) ?? frames[0];
-  return text + cause + (frame ? `\n${frame.trim()}` : "");
 }
 
 /** After an interrupt it waits for the work however long that takes, since what it makes would otherwise be lost. */
@@ -62,19 +59,27 @@ async function limited<T>(work: (signal: AbortSignal) => T, stop: AbortSignal, m
   }
 }
 
+/** A context with more members. Spreading one would read its `config`, which may not be known. */
+export const extend = (context: Context, more: object): never =>
+  Object.defineProperties({ ...more }, Object.getOwnPropertyDescriptors(context)) as never;
+
 export function beginCall(session: Session, lowered: Lowered, ...values: Value[]): Call {
   const found: Diagnostic[] = [];
+  const own: PrivateState = {};
   const secrets = (): string[] => [...session.credentials, ...values.flatMap((each) => declaredSecrets(each, lowered))];
   const contextWith = (signal: AbortSignal): Context => ({
     get config() {
       return session.config();
     },
     signal,
-    log: (message) => session.log(redactText(`${lowered.type}: ${message}`, secrets())),
+    private: own,
+    log: (message, level = "info") => session.log(redactText(`${lowered.type}: ${message}`, secrets()), level),
     warn: (summary) => void found.push({ severity: "warning", summary }),
   });
   return {
+    private: own,
     conceal: (value) => void values.push(value),
+    secrets,
     add: (diagnostics) => void found.push(...diagnostics),
     async run(handler, work, timeout) {
       try {

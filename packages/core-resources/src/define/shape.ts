@@ -61,7 +61,9 @@ export function shapeOf(builder: Builder, path: Path, inBlock = false): Shape {
   }
   if (layout.form !== "blocks") return object;
   const element = { ...object, builder: elementOfBlocks(builder) };
-  const type = block && holdsDynamic(object) ? dynamicType : collectionType("list", object.type);
+  const kind = builder.kind === "set" ? "set" : "list";
+  refuseDynamicInSet(builder, element, path);
+  const type = block && holdsDynamic(object) ? dynamicType : collectionType(kind, object.type);
   return { builder, type, block, members: [element], unnamed: false };
 }
 
@@ -77,6 +79,12 @@ function elementOfBlocks(builder: Builder): Builder {
   } as Builder;
 }
 
+function refuseDynamicInSet({ kind }: Builder, element: Shape, path: Path): void {
+  if (kind !== "set" || !holdsDynamic(element)) return;
+  const reason = "Terraform does not allow a dynamic value in a set; use t.blocks, or make the whole field dynamic";
+  throw new ValueError("type", reason, [...path, ...dynamicPath(element)]);
+}
+
 function attributeShape(builder: Builder, path: Path): Shape {
   const inner = builder.kind === "tuple" ? builder.elements : isCollectionType(builder) ? [builder.element] : undefined;
   if (!inner) return { builder, type: plainType(builder), block: false, unnamed: true };
@@ -89,10 +97,7 @@ function attributeShape(builder: Builder, path: Path): Shape {
     const reason = `fields inside a tuple have one name in every tool, so call this ${renamed.terraform}`;
     throw new ValueError("syntax", reason, [...path, renamed.name]);
   }
-  if (builder.kind === "set" && holdsDynamic(members[0]!)) {
-    const reason = "Terraform does not allow a dynamic value in a set; use t.blocks, or make the whole field dynamic";
-    throw new ValueError("type", reason, [...path, ...dynamicPath(members[0]!)]);
-  }
+  refuseDynamicInSet(builder, members[0]!, path);
   const types = members.map(({ type }) => type);
   const type = isCollectionType(builder) ? collectionType(builder.kind, types[0]!) : tupleType(types);
   return { builder, type, block: false, members, unnamed: members.every(({ unnamed }) => unnamed) };
@@ -126,6 +131,10 @@ export function fieldsOf(builders: Fields, path: Path, inBlock: boolean, reserve
     if (by !== undefined && builders[by]?.kind !== "string") {
       throw new ValueError("missing", `these variants need a sibling string named ${by}`, here);
     }
+    const stranger = Object.values(builder.rules.relations ?? {})
+      .flat()
+      .find((sibling) => sibling === name || !Object.hasOwn(builders, sibling));
+    if (stranger !== undefined) throw new ValueError("missing", `there is no sibling named ${stranger}`, here);
     fields.push(field);
   }
   return fields;

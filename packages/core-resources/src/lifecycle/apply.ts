@@ -15,6 +15,8 @@ export interface ObjectRequest {
   readonly prior: ResourceObject;
 }
 
+type Limit = Pick<ApplyRequest, "timeout">;
+
 export interface Applied extends Diagnosed {
   /** What exists now. Store it even if there are errors, or a half-made resource is lost. */
   readonly object: ResourceObject | undefined;
@@ -67,7 +69,7 @@ async function send(provider: Provider, step: Step, request: ApplyRequest): Prom
  * Carries out a change whose configuration is known. Of a replacement it does the create: the caller runs
  * `destroyObject` before or after. A provider's failure comes back in the diagnostics, beside what exists.
  */
-export async function applyChange(provider: Provider, change: Change): Promise<Applied> {
+export async function applyChange(provider: Provider, change: Change & Limit): Promise<Applied> {
   const { type, config } = change;
   const step = await begin(provider, "resources", type);
   const { diagnostics } = step;
@@ -86,6 +88,7 @@ export async function applyChange(provider: Provider, change: Change): Promise<A
     config: reveal(config),
     private: change.private,
     identity: change.identity,
+    timeout: change.timeout,
   });
   if (answer.state.isNull) {
     if (!hasErrors(diagnostics)) step.add(blameProvider(INCONSISTENT, [problem([], "it returned no object")]));
@@ -102,7 +105,10 @@ export async function applyChange(provider: Provider, change: Change): Promise<A
 }
 
 /** Deletes an object. A provider's failure comes back in the diagnostics, beside what is left. */
-export async function destroyObject(provider: Provider, { type, prior }: ObjectRequest): Promise<Applied> {
+export async function destroyObject(
+  provider: Provider,
+  { type, prior, timeout }: ObjectRequest & Limit,
+): Promise<Applied> {
   const step = await begin(provider, "resources", type);
   const { diagnostics } = step;
   step.conceal(prior.value);
@@ -123,7 +129,7 @@ export async function destroyObject(provider: Provider, { type, prior }: ObjectR
     step.add(blameProvider(INCONSISTENT, [problem([], "it planned an object for a delete")]));
   if (hasErrors(diagnostics)) return { object: prior, diagnostics };
 
-  const answer = await send(provider, step, { ...request, planned: nothing, private: plan.private });
+  const answer = await send(provider, step, { ...request, planned: nothing, private: plan.private, timeout });
   if (answer.state.isNull) return { object: hasErrors(diagnostics) ? prior : undefined, diagnostics };
   if (!hasErrors(diagnostics))
     step.add(blameProvider(INCONSISTENT, [problem([], "the object is still there after its delete")]));

@@ -1,6 +1,11 @@
 // A program's side of a provider from `defineProvider`, whose plugin `servePulumi` serves.
 import type { DefinedProvider } from "@iac-interop/core-resources";
-import { definitionNamed, type InputsOf, type OutputsOf } from "@iac-interop/core-resources/internal";
+import {
+  definitionNamed,
+  ephemeralDataSource,
+  type InputsOf,
+  type OutputsOf,
+} from "@iac-interop/core-resources/internal";
 import type { Value } from "@iac-interop/core-values";
 import type { Fields, InferFields, InferInputFields } from "@iac-interop/core-values/internal";
 import type * as pulumi from "@pulumi/pulumi";
@@ -69,4 +74,15 @@ export function dataSourceFunction<D, Name extends keyof D & string>(
   const lowered = definitionNamed(provider.lowered.dataSources, dataSource);
   const type = { token: dataSourceToken(provider.name, lowered.type), mapping: definedMapping(lowered) };
   return (args, opts) => readDataOutput(type, args, { version: provider.version, ...opts });
+}
+
+/** The function that opens one of a provider's ephemeral resources. Its result is secret, and lasts until the command ends. */
+export function ephemeralFunction<E, Name extends keyof E & string>(
+  provider: DefinedProvider<Fields, unknown, unknown, unknown, E>,
+  ephemeral: Name,
+): (args: Args<InputsOf<E[Name]>>, opts?: pulumi.InvokeOutputOptions) => pulumi.Output<Attributes<E[Name]>> {
+  const lowered = definitionNamed(provider.lowered.ephemerals, ephemeral);
+  const token = dataSourceToken(provider.name, ephemeralDataSource(lowered.type));
+  return (args, opts) =>
+    readDataOutput({ token, mapping: definedMapping(lowered) }, args, { version: provider.version, ...opts });
 }

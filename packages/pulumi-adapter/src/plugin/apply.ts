@@ -53,7 +53,7 @@ export async function carryOut(
   // The program ends as soon as any step fails, so what it can tell now is not left until later.
   const early = isNew && call.declaration ? await provisionersOf(call, "create") : [];
   if (change.action === "replace") await live.delete(call, change.prior!);
-  const applied = await live.create(call, () => run(applyChange(provider, change)));
+  const applied = await live.create(call, () => run(applyChange(provider, { ...change, timeout: call.timeout })));
   const errors = messages(applied.diagnostics, "error", layout.mapping);
   let { object } = applied;
   if (!object) throw new Error(errors.join("\n"));

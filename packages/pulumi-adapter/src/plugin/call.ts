@@ -23,6 +23,8 @@ export interface ResourceRequest {
   readonly outputs: WireObject;
   readonly ignoreChanges: readonly string[];
   readonly preview: boolean;
+  /** From `customTimeouts`, in milliseconds. */
+  readonly timeout?: number | undefined;
 }
 
 export interface Call extends ResourceRequest {

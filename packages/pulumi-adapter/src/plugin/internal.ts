@@ -2,3 +2,4 @@
 
 export type { Parameterize, PulumiPackage } from "./serve.ts";
 export type { PluginOptions } from "./bundle.ts";
+export { pulumiSchema } from "./schema.ts";

@@ -140,7 +140,7 @@ export class LiveObjects {
       // One that was overwritten is gone, and its delete would take what replaced it.
       if (namesakes.length > 0 && !(await readObject(call, prior))) return;
       const existing = await Promise.all(namesakes.map((live) => readObject(live.call, live.object)));
-      failOn(call, await call.run(destroyObject(call.provider, { type: call.type, prior })));
+      failOn(call, await call.run(destroyObject(call.provider, { type: call.type, prior, timeout: call.timeout })));
       for (const live of namesakes.filter((_, i) => existing[i]))
         await (live.repair = Promise.resolve(live.repair).then(() => restore(live)));
     });

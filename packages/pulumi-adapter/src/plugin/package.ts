@@ -5,6 +5,7 @@ import { child, equals } from "@iac-interop/core-values/internal";
 import { MIGRATED, toInputs, withoutSecretNulls } from "../state/inputs.ts";
 import type { PackageLayout } from "../state/layout.ts";
 import { ENGINE_KEYS, withReserved } from "../state/reserved.ts";
+import { withParsedSettings } from "../state/settings.ts";
 import { fromProperties } from "../wire/decode.ts";
 import { toProperties } from "../wire/encode.ts";
 import { holdsSecret, type WireObject } from "../wire/wire.ts";
@@ -34,8 +35,9 @@ export class Configuration {
   }
 
   /** The settings as state holds them. The engine checks only those that come from the program. */
-  check(inputs: WireObject): WireObject {
+  check(given: WireObject, urn: string): WireObject {
     const layout = this.#layout;
+    const inputs = withParsedSettings(given, layout.config, /::default(_\w+)?$/.test(urn));
     this.#isFromProgram = true;
     const own = Object.entries(inputs).filter(([key]) => ENGINE_KEYS.includes(key));
     return {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, connect } from "node:net";
 import type { DefinedProvider, Provider } from "@iac-interop/core-resources";
-import { claimStdout, holdStdout } from "@iac-interop/core-resources/internal";
+import { claimStdout, holdStdout, logToStderr, withEphemerals } from "@iac-interop/core-resources/internal";
 import type { Fields } from "@iac-interop/core-values/internal";
 import { grpcClient, type GrpcClient, grpcServer } from "@iac-interop/core-resources/internal/grpc";
 import engineProto from "@pulumi/pulumi/proto/engine_pb.js";
@@ -29,14 +29,14 @@ export type Parameterize = (parameter: Uint8Array) => Promise<PulumiPackage>;
 
 type AnyDefined = DefinedProvider<Fields, unknown, unknown, unknown>;
 
-function engineLogger(engineAddress: () => string): Logger {
+function engineLogger(engineAddress: string): Logger & { debug(message: string): Promise<void> } {
   const shown = new Set<string>();
   let client: GrpcClient | undefined;
   async function log(severity: engineProto.LogSeverity, message: string, urn: string): Promise<void> {
     const request = new engineProto.LogRequest().setSeverity(severity).setMessage(message).setUrn(urn);
     // A line that cannot be shown must not lose the result that it came with.
     try {
-      const { hostname, port } = new URL(`http://${engineAddress()}`);
+      const { hostname, port } = new URL(`http://${engineAddress}`);
       client ??= grpcClient(connect({ host: hostname, port: Number(port) }));
       await client.call("/pulumirpc.Engine/Log", request.serializeBinary());
     } catch {
@@ -44,6 +44,7 @@ function engineLogger(engineAddress: () => string): Logger {
     }
   }
   return {
+    debug: (message) => log(engineProto.LogSeverity.DEBUG, message, ""),
     info: (message, urn) => log(engineProto.LogSeverity.INFO, message, urn),
     // Each warning is shown once, though a resource is planned several times.
     async warn(message, urn) {
@@ -77,26 +78,44 @@ export async function servePulumi(
     opened = Promise.resolve({ name: plugin.name!, version: plugin.version, provider: source });
   let served: Promise<Served> | undefined;
   let engineAddress = "";
-  const logger = engineLogger(() => engineAddress);
-  const running = async (): Promise<Provider | undefined> => (await opened?.catch(() => undefined))?.provider;
+  let current = engineLogger(engineAddress);
+  const logger: Logger = { info: (...line) => current.info(...line), warn: (...line) => current.warn(...line) };
+  const running = async (): Promise<Provider | undefined> =>
+    (await (served ?? opened)?.catch(() => undefined))?.provider;
+  const isDebugged = process.argv[2] === "--debug";
+
+  /** Pulumi shows all that a plugin prints, so the two lowest levels go to its own debug log. */
+  const instanceOf = (defined: DefinedProvider): Promise<Provider> =>
+    withEphemerals(
+      defined.open((line, level) =>
+        level === "debug" || level === "trace" ? void current.debug(line) : logToStderr(line, level),
+      ),
+    );
+
+  /** Under a debugger one process serves many commands, and each must start afresh. */
+  function attach(address: string): void {
+    if (address === engineAddress) return;
+    if (engineAddress) void running().then((provider) => provider?.close());
+    [engineAddress, current, served] = [address, engineLogger(address), undefined];
+  }
 
   async function serve(): Promise<Served> {
     opened ??= named?.own?.().then((provider) => ({ version: plugin.version, name: provider.name, provider }));
     if (!opened) throw new Error("This plugin needs a parameter. Use the `Provider` class of its package.");
-    const { name, version, provider, providerFor = () => provider } = await opened;
-    const layout =
-      "lowered" in provider
-        ? await definedLayout(name, provider as DefinedProvider)
-        : packageLayout(name, await provider.schemas());
+    const { name, version, provider: given, providerFor = () => provider } = await opened;
+    const defined = "lowered" in given ? (given as DefinedProvider) : undefined;
+    const provider: Provider = defined ? await instanceOf(defined) : given;
+    const schemas = await provider.schemas();
+    const layout = defined ? definedLayout(name, defined, schemas) : packageLayout(name, schemas);
     const context = { layout, configuration: new Configuration(provider, layout, logger), program: programClient() };
-    return { ...context, provider, version, resources: resources({ ...context, providerFor, logger }) };
+    return { ...context, provider, defined, version, resources: resources({ ...context, providerFor, logger }) };
   }
 
   const server = grpcServer(
     service({
       version: plugin.version,
       logger,
-      handshake: (request) => void (engineAddress = request.getEngineAddress()),
+      connect: attach,
       parameterize: (parameter) => (opened ??= (source as Parameterize)(parameter)),
       served: () => (served ??= serve()),
       // Calls in flight still answer, so what they made is not lost.
@@ -114,8 +133,9 @@ export async function servePulumi(
   process.on("SIGINT", end).on("SIGTERM", end).on("SIGHUP", end);
   // On Windows, Pulumi ends a plugin with CTRL_BREAK.
   process.on("SIGBREAK", end);
-  process.stdin.resume().on("end", end);
+  if (!isDebugged) process.stdin.resume().on("end", end);
 
   await once(server.listen(0, "127.0.0.1"), "listening");
-  print(String((server.address() as AddressInfo).port));
+  const { port } = server.address() as AddressInfo;
+  print(isDebugged ? `export PULUMI_DEBUG_PROVIDERS=${plugin.name}:${port}` : String(port));
 }

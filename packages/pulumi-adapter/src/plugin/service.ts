@@ -1,19 +1,24 @@
-import type { Provider } from "@iac-interop/core-resources";
+import type { DefinedProvider, Provider } from "@iac-interop/core-resources";
 import type { Method } from "@iac-interop/core-resources/internal/grpc";
 import pluginProto from "@pulumi/pulumi/proto/plugin_pb.js";
 import proto from "@pulumi/pulumi/proto/provider_pb.js";
 import emptyProto from "google-protobuf/google/protobuf/empty_pb.js";
 import { CONNECT } from "../state/declaration.ts";
+import { mappingText } from "../state/defined.ts";
 import type { PackageLayout } from "../state/layout.ts";
 import type { ResourceRequest } from "./call.ts";
+import { functionByToken, invokeFunction } from "./functions.ts";
 import { diffResponse, errorResponse, fromStruct, toStruct } from "./messages.ts";
 import { type Configuration, diffConfig, invoke, packageSchema } from "./package.ts";
 import type { Program } from "./program.ts";
 import type { Logger } from "./report.ts";
 import type { Resources } from "./resources.ts";
+import { pulumiSchema } from "./schema.ts";
 
 export interface Served {
   readonly provider: Provider;
+  /** Set if the provider is from `defineProvider`. */
+  readonly defined: DefinedProvider | undefined;
   readonly version: string;
   readonly layout: PackageLayout;
   readonly configuration: Configuration;
@@ -24,7 +29,7 @@ export interface Served {
 export interface Plugin {
   readonly version: string;
   readonly logger: Logger;
-  handshake(request: proto.ProviderHandshakeRequest): void;
+  connect(engineAddress: string): void;
   parameterize(parameter: Uint8Array): Promise<{ name: string; version: string }>;
   served(): Promise<Served>;
   cancel(): Promise<void>;
@@ -51,9 +56,13 @@ function unary<Request>(
   return [`/pulumirpc.ResourceProvider/${name}`, method];
 }
 
-function about(request: { getUrn(): string; getType(): string }, more: Partial<ResourceRequest>): ResourceRequest {
+function about(
+  request: { getUrn(): string; getType(): string; getTimeout?(): number },
+  more: Partial<ResourceRequest>,
+): ResourceRequest {
   const empty = { id: "", inputs: {}, oldInputs: {}, outputs: {}, ignoreChanges: [], preview: false };
-  return { ...empty, urn: request.getUrn(), token: request.getType(), ...more };
+  const timeout = (request.getTimeout?.() ?? 0) * 1000 || undefined;
+  return { ...empty, urn: request.getUrn(), token: request.getType(), timeout, ...more };
 }
 
 function aboutChange(request: proto.DiffRequest | proto.UpdateRequest, preview = false): ResourceRequest {
@@ -73,8 +82,12 @@ export function service(plugin: Plugin): Map<string, Method> {
   const resources = async (): Promise<Resources> => (await served()).resources;
   return new Map([
     unary("Handshake", proto.ProviderHandshakeRequest, (request) => {
-      plugin.handshake(request);
+      plugin.connect(request.getEngineAddress());
       return new proto.ProviderHandshakeResponse().setAcceptSecrets(true);
+    }),
+    unary("Attach", pluginProto.PluginAttach, (request) => {
+      plugin.connect(request.getAddress());
+      return new emptyProto.Empty();
     }),
     unary("GetPluginInfo", emptyProto.Empty, () => new pluginProto.PluginInfo().setVersion(plugin.version)),
     unary("Parameterize", proto.ParameterizeRequest, async (request) => {
@@ -86,8 +99,16 @@ export function service(plugin: Plugin): Map<string, Method> {
       return new proto.ParameterizeResponse().setName(name).setVersion(request.getValue()!.getVersion() || version);
     }),
     unary("GetSchema", proto.GetSchemaRequest, async () => {
-      const { layout, version } = await served();
-      return new proto.GetSchemaResponse().setSchema(JSON.stringify(packageSchema(layout, version)));
+      const { defined, layout, version } = await served();
+      const schema = defined ? pulumiSchema(defined) : packageSchema(layout, version);
+      return new proto.GetSchemaResponse().setSchema(JSON.stringify(schema));
+    }),
+    unary("GetMapping", proto.GetMappingRequest, async (request) => {
+      const { defined } = await served();
+      const response = new proto.GetMappingResponse();
+      const isAsked = defined && request.getKey() === "terraform" && ["", defined.name].includes(request.getProvider());
+      if (!isAsked) return response;
+      return response.setProvider(defined.name).setData(new TextEncoder().encode(mappingText(defined)));
     }),
     unary("Cancel", emptyProto.Empty, async () => {
       await plugin.cancel();
@@ -95,7 +116,7 @@ export function service(plugin: Plugin): Map<string, Method> {
     }),
 
     unary("CheckConfig", proto.CheckRequest, async (request) => {
-      const inputs = (await served()).configuration.check(fromStruct(request.getNews()));
+      const inputs = (await served()).configuration.check(fromStruct(request.getNews()), request.getUrn());
       return new proto.CheckResponse().setInputs(toStruct(inputs));
     }),
     unary("DiffConfig", proto.DiffRequest, async (request) => {
@@ -107,14 +128,17 @@ export function service(plugin: Plugin): Map<string, Method> {
       return new proto.ConfigureResponse().setAcceptsecrets(true).setSupportspreview(true);
     }),
     unary("Invoke", proto.InvokeRequest, async (request) => {
-      const { provider, layout, configuration, program } = await served();
+      const { provider, defined, layout, configuration, program } = await served();
       const [token, args] = [request.getTok(), fromStruct(request.getArgs())];
       if (token.endsWith(`:${CONNECT}`)) {
         program.connect(args);
         return new proto.InvokeResponse().setReturn(toStruct({}));
       }
-      await configuration.apply();
-      const result = await invoke(provider, layout, token, args, logger);
+      const called = defined && functionByToken(defined, token);
+      if (!called) await configuration.apply();
+      const result = await (called
+        ? invokeFunction(provider, called, args)
+        : invoke(provider, layout, token, args, logger));
       return new proto.InvokeResponse().setReturn(toStruct(result));
     }),
 

@@ -34,3 +34,4 @@ export { DECLARED, storedDeclaration, type Provisioner } from "./declaration.ts"
 export { provision, provisionersToWire, toProvisioner } from "./local-command.ts";
 export { DELTA } from "./delta.ts";
 export { ENGINE_KEYS, readReserved, RESERVED } from "./reserved.ts";
+export { withParsedSettings } from "./settings.ts";

@@ -30,6 +30,8 @@ export interface PluginMapping {
   /** The plugin's version, and that of the Terraform provider inside it. Either may be untold. */
   readonly version: string | undefined;
   readonly providerVersion: string | undefined;
+  /** The plugin is a provider from `defineProvider`. */
+  readonly isDefined: boolean;
   readonly config: MappedFields;
   /** Terraform's type for each token. */
   readonly types: ReadonlyMap<string, string>;
@@ -156,6 +158,7 @@ export function readPluginMapping(content: string): PluginMapping {
       )[0] ?? name,
     version: text(member(json, "version")),
     providerVersion: text(member(json, "tfProviderVersion")),
+    isDefined: member(json, "iacInterop") !== undefined,
     config: fieldsOf(member(json, "config"), member(schemas, "schema")),
     types,
     resource: (type) => lookUp("resources", type),

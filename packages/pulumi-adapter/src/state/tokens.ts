@@ -29,3 +29,7 @@ export function dataSourceToken(pkg: string, type: string): string {
 export function providerToken(pkg: string): string {
   return `pulumi:providers:${pkg}`;
 }
+
+/** `vault:index/shout:shout`. */
+export const functionToken = (pkg: string, name: string): string =>
+  `${pkg}:index/${camelCase(name)}:${camelCase(name)}`;

@@ -1,5 +1,5 @@
 import type { Diagnosed, Provider } from "@iac-interop/core-resources";
-import { hasErrors, type Attachments, type Catalog, type Stored } from "@iac-interop/core-resources/internal";
+import type { Attachments, Catalog, LeaseResponse, Stored } from "@iac-interop/core-resources/internal";
 import type { Type, Value } from "@iac-interop/core-values";
 import {
   asEntries,
@@ -14,7 +14,6 @@ import { dynamicValue } from "../codec/msgpack-encode.ts";
 import type { Connection } from "./connection.ts";
 import type { Description } from "./description.ts";
 import { diagnosticsFromWire, pathFromWire, valueFromWire } from "./from-wire.ts";
-import type { Leases } from "./leases.ts";
 import type { Message, Outgoing } from "./messages.ts";
 
 /** Providers ask only to learn which features the host has. Write-only attributes came with this version. */
@@ -24,6 +23,12 @@ const client = { writeOnlyAllowed: true };
 const diagnosed = (answer: { diagnostics: Message<"Diagnostic">[] }): Diagnosed => ({
   diagnostics: diagnosticsFromWire(answer.diagnostics),
 });
+
+function leased(answer: Message<"RenewResponse">): LeaseResponse {
+  const { renewAt } = answer;
+  const time = renewAt ? Number(renewAt.seconds) * 1000 + renewAt.nanos / 1e6 : undefined;
+  return { ...diagnosed(answer), private: answer.private, renewAt: time };
+}
 
 export function lookup<T>(catalog: Catalog<T>, name: string, what: string): T {
   const found = catalog.get(name);
@@ -47,16 +52,16 @@ function rawState({ value, raw, schemaVersion }: Stored, type: Type, presentVers
   return { json: Buffer.from(encodeJson(document, raw ? document.type : type)) };
 }
 
-/** A provider's calls as messages of the plugin protocol. `leases` keeps the ephemeral resources that it opens. */
+/** A provider's calls as messages of the plugin protocol. */
 export function providerCalls(
   { schemas, plansDestroy }: Description,
   call: Connection["call"],
-  leases: Leases,
   meta?: Outgoing<"DynamicValue">,
 ): Omit<Provider, "stop" | "close"> {
   const configType = impliedType(schemas.provider.block);
   const resource = (type: string): Type => impliedType(lookup(schemas.resources, type, "resource type").block);
   const dataSource = (type: string): Type => impliedType(lookup(schemas.dataSources, type, "data source").block);
+  const ephemeral = (type: string): Type => impliedType(lookup(schemas.ephemerals!, type, "ephemeral resource").block);
 
   function attach(
     type: string,
@@ -171,15 +176,15 @@ export function providerCalls(
       return { ...diagnosed(answer), value: valueFromWire(answer.value, dataSource(type)) };
     },
 
-    async openEphemeral({ type, config }) {
-      const valueType = impliedType(lookup(schemas.ephemerals!, type, "ephemeral resource").block);
-      const request = { type, config: dynamicValue(config, valueType) };
-      const validated = diagnosed(await call("validateEphemeral", request));
-      if (hasErrors(validated.diagnostics)) return { ...validated, value: nullValue(valueType) };
-      const answer = await call("openEphemeral", request);
-      const { diagnostics } = diagnosed(answer);
-      if (!hasErrors(diagnostics)) leases.hold(type, answer);
-      return { diagnostics, value: valueFromWire(answer.result, valueType) };
+    ephemeral: {
+      validate: async ({ type, config }) =>
+        diagnosed(await call("validateEphemeral", { type, config: dynamicValue(config, ephemeral(type)) })),
+      async open({ type, config }) {
+        const answer = await call("openEphemeral", { type, config: dynamicValue(config, ephemeral(type)) });
+        return { ...leased(answer), value: valueFromWire(answer.result, ephemeral(type)) };
+      },
+      renew: async (lease) => leased(await call("renewEphemeral", lease)),
+      close: async (lease) => diagnosed(await call("closeEphemeral", lease)),
     },
 
     async callFunction(name, values) {

@@ -5,7 +5,6 @@ import { cacheEntry } from "../install/cache.ts";
 import { providerCalls } from "./calls.ts";
 import { connect, type Connection } from "./connection.ts";
 import { DESCRIPTION_FORMAT, fetchDescription, readDescription, type Description } from "./description.ts";
-import { leasesOn } from "./leases.ts";
 import type { Outgoing } from "./messages.ts";
 import type { ProcessOptions } from "./process.ts";
 
@@ -21,14 +20,10 @@ export interface LaunchOptions extends ProcessOptions {
 export async function launchProvider(binary: string, options: LaunchOptions = {}): Promise<Provider> {
   let started: Promise<Connection> | undefined;
   let closed: Promise<void> | undefined;
-  const leases = leasesOn(async (rpc, request) => (await started!).call(rpc, request));
   const start = (): Promise<Connection> => (started ??= connect(binary, options));
   const close = (): Promise<void> =>
     (closed ??= Promise.resolve(started).then(
-      async (running) => {
-        await leases.close();
-        await running?.close();
-      },
+      (running) => running?.close(),
       () => {},
     ));
 
@@ -60,7 +55,6 @@ export async function launchProvider(binary: string, options: LaunchOptions = {}
         if (closed) throw new Error("The provider has been closed");
         return (await (ready ??= prepare())).call(rpc, request);
       },
-      leases,
       meta,
     ),
     withMeta: (value) => provider(dynamicValue(value, impliedType(description.schemas.meta!.block))),

@@ -15,7 +15,7 @@ const messages = {
   Path: { steps: [1, "Step[]"] },
   Diagnostic: { severity: [1, "int32"], summary: [2, "string"], detail: [3, "string"], path: [4, "Path"] },
   ClientCapabilities: { writeOnlyAllowed: [2, "bool"] },
-  ServerCapabilities: { planDestroy: [1, "bool"], schemaOptional: [2, "bool"] },
+  ServerCapabilities: { planDestroy: [1, "bool"], schemaOptional: [2, "bool"], moves: [3, "bool"] },
 
   Schema: { version: [1, "int64"], block: [2, "Block"] },
   Block: {
@@ -45,7 +45,7 @@ const messages = {
     maxItems: [5, "int64"],
   },
   IdentitySchema: { version: [1, "int64"], attributes: [2, "IdentityAttribute[]"] },
-  IdentityAttribute: { name: [1, "string"], type: [2, "bytes"] },
+  IdentityAttribute: { name: [1, "string"], type: [2, "bytes"], requiredForImport: [3, "bool"] },
   Function: {
     parameters: [1, "Parameter[]"],
     variadic: [2, "Parameter"],
@@ -138,6 +138,8 @@ const messages = {
   },
   Imported: { type: [1, "string"], state: [2, "DynamicValue"], private: [3, "bytes"], identity: [4, "Identity"] },
   ImportResponse: { imported: [1, "Imported[]"], diagnostics: [2, "Diagnostic[]"] },
+  MoveRequest: { sourceType: [2, "string"], version: [3, "int64"], raw: [4, "RawState"], type: [5, "string"] },
+  MoveResponse: { state: [1, "DynamicValue"], diagnostics: [2, "Diagnostic[]"], identity: [4, "Identity"] },
   Timestamp: { seconds: [1, "int64"], nanos: [2, "int32"] },
   RenewResponse: { diagnostics: [1, "Diagnostic[]"], renewAt: [2, "Timestamp"], private: [3, "bytes"] },
   OpenResponse: {
@@ -176,6 +178,7 @@ export const rpcs = {
   import: ["ImportResourceState", "ImportResourceState", "ImportRequest", "ImportResponse"],
   upgrade: ["UpgradeResourceState", "UpgradeResourceState", "UpgradeRequest", "ValueResponse"],
   upgradeIdentity: ["UpgradeResourceIdentity", "UpgradeResourceIdentity", "UpgradeRequest", "UpgradeIdentityResponse"],
+  move: ["MoveResourceState", "MoveResourceState", "MoveRequest", "MoveResponse"],
   validateData: ["ValidateDataSourceConfig", "ValidateDataResourceConfig", "DataRequest", "DiagnosticsResponse"],
   readData: ["ReadDataSource", "ReadDataSource", "DataRequest", "ValueResponse"],
   validateEphemeral: [

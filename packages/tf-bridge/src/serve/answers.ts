@@ -5,6 +5,7 @@ import {
   hasErrors,
   type Catalog,
   type Diagnostic,
+  type LeaseResponse,
   type ProviderSchemas,
   type Stored,
 } from "@iac-interop/core-resources/internal";
@@ -27,13 +28,11 @@ import { lookup } from "../plugin/calls.ts";
 import { valueFromWire } from "../plugin/from-wire.ts";
 import { decodeMessage, encodeMessage, rpcs, type Message, type Outgoing, type Rpc } from "../plugin/messages.ts";
 import type { Method } from "@iac-interop/core-resources/internal/grpc";
-import { diagnosticsToWire, functionsToWire, pathToWire, schemasToWire } from "./to-wire.ts";
+import { diagnosticsToWire, functionsToWire, identitiesToWire, pathToWire, schemasToWire } from "./to-wire.ts";
 
 /** The calls that are left out are answered with "unimplemented". */
 type Answers = {
-  [R in Exclude<Rpc, `${string}Ephemeral`>]?: (
-    request: Message<(typeof rpcs)[R][2]>,
-  ) => Promise<Outgoing<(typeof rpcs)[R][3]>>;
+  [R in Rpc]?: (request: Message<(typeof rpcs)[R][2]>) => Promise<Outgoing<(typeof rpcs)[R][3]>>;
 };
 
 /** The engine shows a path only by pointing at a line, which may be that of the block around it. */
@@ -65,7 +64,8 @@ function savable(
   return [dynamicValue(kept, type), diagnosed({ diagnostics: all }).diagnostics];
 }
 
-function stored({ version, raw }: Message<"UpgradeRequest">, schema: Schema): Stored {
+/** With no `schema`, the document stays raw. */
+function stored({ version, raw }: Message<"UpgradeRequest">, schema?: Schema): Stored {
   const schemaVersion = Number(version);
   if (!raw?.json.length) {
     const entries = (raw?.flatmap ?? []).map(({ key, value }) => [key, stringValue(value)] as const);
@@ -73,7 +73,7 @@ function stored({ version, raw }: Message<"UpgradeRequest">, schema: Schema): St
   }
   const json = parseJson(new TextDecoder().decode(raw.json));
   try {
-    if (schemaVersion === schema.version)
+    if (schemaVersion === schema?.version)
       return { schemaVersion, value: decodeExactly(json, impliedType(schema.block)) };
   } catch (error) {
     // A provider may add a field without a new version.
@@ -82,15 +82,42 @@ function stored({ version, raw }: Message<"UpgradeRequest">, schema: Schema): St
   return { schemaVersion, raw: "json", value: valueFromJson(json) };
 }
 
+function leased(answer: LeaseResponse): Outgoing<"RenewResponse"> {
+  const { renewAt: at } = answer;
+  const renewAt = at === undefined ? null : { seconds: Math.floor(at / 1000), nanos: Math.floor(at % 1000) * 1e6 };
+  return { ...diagnosed(answer), private: answer.private, renewAt };
+}
+
+function ephemeralAnswers({ ephemeral: calls }: Provider, { ephemerals }: ProviderSchemas): Answers {
+  if (!calls || !ephemerals) return {};
+  const typeOf = (type: string): Type => impliedType(lookup(ephemerals, type, "ephemeral resource").block);
+  return {
+    validateEphemeral: async ({ type, config }) =>
+      diagnosed(await calls.validate({ type, config: valueFromWire(config, typeOf(type)) })),
+    async openEphemeral({ type, config }) {
+      const answer = await calls.open({ type, config: valueFromWire(config, typeOf(type)) });
+      return { ...leased(answer), result: dynamicValue(answer.value, typeOf(type)) };
+    },
+    renewEphemeral: async (lease) => leased(await calls.renew(lease)),
+    closeEphemeral: async (lease) => diagnosed(await calls.close(lease)),
+  };
+}
+
 function answers(provider: Provider, schemas: ProviderSchemas): Answers {
   const typeIn = (catalog: Catalog<Schema>, what: string) => (type: string) =>
     impliedType(lookup(catalog, type, what).block);
   const resource = typeIn(schemas.resources, "resource type");
   const dataSource = typeIn(schemas.dataSources, "data source");
   const settings = impliedType(schemas.provider.block);
+  const identityType = (type: string): Type => lookup(schemas.identities, type, "identity for").type;
+  const identityIn = (request: { type: string; identity: Message<"Identity"> | null }): Value | undefined =>
+    request.identity?.data ? valueFromWire(request.identity.data, identityType(request.type)) : undefined;
+  const identityOut = (type: string, identity: Value | undefined): Outgoing<"Identity"> | null =>
+    identity ? { data: dynamicValue(identity, identityType(type)) } : null;
   return {
+    ...ephemeralAnswers(provider, schemas),
     schema: async () => schemasToWire(schemas),
-    identitySchemas: async () => ({}),
+    identitySchemas: async () => ({ identities: identitiesToWire(schemas) }),
     functions: async () => ({ functions: functionsToWire(schemas) }),
     validateConfig: async ({ config }) => diagnosed(await provider.validateConfig(valueFromWire(config, settings))),
     configure: async ({ config }) => diagnosed(await provider.configure(valueFromWire(config, settings))),
@@ -112,7 +139,7 @@ function answers(provider: Provider, schemas: ProviderSchemas): Answers {
         ...answer,
         planned,
         diagnostics,
-        identity: null,
+        identity: identityOut(type, answer.identity),
         requiresReplace: answer.requiresReplace.map(pathToWire),
       };
     },
@@ -128,20 +155,21 @@ function answers(provider: Provider, schemas: ProviderSchemas): Answers {
         private: request.private,
       });
       const [state, diagnostics] = savable(answer.state, resource(type), answer);
-      return { ...answer, state, diagnostics, identity: null };
+      return { ...answer, state, diagnostics, identity: identityOut(type, answer.identity) };
     },
 
     async read({ type, state, private: bytes }) {
       const answer = await provider.read({ type, state: valueFromWire(state, resource(type)), private: bytes });
       const [present, diagnostics] = savable(answer.state, resource(type), answer);
-      return { state: present, diagnostics, private: answer.private };
+      return { state: present, diagnostics, private: answer.private, identity: identityOut(type, answer.identity) };
     },
 
-    async import({ type, id }) {
-      const answer = await provider.import({ type, id });
+    async import(request) {
+      const answer = await provider.import({ type: request.type, id: request.id, identity: identityIn(request) });
       const imported = answer.imported.map((each) => ({
         type: each.type,
         private: each.private,
+        identity: identityOut(each.type, each.identity),
         state: dynamicValue(each.state, resource(each.type)),
       }));
       return { ...diagnosed(answer), imported };
@@ -154,6 +182,19 @@ function answers(provider: Provider, schemas: ProviderSchemas): Answers {
         ...stored(request, lookup(schemas.resources, type, "resource type")),
       });
       return { ...diagnosed(answer), value: dynamicValue(answer.value, resource(type)) };
+    },
+
+    async upgradeIdentity(request) {
+      const answer = await provider.upgradeIdentity({ type: request.type, ...stored(request) });
+      return { ...diagnosed(answer), identity: identityOut(request.type, answer.value) };
+    },
+
+    async move(request) {
+      const { type, sourceType } = request;
+      if (!provider.move) throw new Error(`A ${sourceType} cannot be moved to ${type}`);
+      const answer = await provider.move({ type, sourceType, ...stored(request) });
+      const state = dynamicValue(answer.state, resource(type));
+      return { ...diagnosed(answer), state, identity: identityOut(type, answer.identity) };
     },
 
     validateData: async ({ type, config }) =>

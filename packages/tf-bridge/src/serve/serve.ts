@@ -31,8 +31,19 @@ async function listen(server: Server): Promise<string> {
   return `unix|${join(dir, "socket")}`;
 }
 
+/** The provider's address in `--debug ADDRESS`, with which its author starts it by hand. */
+const debugAddress = (): string | undefined => (process.argv[2] === "--debug" ? process.argv[3] : undefined);
+
+/** The shell line that sends the engine's commands to this process, in place of one that they start. */
+function reattachLine(source: string, listening: string): string {
+  const [Network, String] = listening.split("|");
+  const plugin = { Protocol: "grpc", ProtocolVersion: 6, Pid: process.pid, Test: true, Addr: { Network, String } };
+  return `export TF_REATTACH_PROVIDERS='${JSON.stringify({ [source]: plugin }).replaceAll("'", "\\u0027")}'`;
+}
+
 function refusal(): string | undefined {
-  if (!startedByEngine()) return "This is a provider plugin. Terraform or OpenTofu starts it; it is not run by hand.";
+  if (!startedByEngine() && !debugAddress())
+    return "This is a provider plugin, which Terraform or OpenTofu starts. To run it by hand, add --debug HOST/NAMESPACE/NAME.";
   const offered = process.env.PLUGIN_PROTOCOL_VERSIONS?.split(",");
   return offered && !offered.includes("6") ? "This provider needs Terraform 1.0 or later, or OpenTofu." : undefined;
 }
@@ -63,12 +74,14 @@ export async function serveProvider(source: Provider | Promise<Provider>): Promi
   const tls = client ? { ...makeCredentials(), client: certificateBytes(client) } : undefined;
   const address = await listen(grpcServer(methods, tls));
 
+  const debugged = debugAddress();
   // Ctrl-C reaches this process too. The engine asks it to stop, and then needs its answers.
-  process.on("SIGINT", () => {}).on("SIGTERM", end);
+  process.on("SIGINT", debugged ? end : () => {}).on("SIGTERM", end);
   // Ending here would lose every resource that is being created.
   process.on("unhandledRejection", (reason) =>
     console.error("[ERROR] A promise was rejected and not awaited:", reason),
   );
+  if (debugged) return print(reattachLine(debugged, address));
   const engine = process.ppid;
   setInterval(() => process.ppid === engine || end(), ORPHAN_CHECK_MS).unref();
 

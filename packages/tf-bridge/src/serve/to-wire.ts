@@ -6,7 +6,7 @@ import type {
   ProviderSchemas,
 } from "@iac-interop/core-resources/internal";
 import type { Type } from "@iac-interop/core-values";
-import type { Block, Path, Schema } from "@iac-interop/core-values/internal";
+import type { Block, ObjectType, Path, Schema } from "@iac-interop/core-values/internal";
 import { typeText } from "../codec/type-json.ts";
 import { NESTINGS, WARNING } from "../plugin/from-wire.ts";
 import { encodeMessage, type MessageName, type Outgoing } from "../plugin/messages.ts";
@@ -78,13 +78,24 @@ function entries<T, N extends MessageName>(
 export const functionsToWire = ({ functions }: ProviderSchemas): Outgoing<"Entry">[] =>
   entries(functions, "Function", functionToWire);
 
+export const identitiesToWire = ({ identities }: ProviderSchemas): Outgoing<"Entry">[] =>
+  entries(identities, "IdentitySchema", ({ version, type }) => ({
+    version,
+    attributes: Array.from((type as ObjectType).attributes, ([name, each]) => ({
+      name,
+      type: typeBytes(each),
+      requiredForImport: true,
+    })),
+  }));
+
 export function schemasToWire(schemas: ProviderSchemas): Outgoing<"SchemaResponse"> {
   return {
     provider: schemaToWire(schemas.provider),
     resources: entries(schemas.resources, "Schema", schemaToWire),
     dataSources: entries(schemas.dataSources, "Schema", schemaToWire),
+    ephemerals: entries(schemas.ephemerals ?? new Map(), "Schema", schemaToWire),
     functions: functionsToWire(schemas),
     // The engine then asks for the schemas once in a command, and not once for each start.
-    capabilities: { schemaOptional: true },
+    capabilities: { schemaOptional: true, moves: true },
   };
 }

@@ -19,7 +19,7 @@ import type { PulumiStack } from "./stack.ts";
 
 /** The Terraform provider behind one of Pulumi's. */
 export interface Backing {
-  readonly kind: "hosted" | "bridge" | "official";
+  readonly kind: "hosted" | "defined" | "bridge" | "official";
   /** As `required_providers` takes it. */
   readonly source: string;
   /** Absent where nothing tells which the plugin holds. */
@@ -125,6 +125,8 @@ async function identify(
   if (NATIVE.test(name)) throw unbacked(name);
   const version = unwrapSecret(entry.inputs?.version);
   mapping ??= await ask(run, stack, name, typeof version === "string" ? version.replace(/^v/, "") : undefined);
+  // Its name says nothing of its address, and a guess would install a stranger's provider.
+  if (mapping.isDefined) return { kind: "defined", mapping, version: mapping.version };
   const source = sourceNamed(mapping.name.replace(/_v\d.*/, ""));
   return { kind: "official", mapping, source, version: mapping.providerVersion?.replace(/^v/, "") };
 }
@@ -156,3 +158,6 @@ export function backingFinder(
 
 /** The provider's name in Terraform. */
 export const typeOf = ({ source }: Backing): string => providerType(source);
+
+/** Whether our own plugin code stored the provider's resources, which the host and a defined provider do alike. */
+export const isOurs = ({ kind }: Backing): boolean => kind === "hosted" || kind === "defined";

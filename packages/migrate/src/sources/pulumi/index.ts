@@ -8,6 +8,7 @@ import type { Estate, HclCode, Root } from "../../model/estate.ts";
 import type { MigrateOptions } from "../../model/options.ts";
 import type { Run, Source, SourceRequest } from "../../model/ports.ts";
 import { note, refusal } from "../../text/diagnostics.ts";
+import { isOurs } from "./backing.ts";
 import { stackDeployment } from "./deployment.ts";
 import { isOwned, isRoot } from "./entries.ts";
 import { pulumiSourceGuide } from "./guide.ts";
@@ -61,9 +62,7 @@ function generalNotes(
   const cause = stack.file ? "The state came from a file, and" : !plan && "There was no dry run of the source:";
   // Our host deletes first by itself.
   const changesOrder = ({ address, provider }: RecoveredResource): boolean =>
-    backings.get(provider.entry.urn)!.kind !== "hosted" &&
-    !plan?.createFirst.has(address) &&
-    !plan?.deleteFirst.has(address);
+    !isOurs(backings.get(provider.entry.urn)!) && !plan?.createFirst.has(address) && !plan?.deleteFirst.has(address);
   return [
     ...(cause ? [note("program-not-run", `${cause} ${UNREAD}`)] : []),
     ...([...resources.values()].some(changesOrder) ? [REPLACEMENT_ORDER] : []),

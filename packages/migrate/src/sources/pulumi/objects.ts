@@ -11,7 +11,7 @@ import { concealValues } from "../../secrets/known.ts";
 import { messageOf, note, obstacle } from "../../text/diagnostics.ts";
 import { some } from "../../text/words.ts";
 import { argumentsOf, validated } from "./arguments.ts";
-import { type Backing, typeOf } from "./backing.ts";
+import { type Backing, isOurs, typeOf } from "./backing.ts";
 import { shortUrn } from "./entries.ts";
 import type { Reader } from "./readers.ts";
 import type { Installed } from "./requirements.ts";
@@ -53,7 +53,7 @@ export function refused({ run, obstacles }: Recovery, { urn }: CheckpointResourc
 /** The provider upgrades an older schema's state, and normalises one that only the mapping recovered. */
 async function settle(provider: Provider, read: Read): Promise<Read> {
   const { entry, backing, type, layout } = read;
-  const isExact = backing.kind === "hosted" || entry.outputs?.[DELTA] !== undefined;
+  const isExact = isOurs(backing) || entry.outputs?.[DELTA] !== undefined;
   const isCurrent = isExact && !read.object.raw && !read.object.identity?.raw;
   const { object } = isCurrent ? read : await upgradeObject(provider, { type, prior: read.object });
   const { block } = layout.schema;

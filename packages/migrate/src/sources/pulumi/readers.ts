@@ -1,6 +1,5 @@
 import type { ProviderSchemas, ResourceObject } from "@iac-interop/core-resources/internal";
 import type { Value } from "@iac-interop/core-values";
-import { isPrimitiveType } from "@iac-interop/core-values/internal";
 import {
   argumentsFromBridged,
   type AssetText,
@@ -8,20 +7,18 @@ import {
   type CheckpointResource,
   ENGINE_KEYS,
   fromProperties,
-  isWireSecret,
   mappedLayout,
   objectFromBridged,
   objectFromOutputs,
   packageLayout,
   storedMapping,
-  unwrapSecret,
   type Wire,
   type WireObject,
-  wireSecret,
+  withParsedSettings,
   withoutSecrets,
 } from "@iac-interop/pulumi-adapter/internal/state";
 import type { Mapping } from "@iac-interop/pulumi-adapter/state";
-import { type Backing, typeOf } from "./backing.ts";
+import { type Backing, isOurs, typeOf } from "./backing.ts";
 
 /** How the entries of one Pulumi package are read. The host and the bridge store the same things in other ways. */
 export interface Reader {
@@ -37,22 +34,9 @@ export interface Reader {
 const filtered = (wire: WireObject, keep: (key: string) => boolean): WireObject =>
   Object.fromEntries(Object.entries(wire).filter(([key]) => keep(key)));
 
-/** Pulumi's SDKs send a setting that is not a string as JSON text. */
-function parsedSetting(wire: Wire): Wire {
-  const text = unwrapSecret(wire);
-  if (typeof text !== "string") return wire;
-  try {
-    const parsed = JSON.parse(text) as Wire;
-    return isWireSecret(wire) ? wireSecret(parsed) : parsed;
-  } catch {
-    // The conversion to the setting's type reports it, with its path.
-    return wire;
-  }
-}
-
 export function readerFor(backing: Backing, schemas: ProviderSchemas, assetText: AssetText): Reader {
   const name = typeOf(backing);
-  const { kind, mapping: plugin } = backing;
+  const { mapping: plugin } = backing;
   const standard = packageLayout(name, schemas);
   const settingNames = plugin ? storedMapping(schemas.provider.block, plugin.config) : standard.config;
   // A plugin applies these when it is configured, so a default provider's state does not show them.
@@ -76,25 +60,26 @@ export function readerFor(backing: Backing, schemas: ProviderSchemas, assetText:
 
   function settings({ inputs = {} }: CheckpointResource): ReturnType<Reader["settings"]> {
     const given = { ...pluginDefaults, ...filtered(inputs, (key) => !ENGINE_KEYS.includes(key)) };
-    if (kind === "hosted") return { config: fromProperties(given, settingNames), own: [] };
+    if (isOurs(backing)) return { config: fromProperties(given, settingNames), own: [] };
     const fieldOf = (key: string) => {
       const field = settingNames.names.get(key);
       const { attributes, blocks } = schemas.provider.block;
       return field && (attributes.has(field.terraform) || blocks.has(field.terraform)) ? field : undefined;
     };
-    const parsed = Object.entries(filtered(given, (key) => fieldOf(key) !== undefined)).map(([key, wire]) => {
-      // A number or a bool converts from its text, and exactly.
-      return [key, isPrimitiveType(fieldOf(key)!.type) ? wire : parsedSetting(wire)] as const;
-    });
+    const known = withParsedSettings(
+      filtered(given, (key) => fieldOf(key) !== undefined),
+      settingNames,
+      true,
+    );
     return {
-      config: argumentsFromBridged(Object.fromEntries(parsed), { schema: schemas.provider, mapping: settingNames }),
+      config: argumentsFromBridged(known, { schema: schemas.provider, mapping: settingNames }),
       own: Object.keys(given).filter(
         (key) => !fieldOf(key) && !key.startsWith("__") && withoutSecrets(given[key]) !== null,
       ),
     };
   }
 
-  if (kind === "hosted") {
+  if (isOurs(backing)) {
     return {
       layout,
       settings,

@@ -9,7 +9,7 @@ import { concealKnown, concealValues } from "../../secrets/known.ts";
 import { note, obstacle, refusal } from "../../text/diagnostics.ts";
 import { toolTitle } from "../../text/words.ts";
 import { assetCollector, type AssetFile } from "./assets.ts";
-import { typeOf } from "./backing.ts";
+import { isOurs, typeOf } from "./backing.ts";
 import { closures, dependencyFinder } from "./dependencies.ts";
 import { isOwned, isRoot } from "./entries.ts";
 import { lifecycleOf } from "./lifecycle.ts";
@@ -138,7 +138,7 @@ export async function recoverStack(
         block: layout.schema.block,
         marked: object.value,
         components: componentsOf(entry, byUrn),
-        ...(backing.kind === "hosted" && { planned: (planned) => objectFromOutputs(planned, layout).value }),
+        ...(isOurs(backing) && { planned: (planned) => objectFromOutputs(planned, layout).value }),
       };
     },
   );

@@ -1,0 +1,1 @@
+export { releaseProvider, type ReleaseOptions } from "./release.ts";
