@@ -108,7 +108,14 @@ test("a Pulumi stack moves to Terraform and back, and the host renews a session"
   const [left, returned] = [join(tempDir(), "left"), join(tempDir(), "returned")];
   await expect(migrate({ dir, to: "terraform", out: left, env })).rejects.toThrow("--provider-source hooks=");
 
-  const there = await migrate({ dir, to: "terraform", out: left, env, providerSources: [`hooks=${source}`] });
+  const there = await migrate({
+    dir,
+    to: "terraform",
+    out: left,
+    env,
+    allowPlaintextState: true,
+    providerSources: [`hooks=${source}`],
+  });
   expect([there.checks.flatMap(({ problems }) => problems), there.verified]).toEqual([[], true]);
   writeFileSync(
     join(left, "session.tf"),

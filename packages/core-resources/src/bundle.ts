@@ -36,7 +36,8 @@ export async function bundleProvider({ entry, server, dir, executable }: BundleO
         // The provider loads once the server has stdout, so that it may print while it does.
         contents: `import { ${server.name} as serve } from ${quoted(server.file)};
           serve(import(${quoted(entry)}).then((loaded) => loaded.default));`,
-        resolveDir: process.cwd(),
+        resolveDir: dirname(resolve(entry)),
+        sourcefile: "main.js",
       },
       outfile,
       bundle: true,

@@ -38,11 +38,13 @@ export interface WriteOnlyMark {
 /** A value as state holds it, with null for each write-only part. */
 export type AsStored<T> = unknown extends T
   ? T
-  : typeof WRITE_ONLY extends keyof T
-    ? null
-    : T extends object
-      ? { [K in keyof T]: AsStored<T[K]> }
-      : T;
+  : T extends null
+    ? T
+    : typeof WRITE_ONLY extends keyof T
+      ? null
+      : T extends object
+        ? { [K in keyof T]: AsStored<T[K]> }
+        : T;
 
 /** What a provider's definition says of a field beyond its type. Nothing else heeds these. */
 interface Rules {

@@ -33,7 +33,7 @@ test("a refusal has every unfit flag, each with a code and advice", async () => 
   const route = "a migration from a Terraform project to Pulumi";
   expect(error.diagnostics).toEqual(
     [
-      ["--only", "from a cdktf app"],
+      ["--only", "from a cdktf app, or of a repository"],
       ["--allow-plaintext-state", "to Terraform"],
     ].map(([flag, use]) => ({
       severity: "error",

@@ -39,16 +39,24 @@ async function expectOutputs(printed) {
     refusal: "copy is an output of this resource, so its class cannot give it a value",
   });
   const stored = readFileSync(join(backend, ".pulumi/stacks/dynamic/dev.json"), "utf8");
-  expect(stored + printed).not.toMatch(/captured-token|input-secret|wrapped-secret|password-14/);
+  expect(stored + printed).not.toMatch(/captured-token|input-secret|wrapped-secret|password-14/i);
 }
 
 it("keeps outputs through subclasses, and secrets leaf by leaf", async () => {
   await expectOutputs(await cli.run(["up", "--yes", "--skip-preview"]));
 });
 
-it("keeps them through a refresh, and an update that the provider has no hook for", async () => {
+it("keeps them through a refresh, and a change of the provider's code", async () => {
   writeFileSync(join(dir, "again"), "");
   const printed = await cli.run(["up", "--yes", "--refresh", "--diff"]);
-  expect(printed).toMatch(/1 updated\s+.*2 unchanged/s);
+  expect(printed).toMatch(/2 updated\s+.*1 unchanged/s);
   await expectOutputs(printed);
+});
+
+it("fails a change of an input that no handler takes, each time", async () => {
+  writeFileSync(join(dir, "changed"), "");
+  for (const flags of [[], ["--refresh"]])
+    await expect(cli.run(["up", "--yes", "--skip-preview", ...flags])).rejects.toThrow(
+      "changed changed, and this provider has no update",
+    );
 });

@@ -11,9 +11,9 @@ import * as pulumi from "@pulumi/pulumi";
 import { prepare, REFERENCE_PREFIX, type StackOptions, type Translation } from "./prepare.ts";
 import { STACK_FILE } from "./synth.ts";
 
-/** By the URL under which a script is imported, its inputs. */
-const inputsByUrl = new Map<string, ReadonlyMap<string, unknown>>();
-Object.assign(globalThis, { [Symbol.for("iac-interop.cdktf")]: inputsByUrl });
+/** By the `run` in the URL under which a script is imported, its inputs. */
+const inputsByRun = new Map<string, ReadonlyMap<string, unknown>>();
+Object.assign(globalThis, { [Symbol.for("iac-interop.cdktf")]: inputsByRun });
 
 const contentsOf = (file: string): string => (existsSync(file) ? readFileSync(file, "utf8") : "");
 
@@ -86,9 +86,9 @@ export async function runStack(stack: SynthesizedStack): Promise<RunningStack> {
       scriptFor({ json, path, inputs, under, project }),
       Promise.all(inputs.map(async (name) => [await stack.input(name)])),
     ]);
-    const url = `${pathToFileURL(file).href}?${randomUUID()}`;
-    inputsByUrl.set(url, new Map(inputs.map((name, i) => [name, values[i]![0]])));
-    const loaded = (await import(url)) as Record<string, unknown>;
+    const run = randomUUID();
+    inputsByRun.set(run, new Map(inputs.map((name, i) => [name, values[i]![0]])));
+    const loaded = (await import(`${pathToFileURL(file).href}?run=${run}`)) as Record<string, unknown>;
     const exported = (loaded.default ?? loaded) as Record<string, unknown>;
     return {
       outputs: Object.fromEntries(outputs.map((name) => [name, exported[name]])),

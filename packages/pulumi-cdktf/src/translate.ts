@@ -79,7 +79,7 @@ const TF_ENTRY = "@iac-interop/pulumi-tf-host/tf";
 /** The script takes its inputs from the run that imports it, and has the secrets that the stack spells out. */
 const helpersFor = (secrets: Record<string, string>): string => `
 import { t, tf as shared } from "${TF_ENTRY}";
-const inputs = globalThis[Symbol.for("iac-interop.cdktf")].get(import.meta.url);
+const inputs = globalThis[Symbol.for("iac-interop.cdktf")].get(new URL(import.meta.url).searchParams.get("run"));
 const secrets = new Map(${JSON.stringify(Object.entries(secrets))});
 export { t };
 export const tf = {
@@ -106,7 +106,7 @@ async function bundle({ files, config }: Program): Promise<string> {
         name: "in memory",
         setup({ onResolve, onLoad }) {
           onResolve({ filter: /^/ }, ({ path, importer }) => {
-            const full = path.startsWith(".") ? posix.join(importer, "..", path) : path;
+            const full = path.startsWith(".") ? posix.join(posix.dirname(importer), path) : path;
             return texts.has(full) && importer !== TF_ENTRY ? { path: full, namespace: "stack" } : { external: true };
           });
           onLoad({ filter: /^/ }, ({ path }) => ({ contents: texts.get(path)!, loader: "ts" }));

@@ -18,7 +18,7 @@ export type { LaunchOptions } from "./plugin/launch.ts";
 export type { PackageOptions } from "./serve/package.ts";
 
 // A project, through its own CLI.
-export type { Engine, EngineName } from "./cli/engine.ts";
+export { type Engine, type EngineName, getModules } from "./cli/engine.ts";
 export type { PlannedAction, PlannedChange } from "./cli/plan.ts";
 export type { PlanOptions, ProjectOptions } from "./cli/project.ts";
 export { readRemoteOutputs, withBackend } from "./cli/remote-state.ts";

@@ -90,14 +90,14 @@ test("input past a limit is refused in a heap of 64 MB", () => {
       () => decodeMsgpack(Buffer.from("ddffffffffddffffffff", "hex"), list),
       () => decodeJson("1e999999999", number),
       () => decodeJson("9".repeat(1e7), number),
-      () => readState(Buffer.alloc(1e8, "\\n").toString("latin1") + "x"),
+      () => readState(Buffer.alloc(1e8, "\\n").fill("x", 1e8 - 1).toString("latin1")),
     ];
     for (const attempt of attempts) await (async () => attempt())().catch(({ message }) => console.log(message));`;
   const args = ["--max-old-space-size=64", "--input-type=module", "-e", script, huge];
   const said = execFileSync(process.execPath, args, { cwd: import.meta.dirname, encoding: "utf8" });
   const [size, depth, exponent] = [/limit of 256 MiB/, /may nest 500 deep/, /exponent must be/];
   expect(said.trim().split("\n")).toEqual(
-    [size, size, size, size, depth, depth, depth, /ends early/, exponent, exponent, /line 100000001, column 1/].map(
+    [size, size, size, size, depth, depth, depth, /ends early/, exponent, exponent, /line 100000000, column 1/].map(
       (pattern) => expect.stringMatching(pattern),
     ),
   );

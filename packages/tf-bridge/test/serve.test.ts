@@ -52,7 +52,10 @@ it("answers only the holder of the engine's certificate, and leaves no socket be
 });
 
 it("says what it is when run by hand", async () => {
-  expect(await start("serve", {})).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("not run by hand") });
+  expect(await start("serve", {})).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("To run it by hand, add --debug"),
+  });
 });
 
 it("leaves the output of a program that a provider started, and that serves nothing", async () => {

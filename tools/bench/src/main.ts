@@ -1,6 +1,8 @@
 import { cpus } from "node:os";
 import { tempDir } from "@iac-interop/testbed";
 import { compareCodecs } from "./codecs.ts";
+import { compareKeptConstructs } from "./constructs.ts";
+import { compareEstate } from "./estate.ts";
 import { compareAwsHosts, comparePreviews } from "./hosts.ts";
 import { compareGrowth, compareLargeMigration, compareShopMigration } from "./migration.ts";
 import { compareConversion, compareSmallPreview } from "./program.ts";
@@ -31,6 +33,8 @@ const parts: Record<string, (dir: string) => Promise<string[]>> = {
   aws: (dir) => compareAwsHosts(dir).then(judge),
   localstack: (dir) => compareShopMigration(dir).then(judge),
   migrate: (dir) => compareLargeMigration(dir).then(judge),
+  estate: (dir) => compareEstate(dir).then(judge),
+  constructs: (dir) => compareKeptConstructs(dir).then(judge),
   growth: (dir) => compareGrowth(dir).then(judge),
 };
 

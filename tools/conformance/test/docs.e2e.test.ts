@@ -9,11 +9,11 @@ import { defineDataSource, defineFunction, defineProvider, defineResource, testP
 import { isValue, t, unknown } from "@iac-interop/core-values";\n`;
 
 const [vault, rules, saving, planning, upgrading, settings, using, testing, packaging] = examples(
-  "docs/write-a-provider.md",
+  "docs/provider-reference.md",
   "ts",
 );
-const [forTerraform, forPulumi] = examples("docs/write-a-provider.md", "js");
-const [overrides] = examples("docs/write-a-provider.md", "hcl");
+const [forTerraform, forPulumi] = examples("docs/provider-reference.md", "js");
+const [overrides] = examples("docs/provider-reference.md", "hcl");
 const required = (name) =>
   `terraform {\n required_providers {\n ${name} = { source = "example.com/acme/${name}" }\n }\n}\n`;
 

@@ -43,7 +43,8 @@ export async function continueLease(
   handler: "renew" | "close",
   lease: Lease,
 ): Promise<LeaseResponse> {
-  const call = beginCall(session, ephemeral);
+  // A run that was interrupted must still revoke what it opened, and Pulumi ends every run that way.
+  const call = beginCall(handler === "close" ? { ...session, stopping: new AbortController() } : session, ephemeral);
   Object.assign(call.private, readPrivate(lease.private));
   const { terms } = await leased(call, handler, (context) => ephemeral.definition[handler]?.(context));
   return { ...terms, diagnostics: call.diagnostics() };

@@ -111,7 +111,7 @@ async function terragruntRoots(
     const paths = units.map((unit) => wordsOf(unit.dir));
     const isCommon = (word: string): boolean => paths.every((path) => path.includes(word));
     const stacks = units.map(({ dir: own, guess }, i) => {
-      const words = paths[i]!.filter((word) => !isCommon(word));
+      const words = [...new Set(paths[i]!.filter((word) => !isCommon(word)))];
       const stack = asName(words) || (own.split(/[\\/]/).findLast((word) => ENVIRONMENT.test(word)) ?? "dev");
       return { stack, from: "terragrunt", dir: own, varFiles: [], backendConfig: [], guess } as const;
     });

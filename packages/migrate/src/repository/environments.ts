@@ -11,7 +11,7 @@ const SHARED = /^(common|shared|globals?|defaults?|base|all|secrets?)$/i;
 const SAMPLE = /example|sample|template|\bdist\b/i;
 /** The words of a file's name that say what it is, and not whose. */
 const KIND =
-  /^(terraform|tf|backends?|config|configs|conf|vars|variables|tfvars|tfbackend|json|hcl|env|envs|environments?|s3|gcs|azurerm|state|remote)$/i;
+  /^(terraform|tf|backends?|config|configs|conf|vars|variables|tfvars|tfbackend|json|hcl|env|envs|environments?|s3|gcs|azurerm|state|remote|workspaces?)$/i;
 
 type Environment = Pick<StackEntry, "stack" | "workspace" | "varFiles" | "backendConfig" | "guess">;
 
@@ -25,7 +25,7 @@ function filesBelow(dir: string, depth: number): string[] {
 }
 
 const isBackendFile = (path: string): boolean =>
-  path.endsWith(".tfbackend") || (/backend/i.test(path) && /\.(hcl|conf|config|cfg|tfvars)$/.test(path));
+  /\.(tf)?backend$/.test(path) || (/backend/i.test(path) && /\.(hcl|conf|config|cfg|tfvars)$/.test(path));
 
 /** By environment, the files of one kind. Those whose path names none are under the empty name. */
 function byEnvironment(start: string, files: readonly string[]): Map<string, string[]> {

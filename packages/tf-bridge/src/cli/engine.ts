@@ -147,3 +147,9 @@ export async function findEngine(options: RunOptions): Promise<Engine> {
   }
   return engine;
 }
+
+/** Downloads the modules of the root in `options.cwd`, even if it does not yet call them rightly. `init` reports any failure. */
+export async function getModules(options: RunOptions): Promise<void> {
+  const inherited = Object.entries(options.env).filter(([name]) => !/^TF_(CLI_ARGS|LOG|DATA_DIR)/.test(name));
+  await run((await findEngine(options)).name, ["get"], { ...options, env: Object.fromEntries(inherited) });
+}

@@ -29,7 +29,7 @@ export function blocksIn(dir: string): Block[] {
   return [...(folder?.files ?? []), ...(folder?.overrides ?? [])].flatMap(({ blocks }) => blocks);
 }
 
-const ofType = (blocks: readonly Body["items"][number][], type: string): Block[] =>
+export const ofType = (blocks: readonly Body["items"][number][], type: string): Block[] =>
   blocks.filter((each): each is Block => each.kind === "block" && each.type === type);
 
 export const argumentOf = ({ body }: Block, name: string): Expression | undefined =>

@@ -3,7 +3,7 @@ import * as host from "@iac-interop/pulumi-tf-host";
 import type * as pulumi from "@pulumi/pulumi";
 
 /** The lock file has the hashes of its binary. */
-export const providerId: host.HostedProviderId = { source: "registry.opentofu.org/hashicorp/random", version: "3.9.0" };
+export const providerId: host.HostedProviderId = { source: "registry.opentofu.org/hashicorp/random", version: "3.9.0", needsSettings: false };
 
 /** A configuration of the `random` provider. */
 export class Provider extends host.HostedProvider {

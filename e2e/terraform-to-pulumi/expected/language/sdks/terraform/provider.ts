@@ -3,7 +3,7 @@ import * as host from "@iac-interop/pulumi-tf-host";
 import type * as pulumi from "@pulumi/pulumi";
 
 /** The lock file has the hashes of its binary. */
-export const providerId: host.HostedProviderId = { source: "terraform.io/builtin/terraform", version: "1.0.0" };
+export const providerId: host.HostedProviderId = { source: "terraform.io/builtin/terraform", version: "1.0.0", needsSettings: false };
 
 /** A configuration of the `terraform` provider. */
 export class Provider extends host.HostedProvider {

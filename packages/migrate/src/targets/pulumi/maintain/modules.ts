@@ -1,9 +1,8 @@
 // Generating a module as a dependency in `sdks/modules/`, for the first time or in a newer version.
 import { existsSync } from "node:fs";
-import { cp, readFile, rm, writeFile } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import { dirname, join, posix, resolve } from "node:path";
-import { makePrivateDir } from "@iac-interop/core-resources";
-import { type Configuration, printBody } from "@iac-interop/hcl";
+import type { Configuration } from "@iac-interop/hcl";
 import {
   type CompiledPackage,
   type CompileOptions,
@@ -15,15 +14,12 @@ import {
   packageOfModule,
 } from "@iac-interop/hcl-to-pulumi/internal";
 import type { Module } from "@iac-interop/hcl/internal";
-import { attribute, block, body, text } from "@iac-interop/hcl/internal/build";
 import { cacheProvider } from "@iac-interop/pulumi-tf-host/internal";
 import { readLockFile } from "@iac-interop/tf-bridge";
 import { LOCK_FILE, relocked } from "@iac-interop/tf-bridge/internal";
 import { readProject } from "../../../engines/pulumi/project.ts";
 import { filesAt } from "../../../engines/terraform/copies.ts";
 import { ignoredAmong } from "../../../engines/terraform/git.ts";
-import { loadProviders } from "../../../engines/terraform/providers.ts";
-import { loadModules, moduleVersionsOf, openWith } from "../../../engines/terraform/read.ts";
 import type { Diagnostic } from "../../../model/diagnostic.ts";
 import type { Run, Transaction } from "../../../model/ports.ts";
 import { type Providers, providerType } from "../../../model/project.ts";
@@ -32,7 +28,8 @@ import { copyInto } from "../../../run/transaction.ts";
 import { fromRemark, refusal } from "../../../text/diagnostics.ts";
 import { homeOf, projectsIn, readModulePackages, readSdks, writeCompiled } from "../sdks.ts";
 import { NOTHING_DEPLOYED } from "../translate.ts";
-import { engineOfLock, isOfficial } from "./project.ts";
+import { download, isFolder } from "./download.ts";
+import { isOfficial } from "./project.ts";
 
 export interface WantedModule {
   readonly name: string;
@@ -43,39 +40,7 @@ export interface WantedModule {
   readonly renewed?: readonly ModuleRecord[] | undefined;
 }
 
-const isFolder = (source: string): boolean => /^\.\.?(\/|$)/.test(source);
-
-/** Has the project's CLI download a module and its providers, at the versions that the project has locked. */
-async function download(run: Run, project: string, key: string, { source, version }: WantedModule) {
-  const { path: dir, remove } = await makePrivateDir("module");
-  run.atEnd(remove);
-  const address = isFolder(source) ? portablePath(dir, resolve(project, source)) : source;
-  await writeFile(
-    join(dir, "main.tf"),
-    printBody(
-      body([
-        block(
-          "module",
-          [key],
-          [attribute("source", text(address)), ...(version ? [attribute("version", text(version))] : [])],
-        ),
-      ]),
-    ),
-  );
-  if (existsSync(join(project, LOCK_FILE))) await cp(join(project, LOCK_FILE), join(dir, LOCK_FILE));
-  run.alias(dir, "a folder for the download");
-  const own = { ...run, env: { IAC_INTEROP_ENGINE: await engineOfLock(project), ...run.env } };
-  const opened = await openWith(own, dir, { owned: true, withoutBackend: true, workspace: "default" });
-  const providers = await loadProviders(run, opened);
-  return {
-    dir,
-    providers,
-    configuration: await loadModules(opened, providers),
-    versions: await moduleVersionsOf(opened),
-  };
-}
-
-/** The configuration with another `path.module` in each module, and with the source that the user gave. */
+/** The configuration with another `path.module` in each module, and a call that has only the source that the user gave. */
 function relocated({ root, modules }: Configuration, dirOf: (module: Module) => string, source: string): Configuration {
   const copies = new Map<Module, Module>();
   function copyOf(module: Module): Module {
@@ -83,7 +48,7 @@ function relocated({ root, modules }: Configuration, dirOf: (module: Module) => 
     const calls = new Map(
       Array.from(module.calls, ([name, call]) => [
         name,
-        { ...call, module: copyOf(call.module), ...(module === root && { source }) },
+        { ...call, module: copyOf(call.module), ...(module === root && { source, arguments: [] }) },
       ]),
     );
     const files = module.files.map((file) => ({
