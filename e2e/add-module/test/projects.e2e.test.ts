@@ -67,9 +67,9 @@ test("an ES module project under pnpm takes a folder's module that needs a provi
       }`,
     "index.ts": `import { petsModule } from "./sdks/modules/pets/index.js";
       import * as random from "./sdks/random/index.js";
-      export const { name } = petsModule("main", { prefix: "esm", providers: { randomFar: new random.Provider("far") } });`,
+      export const { name } = petsModule("main", { prefix: "esm", farProvider: new random.Provider("far") });`,
   });
-  console.log(await add("module", "./pets"));
+  await add("module", "./pets");
   expect([has("pnpm-lock.yaml"), has("package-lock.json"), await outputs()]).toEqual([
     true,
     false,

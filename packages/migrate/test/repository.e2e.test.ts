@@ -71,7 +71,7 @@ beforeAll(() => {
 test("inspect gives a report with every stack, its links, and what would stop it", async () => {
   expect((await command("discover", "infra", "--out=estate.yaml")).status).toBe(0);
   const { stdout } = await command("inspect", "infra", "--estate=estate.yaml");
-  expect(stdout).toMatch(/`notes\/prod`.*```mermaid.*-->.*locked\/dev.*absent/s);
+  expect(stdout).toMatch(/`notes` \| `prod` \| 1 .*```mermaid.*base\/dev"\] --> .*locked\/dev.*absent/s);
 });
 
 test("a stack with no credentials fails by name, and the others move, each on its own version of a provider", async () => {

@@ -157,6 +157,21 @@ it("cdktf-adapter", async () => {
   await run`tofu -chdir=out/stacks/site init`;
   await run`tofu -chdir=out/stacks/site apply -auto-approve`;
   expect((await run`tofu -chdir=out/stacks/site output -raw text`).stdout).toBe("ECHO ${HOME}");
+
+  // cdktf's templates test with ts-jest, in its default set-up.
+  const jest = ["jest@29", "ts-jest@29", "@types/jest@29", "typescript@5"];
+  await execa("npm", ["install", "--@iac-interop:registry=none", ...jest], { cwd, env: npmEnv, extendEnv: false });
+  writeFileSync(
+    join(cwd, "tsconfig.json"),
+    '{ "compilerOptions": { "strict": true, "module": "commonjs", "target": "es2018" } }',
+  );
+  writeFileSync(
+    join(cwd, "main.test.ts"),
+    `import { lit } from "@iac-interop/cdktf-adapter";
+    import { TerraformOutput, Testing } from "cdktf";
+    it("synthesizes", () => expect(Testing.synthScope((scope) => void new TerraformOutput(scope, "a", { value: lit("mine") }))).toContain("mine"));`,
+  );
+  expect((await run`npx jest --preset ts-jest`).stderr).toContain("1 passed");
 });
 
 it("tf-bridge", async () => {

@@ -72,6 +72,14 @@ export const catalog = {
     installer: "go",
     needs: ["bridge"],
   },
+  "sdk-generator": {
+    title: "Pulumi's SDK generators",
+    folder: `sdk-generator-${versions.bridge}`,
+    megabytes: 100,
+    installer: "go",
+    needs: ["bridge"],
+  },
+  mypy: fromConda("mypy", "mypy", versions.mypy, 400),
 };
 /** @typedef {keyof typeof catalog} EngineName */
 

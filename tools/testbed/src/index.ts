@@ -1,6 +1,7 @@
 export {
   corpusDir,
   engineEnv,
+  engineFolder,
   olderRandomBinary,
   providerBinary,
   withBridge,

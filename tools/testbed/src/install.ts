@@ -1,4 +1,4 @@
-import { linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { catalog, folderOf, stampOf, type EngineName } from "./catalog.js";
@@ -58,13 +58,23 @@ const bridge: Recipe = async (dir) => {
   return () => goBuild(dir, command, "pulumi-resource-terraform-provider", version);
 };
 
-/** The newest releases of LocalStack's dependencies break it, so all of them are pinned. */
-const localstack: Recipe = async (dir) => {
-  await conda("python=3.13", "uv")(dir);
-  const requirements = fileURLToPath(new URL("../localstack-requirements.txt", import.meta.url));
-  const flags = ["--native-tls", "--compile-bytecode", "--python", join(dir, "bin", "python"), "-r", requirements];
-  await run(join(dir, "bin", "uv"), ["pip", "install", ...flags]);
+/** It shares the bridge's Go module, and so all that has been compiled for that. */
+const sdkGenerator: Recipe = async (dir) => () => {
+  cpSync(fileURLToPath(new URL("../sdk-generator", import.meta.url)), dir, { recursive: true });
+  for (const name of ["go.mod", "go.sum"]) cpSync(join(folderOf("bridge"), name), join(dir, name));
+  return goBuild(dir, ".", "sdk-generator");
 };
+
+const fromPypi =
+  (...requirements: string[]): Recipe =>
+  async (dir) => {
+    await conda("python=3.13", "uv")(dir);
+    const flags = ["--native-tls", "--compile-bytecode", "--python", join(dir, "bin", "python"), ...requirements];
+    await run(join(dir, "bin", "uv"), ["pip", "install", ...flags]);
+  };
+
+/** The newest releases of LocalStack's dependencies break it, so all of them are pinned. */
+const localstack = fromPypi("-r", fileURLToPath(new URL("../localstack-requirements.txt", import.meta.url)));
 
 const providers = Object.keys(providerVersions) as ProviderName[];
 const RECIPES: Record<EngineName, Recipe> = {
@@ -78,6 +88,8 @@ const RECIPES: Record<EngineName, Recipe> = {
   localstack,
   pulumi,
   bridge,
+  "sdk-generator": sdkGenerator,
+  mypy: fromPypi(`mypy==${versions.mypy}`, `pulumi==${versions.pulumiPython}`),
   depot: async (dir) => () => buildDepot(dir),
 };
 

@@ -10,6 +10,9 @@ export const versions = {
   /** The library from which Pulumi's `terraform-provider` plugin is built. */
   bridge: "3.133.0",
   localstack: "4.14.0",
+  mypy: "2.5.0",
+  /** The SDK that mypy checks a generated Python package against. */
+  pulumiPython: "3.272.0",
 };
 
 /** All are in the `hashicorp` namespace, which is where conda-forge puts them. restapi speaks protocol 6. */

@@ -172,10 +172,12 @@ async function bridgedPlugins(project: string, providers: Providers): Promise<Co
 
 /** The projects whose code imports a package, directly or through the shared modules. */
 export async function usersOf(home: string, folder: string): Promise<string[]> {
-  async function imports(file: string, seen: Set<string>): Promise<boolean> {
-    if (isWithin(file, join(home, folder))) return true;
-    if (seen.size === seen.add(file).size || !existsSync(file)) return false;
-    for (const [, path] of (await readFile(file, "utf8")).matchAll(/(?:from|import) "(\.[^"]+)"/g))
+  async function imports(target: string, seen: Set<string>): Promise<boolean> {
+    if (isWithin(target, join(home, folder))) return true;
+    // An import may leave out the extension or `index`, or say `.js`.
+    const file = [`${target.replace(/\.[jt]s$/, "")}.ts`, join(target, "index.ts")].find((each) => existsSync(each));
+    if (!file || seen.size === seen.add(file).size) return false;
+    for (const [, path] of (await readFile(file, "utf8")).matchAll(/(?:from|import) ["'](\.[^"']+)["']/g))
       if (await imports(resolve(file, "..", path!), seen)) return true;
     return false;
   }
