@@ -134,3 +134,34 @@ test("a Pulumi stack moves to Terraform and back, and the host renews a session"
   });
   expectRenewedAndClosed(api);
 });
+
+test("after a migration, an import by identity goes on adopting", async () => {
+  const { api, dir, env, run, write } = await workplace();
+  for (const id of ["a", "b"])
+    await fetch(`${api.url}/hooks/${id}`, {
+      method: "PUT",
+      body: JSON.stringify({ ...minimal, filter: [], header: [] }),
+    });
+  const typo = 'dynamic "filter" {\n for_each = []\n content { pattern = typo.value }\n }';
+  const imports = "import {\n for_each = var.ids\n to = hooks_hook.all[each.key]\n identity = { id = each.value }\n}";
+  const variable = 'variable "ids" {\n type = set(string)\n default = ["a"]\n}\n';
+  write("main.tf", header(api) + variable + hook("all", minimal.url, `for_each = var.ids\n${typo}`) + imports);
+  await run("terraform", "init");
+  await run("terraform", "apply", "-auto-approve");
+  const out = join(tempDir(), "new");
+  expect((await migrate({ dir, out, env })).verified).toBe(true);
+  const printed = await run(
+    "pulumi",
+    "--cwd",
+    out,
+    "up",
+    "--yes",
+    "--skip-preview",
+    "--stack=dev",
+    '--config=ids=["a","b"]',
+  );
+  expect([printed, api.writes]).toEqual([
+    expect.stringContaining("An object that exists is imported."),
+    ["PUT hooks", "PUT hooks"],
+  ]);
+});

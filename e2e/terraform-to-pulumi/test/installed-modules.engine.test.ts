@@ -1,6 +1,6 @@
 // Engines: pulumi
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -67,7 +67,11 @@ test("registry and git modules migrate, with their files, and the program needs 
     }),
   );
   expect(report).toMatchObject({ verified: true, notes: [] });
-  expect(readdirSync(join(out, "modules"))).toEqual(["badge.ts", "counter.ts", "greeting.ts"]);
+  const namesIn = (folder) => (existsSync(join(out, folder)) ? readdirSync(join(out, folder)) : []);
+  expect([namesIn("modules"), namesIn("sdks/modules")]).toEqual([[], ["badge", "counter", "greeting"]]);
+  expect(await bench.run(out, "iac-interop", ["upgrade", "badge@1.2.0"], { env })).toContain(
+    "badge was generated from 1.2.0",
+  );
 
   rmSync(root, { recursive: true });
   await bench.run(out, "pulumi", ["up", "--yes", "--skip-preview", "--expect-no-changes", "--stack", "dev"]);

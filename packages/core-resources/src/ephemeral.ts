@@ -1,4 +1,3 @@
-import { leasesOn } from "./leases.ts";
 import type { Provider, ProviderSchemas } from "./provider.ts";
 
 // For a tool that has no ephemeral resources: each is offered as a data source, whose result the tool keeps secret.
@@ -26,21 +25,18 @@ export function schemasWithEphemerals<S extends Readable>(schemas: S): S {
   };
 }
 
-/** The provider with its ephemeral resources as data sources. They stay open, and are renewed, until it is closed. */
-export async function withEphemerals<P extends Provider>(provider: P): Promise<P> {
-  const { ephemeral } = provider;
-  if (!ephemeral) return provider;
+export async function withEphemerals(provider: Provider): Promise<Provider> {
   const own = await provider.schemas();
-  const [types, schemas, leases] = [ephemeralTypes(own), schemasWithEphemerals(own), leasesOn(ephemeral)];
-  const overrides: Partial<Provider> = {
+  const [types, schemas] = [ephemeralTypes(own), schemasWithEphemerals(own)];
+  return {
+    ...provider,
     schemas: async () => schemas,
-    validateDataSource: ({ type, config }) =>
-      types.has(type)
-        ? ephemeral.validate({ type: types.get(type)!, config })
-        : provider.validateDataSource({ type, config }),
+    // Opening validates too.
+    validateDataSource: async (request) =>
+      types.has(request.type) ? { diagnostics: [] } : provider.validateDataSource(request),
     readDataSource: ({ type, config }) =>
-      types.has(type) ? leases.open({ type: types.get(type)!, config }) : provider.readDataSource({ type, config }),
-    close: () => leases.close().then(() => provider.close()),
+      types.has(type)
+        ? provider.openEphemeral!({ type: types.get(type)!, config })
+        : provider.readDataSource({ type, config }),
   };
-  return { ...provider, ...overrides };
 }

@@ -27,9 +27,10 @@ export type {
   EphemeralDefinition,
   FunctionDefinition,
 } from "./define/definitions.ts";
+export type { WithEphemerals } from "./define/definitions.ts";
 export type { Applied } from "./lifecycle/apply.ts";
 export type { Diagnosed } from "./diagnostics.ts";
 export type { Change } from "./lifecycle/plan.ts";
 export type { Found } from "./lifecycle/read.ts";
 export type { PrivateDir } from "./guard.ts";
-export type { TestProvider } from "./define/harness.ts";
+export type { TestEphemerals, TestProvider } from "./define/harness.ts";

@@ -25,6 +25,7 @@ export type {
   UpgradeRequest,
   ValueResponse,
   LeaseResponse,
+  EphemeralCalls,
 } from "./provider.ts";
 export { TERRAFORM_PROVIDER_SOURCE } from "./terraform-data.ts";
 
@@ -48,6 +49,7 @@ export { logToStderr } from "./define/session.ts";
 // For adapters that make a provider into a plugin.
 export { bundleProvider } from "./bundle.ts";
 export { claimStdout, holdStdout } from "./handshake-output.ts";
+export { leasesOn } from "./leases.ts";
 export { ephemeralDataSource, schemasWithEphemerals, withEphemerals } from "./ephemeral.ts";
 
 // For adapters that run other programs.

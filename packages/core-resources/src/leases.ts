@@ -1,3 +1,4 @@
+import { nullValue } from "@iac-interop/core-values/internal";
 import { formatDiagnostic, hasErrors } from "./diagnostics.ts";
 import type { ConfigRequest, EphemeralCalls, LeaseResponse, ValueResponse } from "./provider.ts";
 
@@ -30,6 +31,8 @@ export function leasesOn(calls: EphemeralCalls): Leases {
       const delay = Math.min(Math.max(terms.renewAt - Date.now(), 0), LONGEST_MS);
       lease.timer = setTimeout(() => void renew().catch(failed), delay).unref();
     }
+    const validated = await calls.validate(request);
+    if (hasErrors(validated.diagnostics)) return { ...validated, value: nullValue() };
     const answer = await calls.open(request);
     if (hasErrors(answer.diagnostics)) return answer;
     held.add(lease);

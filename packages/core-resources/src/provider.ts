@@ -166,7 +166,9 @@ export interface Provider {
   validateDataSource(request: ConfigRequest): Promise<Diagnosed>;
   readDataSource(request: ConfigRequest): Promise<ValueResponse>;
 
-  /** Hosts use `withEphemerals`, which renews and closes what it opens. */
+  /** Validates and opens an ephemeral resource. It is renewed when it asks to be, and stays open until `close`. */
+  openEphemeral?(request: ConfigRequest): Promise<ValueResponse>;
+  /** The single steps of that, for an engine that keeps track of what is open itself. */
   readonly ephemeral?: EphemeralCalls;
 
   /** The same provider, with a module's `provider_meta` on each call that plans, applies or reads a resource. */

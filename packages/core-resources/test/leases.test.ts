@@ -11,7 +11,12 @@ test("an ephemeral resource is renewed each time it asks, and closed with its la
     return terms(Date.now() / 1000 + 60);
   };
   const open = async ({ type }) => (type === "vault_token" ? terms(30) : { ...terms(1), renewAt: undefined });
-  const leases = leasesOn({ open, renew: recorded("renew"), close: recorded("close") });
+  const leases = leasesOn({
+    validate: async () => ({ diagnostics: [] }),
+    open,
+    renew: recorded("renew"),
+    close: recorded("close"),
+  });
   await leases.open({ type: "vault_token" });
   await leases.open({ type: "random_password" });
   await vi.advanceTimersByTimeAsync(100_000);

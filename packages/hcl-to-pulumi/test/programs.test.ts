@@ -424,3 +424,14 @@ test("dynamic blocks take their labels, beside written ones", async () => {
     route: { home: { to: "index" }, "/a": { to: "one" }, "/b": { to: "two" } },
   });
 });
+
+test("a name that is not declared is refused, except in a dynamic block's content, where Terraform lets it be", async () => {
+  const request = (subject) => `variable "names" { default = [] }
+    resource "tls_cert_request" "a" {\n private_key_pem = "k"\n ${subject}\n }`;
+  const content = "{ common_name = typo.value }";
+  await expect(compiled(request(`subject ${content}`))).rejects.toThrow("typo.value is not declared");
+  const { code, notes } = await compiled(
+    request(`dynamic "subject" {\n for_each = var.names\n content ${content}\n }`),
+  );
+  expect([code, notes]).toMatchObject([expect.stringContaining("commonName: tf.fail("), [{ code: "undeclared" }]]);
+});

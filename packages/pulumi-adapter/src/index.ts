@@ -8,6 +8,6 @@ export { toOutput } from "./program/outputs.ts";
 export { stackOutput } from "./program/properties.ts";
 
 // What the functions above return.
-export type { DynamicResourceClass } from "./defined/dynamic-resource.ts";
+export type { DynamicResourceClass, TypedResourceClass } from "./defined/dynamic-resource.ts";
 export type { ResolvedInput } from "./program/inputs.ts";
 export type { ResourceClass } from "./defined/classes.ts";

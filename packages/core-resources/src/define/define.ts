@@ -3,6 +3,7 @@ import type { Fields, InferFields } from "@iac-interop/core-values/internal";
 import type { Provider } from "../provider.ts";
 import type {
   AnyDataSource,
+  AnyEphemeral,
   AnyFunction,
   AnyResource,
   DataSourceDefinition,
@@ -10,6 +11,7 @@ import type {
   FunctionDefinition,
   ProviderDefinition,
   ResourceDefinition,
+  WithEphemerals,
 } from "./definitions.ts";
 import { lowerConfig, lowerDataSource, lowerEphemeral, lowerFunction, lowerResource } from "./lower.ts";
 import { terraformName } from "./names.ts";
@@ -17,6 +19,7 @@ import { openProvider, type LoweredProvider } from "./open.ts";
 import { logToStderr, type Log } from "./session.ts";
 
 type None = Record<never, never>;
+type Ephemerals<E, Config> = WithEphemerals<E & Record<string, AnyEphemeral<NoInfer<Config>>>>;
 
 /** What `defineProvider` gives: a Provider that also keeps its definition, for typed classes to be made from. */
 export interface DefinedProvider<
@@ -24,7 +27,6 @@ export interface DefinedProvider<
   R = Record<string, AnyResource>,
   D = Record<string, AnyDataSource>,
   F = Record<string, AnyFunction>,
-  E = unknown,
 > extends Provider {
   readonly name: string;
   readonly version: string;
@@ -32,7 +34,6 @@ export interface DefinedProvider<
   readonly config: C;
   readonly resources: R;
   readonly dataSources: D;
-  readonly ephemerals: E;
   readonly functions: F;
   /** For adapters: the schemas, with both tools' names for each field. */
   readonly lowered: LoweredProvider;
@@ -95,15 +96,21 @@ function lowerAll<T>(
 
 /** Makes a provider for `serveProvider`, `servePulumi`, `resourceClass` and `constructClass`. */
 export function defineProvider<C extends Fields = None, Config = never, R = None, D = None, F = None, E = None>(
-  // TypeScript checks the resources once before it has inferred `configure`, and any resource accepts `never`.
-  definition: ProviderDefinition<C, Config, R, D, F, E> & { readonly configure: unknown },
-): DefinedProvider<C, R, D, F, E>;
+  definition: ProviderDefinition<C, Config, R, D, F> & { readonly configure: unknown } & Ephemerals<E, Config>,
+): DefinedProvider<C, R, D, F> & WithEphemerals<E>;
 export function defineProvider<C extends Fields = None, R = None, D = None, F = None, E = None>(
-  definition: ProviderDefinition<C, InferFields<C>, R, D, F, E>,
-): DefinedProvider<C, R, D, F, E>;
-export function defineProvider<C extends Fields, Config, R, D, F, E>(
-  definition: ProviderDefinition<C, Config, R, D, F, E>,
-): DefinedProvider<C, R, D, F, E> {
+  definition: ProviderDefinition<C, InferFields<C>, R, D, F> & Ephemerals<E, InferFields<C>>,
+): DefinedProvider<C, R, D, F> & WithEphemerals<E>;
+export function defineProvider<C extends Fields = None, Config = never, R = None, D = None, F = None>(
+  // TypeScript checks the resources once before it has inferred `configure`, and any resource accepts `never`.
+  definition: ProviderDefinition<C, Config, R, D, F> & { readonly configure: unknown },
+): DefinedProvider<C, R, D, F>;
+export function defineProvider<C extends Fields = None, R = None, D = None, F = None>(
+  definition: ProviderDefinition<C, InferFields<C>, R, D, F>,
+): DefinedProvider<C, R, D, F>;
+export function defineProvider<C extends Fields, Config, R, D, F>(
+  definition: ProviderDefinition<C, Config, R, D, F> & Partial<WithEphemerals<unknown>>,
+): DefinedProvider<C, R, D, F> & WithEphemerals<unknown> {
   const {
     name,
     version,
@@ -111,7 +118,7 @@ export function defineProvider<C extends Fields, Config, R, D, F, E>(
     config = {} as C,
     resources = {} as R,
     dataSources = {} as D,
-    ephemerals = {} as E,
+    ephemerals = {},
     functions = {} as F,
   } = definition;
   if (

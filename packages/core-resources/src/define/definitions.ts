@@ -158,7 +158,7 @@ export interface AnyFunction {
   readonly call: (args: never) => unknown;
 }
 
-export interface ProviderDefinition<C extends Fields, Config, R, D, F, E = unknown> {
+export interface ProviderDefinition<C extends Fields, Config, R, D, F> {
   /** The prefix of its Terraform types, and its Pulumi package. */
   readonly name: string;
   readonly version: string;
@@ -175,8 +175,12 @@ export interface ProviderDefinition<C extends Fields, Config, R, D, F, E = unkno
   ) => Awaitable<Config>;
   readonly resources?: R & Record<string, AnyResource<NoInfer<Config>>>;
   readonly dataSources?: D & Record<string, AnyDataSource<NoInfer<Config>>>;
-  readonly ephemerals?: E & Record<string, AnyEphemeral<NoInfer<Config>>>;
   readonly functions?: F & Record<string, AnyFunction>;
+}
+
+/** A definition's ephemeral resources, and the same on the provider that is made from it. */
+export interface WithEphemerals<E> {
+  readonly ephemerals: E;
 }
 
 /** The builders of a definition. */

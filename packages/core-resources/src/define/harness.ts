@@ -18,7 +18,7 @@ import { member, problem } from "../rules/shape.ts";
 import type { ResourceObject } from "../snapshot.ts";
 import { isSame } from "./compare.ts";
 import type { DefinedProvider } from "./define.ts";
-import type { InputsOf, OutputsOf, Planned, State } from "./definitions.ts";
+import type { InputsOf, OutputsOf, Planned, State, WithEphemerals } from "./definitions.ts";
 import { definitionNamed, type Lowered, type LoweredResource } from "./lower.ts";
 import { fieldsFromPlain, fieldsToPlain, fromPlain, toPlain } from "./plain.ts";
 
@@ -52,23 +52,26 @@ export interface TestResource<I extends Fields, O extends Fields> {
   destroy(): Promise<void>;
 }
 
-export interface TestProvider<R, D, F, E = unknown> {
+export interface TestProvider<R, D, F> {
   resource<Name extends keyof R & string>(name: Name): TestResource<InputsOf<R[Name]>, OutputsOf<R[Name]>>;
   read<Name extends keyof D & string>(
     name: Name,
     inputs: Written<InputsOf<D[Name]>>,
   ): Promise<InferFields<InputsOf<D[Name]>> & InferFields<OutputsOf<D[Name]>>>;
+  call(name: keyof F & string, ...args: unknown[]): Promise<unknown>;
+  /** As if the user had pressed Ctrl-C. */
+  interrupt(): Promise<void>;
+  readonly logs: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+export interface TestEphemerals<E> {
   /** Opens an ephemeral resource. It is renewed when it asks to be, until `close`. */
   open<Name extends keyof E & string>(
     name: Name,
     inputs: Written<InputsOf<E[Name]>>,
   ): Promise<InferFields<InputsOf<E[Name]>> & InferFields<OutputsOf<E[Name]>>>;
   close(): Promise<void>;
-  call(name: keyof F & string, ...args: unknown[]): Promise<unknown>;
-  /** As if the user had pressed Ctrl-C. */
-  interrupt(): Promise<void>;
-  readonly logs: readonly string[];
-  readonly warnings: readonly string[];
 }
 
 function failing<T extends Diagnosed>(answer: T): T {
@@ -162,10 +165,18 @@ function testResource(provider: Provider, lowered: LoweredResource, settle: Sett
 }
 
 /** Configures a fresh instance of a provider, to be driven from a test. */
-export async function testProvider<C extends Fields, R, D, F, E>(
-  defined: DefinedProvider<C, R, D, F, E>,
+export function testProvider<C extends Fields, R, D, F, E>(
+  defined: DefinedProvider<C, R, D, F> & WithEphemerals<E>,
   settings?: NoInfer<Written<C>>,
-): Promise<TestProvider<R, D, F, E>> {
+): Promise<TestProvider<R, D, F> & TestEphemerals<E>>;
+export function testProvider<C extends Fields, R, D, F>(
+  defined: DefinedProvider<C, R, D, F>,
+  settings?: NoInfer<Written<C>>,
+): Promise<TestProvider<R, D, F>>;
+export async function testProvider<C extends Fields, R, D, F, E>(
+  defined: DefinedProvider<C, R, D, F>,
+  settings?: NoInfer<Written<C>>,
+): Promise<TestProvider<R, D, F> & TestEphemerals<E>> {
   const { config, resources, dataSources, ephemerals, functions } = defined.lowered;
   const [logs, warnings]: [string[], string[]] = [[], []];
   const provider = await withEphemerals(defined.open((line) => logs.push(line)));

@@ -3,7 +3,15 @@ import { setMaxListeners } from "node:events";
 import { isKnown, ValueError, type Value } from "@iac-interop/core-values";
 import { nullValue, objectValue, type Fields } from "@iac-interop/core-values/internal";
 import type { Diagnosed } from "../diagnostics.ts";
-import type { Attachments, Provider, ProviderSchemas, StateResponse, ValueResponse } from "../provider.ts";
+import { leasesOn } from "../leases.ts";
+import type {
+  Attachments,
+  EphemeralCalls,
+  Provider,
+  ProviderSchemas,
+  StateResponse,
+  ValueResponse,
+} from "../provider.ts";
 import { problem } from "../rules/shape.ts";
 import { importResource, moveResource, upgradeIdentity, upgradeResource } from "./adopt.ts";
 import { identityOf, readPrivate, writePrivate } from "./attachments.ts";
@@ -131,6 +139,13 @@ export function openProvider(lowered: LoweredProvider, hooks: Hooks, log: Log): 
   const dataSource = byType(lowered.dataSources, "data source");
   const ephemeral = byType(lowered.ephemerals, "ephemeral resource");
   const declared = byType(lowered.functions, "function");
+  const steps: EphemeralCalls = {
+    validate: async ({ type, config }) => check(session, ephemeral(type), config, ephemeral(type).definition.validate),
+    open: async ({ type, config }) => openEphemeral(session, ephemeral(type), config),
+    renew: async (lease) => continueLease(session, ephemeral(lease.type), "renew", lease),
+    close: async (lease) => continueLease(session, ephemeral(lease.type), "close", lease),
+  };
+  const leases = leasesOn(steps);
 
   /** Runs a call on an object, which takes and gives its private state. */
   async function onObject(
@@ -171,15 +186,10 @@ export function openProvider(lowered: LoweredProvider, hooks: Hooks, log: Log): 
     validateDataSource: async ({ type, config }) =>
       check(session, dataSource(type), config, dataSource(type).definition.validate),
     readDataSource: async ({ type, config }) => readDataSource(session, dataSource(type), config),
-    ephemeral: {
-      validate: async ({ type, config }) =>
-        check(session, ephemeral(type), config, ephemeral(type).definition.validate),
-      open: async ({ type, config }) => openEphemeral(session, ephemeral(type), config),
-      renew: async (lease) => continueLease(session, ephemeral(lease.type), "renew", lease),
-      close: async (lease) => continueLease(session, ephemeral(lease.type), "close", lease),
-    },
+    ephemeral: steps,
+    openEphemeral: leases.open,
     callFunction: async (name, args) => callFunction(declared(name), args),
     stop: async () => session.stopping.abort(new Error("It was interrupted")),
-    close: async () => {},
+    close: leases.close,
   };
 }

@@ -10,12 +10,10 @@ import type { ResourceObject } from "../snapshot.ts";
 import type { Change } from "./plan.ts";
 import { begin, blameProvider, typeProblems, type Step } from "./step.ts";
 
-export interface ObjectRequest {
+export interface ObjectRequest extends Pick<ApplyRequest, "timeout"> {
   readonly type: string;
   readonly prior: ResourceObject;
 }
-
-type Limit = Pick<ApplyRequest, "timeout">;
 
 export interface Applied extends Diagnosed {
   /** What exists now. Store it even if there are errors, or a half-made resource is lost. */
@@ -69,7 +67,7 @@ async function send(provider: Provider, step: Step, request: ApplyRequest): Prom
  * Carries out a change whose configuration is known. Of a replacement it does the create: the caller runs
  * `destroyObject` before or after. A provider's failure comes back in the diagnostics, beside what exists.
  */
-export async function applyChange(provider: Provider, change: Change & Limit): Promise<Applied> {
+export async function applyChange(provider: Provider, change: Change): Promise<Applied> {
   const { type, config } = change;
   const step = await begin(provider, "resources", type);
   const { diagnostics } = step;
@@ -105,10 +103,7 @@ export async function applyChange(provider: Provider, change: Change & Limit): P
 }
 
 /** Deletes an object. A provider's failure comes back in the diagnostics, beside what is left. */
-export async function destroyObject(
-  provider: Provider,
-  { type, prior, timeout }: ObjectRequest & Limit,
-): Promise<Applied> {
+export async function destroyObject(provider: Provider, { type, prior, timeout }: ObjectRequest): Promise<Applied> {
   const step = await begin(provider, "resources", type);
   const { diagnostics } = step;
   step.conceal(prior.value);

@@ -1,7 +1,7 @@
 import { isKnown, reveal, type Value } from "@iac-interop/core-values";
 import { child, equals, formatPath, impliedType, nullValue, type Path } from "@iac-interop/core-values/internal";
 import type { Diagnosed } from "../diagnostics.ts";
-import type { Attachments, ConfigRequest, PlanResponse, Provider } from "../provider.ts";
+import type { ApplyRequest, Attachments, ConfigRequest, PlanResponse, Provider } from "../provider.ts";
 import { consistencyProblems } from "../rules/consistency.ts";
 import { configIgnoring, keepIgnored, type IgnoreChanges } from "../rules/ignore-changes.ts";
 import { planProblems, writeOnlyPaths, writeOnlyProblems } from "../rules/plan-validity.ts";
@@ -19,7 +19,7 @@ export interface ChangeRequest extends ConfigRequest {
   readonly forceReplace?: boolean | undefined;
 }
 
-export interface Change extends ChangeRequest, Attachments, Diagnosed {
+export interface Change extends ChangeRequest, Attachments, Diagnosed, Pick<ApplyRequest, "timeout"> {
   /** A value that only became secret makes an update, which needs no call to the provider. */
   readonly action: "create" | "update" | "replace" | "no-op";
   /** For a replacement, the new object. It has its marks, and may hold unknowns. */

@@ -1,7 +1,7 @@
 import * as js from "../tree/build.ts";
 import type { Constant, Expr, ObjectLiteral, Ref, Sym } from "../tree/nodes.ts";
 import { keyOf, same, some } from "../tree/visit.ts";
-import { isContainer, type Shape } from "./shape/shape.ts";
+import { ANY, isContainer, type Shape } from "./shape/shape.ts";
 import { holdsAny } from "./shape/terraform-type.ts";
 import { hasMixedMembers, typeOf } from "./shape/typescript-type.ts";
 
@@ -40,6 +40,9 @@ export const named = (symbol: Sym, shape: Shape): Code => ({
   total: true,
   hint: symbol.name,
 });
+
+/** Code that fails when it runs, as Terraform's expression would. */
+export const failure = (reason: string): Code => ({ node: js.helper("fail", js.literal(reason)), shape: ANY });
 
 /** The symbol of code that `named` made. */
 export const symbolOf = ({ node }: Code): Sym => (node as Ref).symbol;

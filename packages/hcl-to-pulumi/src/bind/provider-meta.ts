@@ -3,7 +3,7 @@ import { JsonNumber, stringifyJson, valueToJson } from "@iac-interop/core-values
 import { evaluate } from "@iac-interop/hcl";
 import type { ConfigBody, Module } from "@iac-interop/hcl/internal";
 import type { Remark } from "../program.ts";
-import { Compilation } from "./compilation.ts";
+import type { Compilation } from "./compilation.ts";
 import { providerType } from "./declaration/installed.ts";
 
 // A module's `provider_meta` goes into a file that the host reads. The host finds a resource's entry by its URN.

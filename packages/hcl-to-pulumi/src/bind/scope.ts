@@ -5,7 +5,7 @@ import * as js from "../tree/build.ts";
 import { Names } from "../tree/names.ts";
 import type { Expr, Sym } from "../tree/nodes.ts";
 import type { Code } from "./code.ts";
-import { Compilation } from "./compilation.ts";
+import type { Compilation } from "./compilation.ts";
 import { ANY } from "./shape/shape.ts";
 
 /** One module, while it is being bound. */
@@ -47,6 +47,8 @@ export interface Scope {
   readonly deferred?: ReadonlyMap<Expression, Code> | undefined;
   /** Inside `try` or `can`, where a failure picks a branch. `late` records that an Output was met. */
   readonly guard?: { late: boolean } | undefined;
+  /** In the content of a dynamic block, which Terraform does not check unless it has an instance. */
+  readonly mayNotRun?: boolean | undefined;
   /** Literals here are secret. */
   readonly secret?: boolean | undefined;
   /** Names the config key of a secret literal. */

@@ -85,7 +85,7 @@ export function dependencyGraph(
       );
     }
     for (const [declaration, node] of site.nodes) {
-      node.edges.push(...targets(site, ownReferences(declaration)));
+      node.edges.push(...targets(site, ownReferences(site.module, declaration)));
       if (declaration.kind === "variable" && parent) {
         node.edges.push(
           ...targets(parent, referencesIn(call!.arguments.find(({ name }) => name === declaration.name)?.value)),
@@ -149,21 +149,31 @@ export function inConditions(conditions: readonly Condition[]): Reference[] {
   return conditions.flatMap(({ condition, errorMessage }) => referencesIn(condition, errorMessage));
 }
 
-/** The free references in a body. The names of its dynamic blocks' iterators are not free. */
-export function bodyReferences(body: ConfigBody | undefined, bound: readonly string[] = []): Reference[] {
+/**
+ * The free references in a body. The names of its dynamic blocks' iterators are not free. Of those in a dynamic block's
+ * content, it gives the ones that `counts` accepts.
+ */
+export function bodyReferences(
+  body: ConfigBody | undefined,
+  bound: readonly string[] = [],
+  counts: (reference: Reference) => boolean = () => true,
+): Reference[] {
   return (body?.items ?? []).flatMap((item) => {
     if (item.kind === "attribute") return references(item.value, bound);
-    if (item.kind === "block") return bodyReferences(item.body, bound);
+    if (item.kind === "block") return bodyReferences(item.body, bound, counts);
     const inner = [...bound, item.iterator];
     return [
       ...references(item.forEach, bound),
       ...(item.labels ? references(item.labels, inner) : []),
-      ...bodyReferences(item.body, inner),
+      ...bodyReferences(item.body, inner).filter(counts),
     ];
   });
 }
 
-function ownReferences(declaration: Declaration): Reference[] {
+function ownReferences(module: Module, declaration: Declaration): Reference[] {
+  // Terraform reads a dynamic block's content only if it has an instance, so a name that is wrong there may do no harm.
+  const inBody = (body: ConfigBody | undefined): Reference[] =>
+    bodyReferences(body, [], (reference) => new Problems().attempt(() => referent(module, reference)) !== undefined);
   switch (declaration.kind) {
     case "variable":
       return inConditions(declaration.validations);
@@ -172,7 +182,7 @@ function ownReferences(declaration: Declaration): Reference[] {
     case "output":
       return [...referencesIn(declaration.value), ...declaration.dependsOn, ...inConditions(declaration.preconditions)];
     case "provider":
-      return [...referencesIn(declaration.forEach), ...bodyReferences(declaration.body)];
+      return [...referencesIn(declaration.forEach), ...inBody(declaration.body)];
     case "resource": {
       const { count, forEach, enabled, provider, dependsOn, lifecycle, provisioners, connection, body } = declaration;
       const onCreate = provisioners.filter(({ when }) => when === "create");
@@ -191,7 +201,7 @@ function ownReferences(declaration: Declaration): Reference[] {
         ),
         ...dependsOn,
         ...inConditions([...lifecycle.preconditions, ...lifecycle.postconditions]),
-        ...bodies.flatMap((one) => bodyReferences(one)),
+        ...bodies.flatMap(inBody),
       ];
     }
   }

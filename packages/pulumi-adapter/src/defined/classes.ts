@@ -1,5 +1,5 @@
 // A program's side of a provider from `defineProvider`, whose plugin `servePulumi` serves.
-import type { DefinedProvider } from "@iac-interop/core-resources";
+import type { DefinedProvider, WithEphemerals } from "@iac-interop/core-resources";
 import {
   definitionNamed,
   ephemeralDataSource,
@@ -78,7 +78,7 @@ export function dataSourceFunction<D, Name extends keyof D & string>(
 
 /** The function that opens one of a provider's ephemeral resources. Its result is secret, and lasts until the command ends. */
 export function ephemeralFunction<E, Name extends keyof E & string>(
-  provider: DefinedProvider<Fields, unknown, unknown, unknown, E>,
+  provider: DefinedProvider<Fields, unknown, unknown, unknown> & WithEphemerals<E>,
   ephemeral: Name,
 ): (args: Args<InputsOf<E[Name]>>, opts?: pulumi.InvokeOutputOptions) => pulumi.Output<Attributes<E[Name]>> {
   const lowered = definitionNamed(provider.lowered.ephemerals, ephemeral);

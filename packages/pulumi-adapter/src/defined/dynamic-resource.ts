@@ -15,17 +15,21 @@ export interface DynamicOptions<Name extends string> {
 
 /* eslint-disable @typescript-eslint/no-explicit-any -- a dynamic provider has no schema, and a subclass narrows these */
 type ArgsOf<Inputs> = { [K in keyof Inputs]: pulumi.Input<Inputs[K] extends object ? ArgsOf<Inputs[K]> : Inputs[K]> };
-type Rest<Inputs> = unknown extends Inputs
-  ? [props?: object, opts?: pulumi.CustomResourceOptions]
-  : object extends Inputs
-    ? [props?: ArgsOf<Inputs>, opts?: pulumi.CustomResourceOptions]
-    : [props: ArgsOf<Inputs>, opts?: pulumi.CustomResourceOptions];
+type Instance<Name extends string> = pulumi.dynamic.Resource & { readonly [K in Name]: pulumi.OutputInstance<any> };
+
+export type DynamicResourceClass<Name extends string> = new (
+  name: string,
+  props?: object,
+  opts?: pulumi.CustomResourceOptions,
+) => Instance<Name>;
 
 /** `Inputs` is what the provider's `create` takes. The class takes the same, with Outputs at any depth. */
-export type DynamicResourceClass<Name extends string, Inputs = any> = new (
+export type TypedResourceClass<Name extends string, Inputs> = new (
   name: string,
-  ...rest: Rest<Inputs>
-) => pulumi.dynamic.Resource & { readonly [K in Name]: pulumi.OutputInstance<any> };
+  ...rest: object extends Inputs
+    ? [props?: ArgsOf<Inputs>, opts?: pulumi.CustomResourceOptions]
+    : [props: ArgsOf<Inputs>, opts?: pulumi.CustomResourceOptions]
+) => Instance<Name>;
 /* eslint-enable @typescript-eslint/no-explicit-any */
 
 async function secretPaths(input: unknown, path: Steps): Promise<Steps[]> {
@@ -47,12 +51,21 @@ function withSecretProvider(props: object): pulumi.Inputs {
 }
 
 /** The class of an existing dynamic provider's resource. Its outputs exist however a subclass declares them. */
-export function dynamicResource<const Name extends string, Inputs = unknown>(
+export function dynamicResource<const Name extends string, Inputs>(
   existing: Omit<pulumi.dynamic.ResourceProvider, "create"> & {
     create(inputs: Inputs): Promise<pulumi.dynamic.CreateResult>;
-  },
+  } & (unknown extends Inputs ? never : unknown),
+  options: DynamicOptions<Name>,
+): TypedResourceClass<Name, Inputs>;
+/** A provider whose `create` declares no type gives a class that takes any arguments. */
+export function dynamicResource<const Name extends string>(
+  existing: pulumi.dynamic.ResourceProvider,
+  options: DynamicOptions<Name>,
+): DynamicResourceClass<Name>;
+export function dynamicResource<const Name extends string>(
+  existing: pulumi.dynamic.ResourceProvider,
   { outputs, secrets = [], module, type }: DynamicOptions<Name>,
-): DynamicResourceClass<Name, Inputs> {
+): DynamicResourceClass<Name> {
   const paths = secrets.map((text) => {
     const steps = outputs.includes(text as Name) ? [text] : parsePath(text)?.map(stepKey);
     if (steps && outputs.includes(steps[0] as Name)) return steps;

@@ -1,10 +1,14 @@
 // A create, an update or a delete, with the provisioners that belong to it.
 import { applyChange, type Change, importObject } from "@iac-interop/core-resources";
-import type { ResourceObject } from "@iac-interop/core-resources/internal";
+import type { ImportRequest, ResourceObject } from "@iac-interop/core-resources/internal";
+import type { ObjectType } from "@iac-interop/core-values/internal";
 import { type Moment, type Provisioner, storedDeclaration } from "../state/declaration.ts";
 import { provision, provisionersFromWire, provisionersToWire } from "../state/local-command.ts";
+import { objectMapping } from "../state/mapping.ts";
 import { objectToOutputs, type StoredObject } from "../state/object.ts";
 import { readReserved, RESERVED, type Reserved } from "../state/reserved.ts";
+import { toTerraformForm } from "../wire/conform.ts";
+import { fromWire } from "../wire/decode.ts";
 import { toProperties } from "../wire/encode.ts";
 import type { Wire } from "../wire/wire.ts";
 import { type Call, plan } from "./call.ts";
@@ -24,12 +28,24 @@ export async function onDestroy(call: Call, object: ResourceObject): Promise<Wir
   return now ? provisionersToWire(now) : readReserved(call.outputs[RESERVED])?.onDestroy;
 }
 
+/** An identity may leave out the attributes that its provider can fill in, such as a region. */
+function importKey({ layout, type }: Call, given: Wire): Omit<ImportRequest, "type"> {
+  if (typeof given === "string") return { id: given };
+  const schema = layout.schemas.identities.get(type);
+  if (!schema) throw new Error(`${type} has no identity, so it must be imported by its id.`);
+  return { identity: toTerraformForm(fromWire(given), objectMapping(schema.type as ObjectType)) };
+}
+
 /** The plan for a resource that has no object. If the program names one to import, the plan starts from that. */
 export async function planNew(call: Call, isReplacement: boolean): Promise<Change> {
   const { provider, type, run } = call;
   const id = isReplacement ? undefined : call.declaration?.importId;
   if (id === undefined) return plan(call, call.inputs);
-  const change = await plan(call, call.inputs, (await run(importObject(provider, { type, id }))).object);
+  const change = await plan(
+    call,
+    call.inputs,
+    (await run(importObject(provider, { type, ...importKey(call, id) }))).object,
+  );
   const then = { create: "", "no-op": "", update: ", and then updated", replace: ", and then replaced" }[change.action];
   await call.log[change.action === "replace" ? "warn" : "info"](`An object that exists is imported${then}.`);
   return change;

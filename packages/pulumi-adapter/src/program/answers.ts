@@ -15,7 +15,7 @@ import {
 import { toProvisioner } from "../state/local-command.ts";
 import { conformField } from "../wire/conform.ts";
 import { fromProperties } from "../wire/decode.ts";
-import { fieldToWire } from "../wire/encode.ts";
+import { fieldToWire, toWire } from "../wire/encode.ts";
 import { escapeKey, UNKNOWN, type Wire, type WireObject, wireSecret } from "../wire/wire.ts";
 import { type Declared, declaredOf, findDeclared, INSTANCE_KEY, isRemoved, type Run } from "./declarations.ts";
 import { AFTER_APPLY, filled, foresight, holds, peek } from "./foresight.ts";
@@ -101,7 +101,7 @@ async function declaration(run: Run, declared: Declared): Promise<Declaration> {
     return [key, js ?? null];
   });
   const id = importId === undefined ? undefined : await fromInput(importId);
-  if (id && (!id.known || id.isNull)) throw new Error("The id to import must be known before the update runs.");
+  if (id && (!isKnown(id) || id.isNull)) throw new Error("The id to import must be known before the update runs.");
   return {
     ignoreChanges: opts.ignoreChanges ?? [],
     // In a preview the inputs have these unknowns already.
@@ -109,7 +109,7 @@ async function declaration(run: Run, declared: Declared): Promise<Declaration> {
     triggeredBy: triggeredBy(declared),
     watched: await watched(declared),
     isWatched: declared.isWatched ?? false,
-    importId: id && String(toJs(reveal(id))),
+    importId: id && (id.data instanceof Map ? toWire(reveal(id)) : String(toJs(reveal(id)))),
     provisions: (["create", "destroy"] as const).filter((moment) => provisioners?.[moment].length),
     digest: inputsDigest(Object.fromEntries(await Promise.all(sent)) as WireObject, opts.ignoreChanges),
   };

@@ -19,7 +19,7 @@ export type Settings = (self: Record<string, unknown>) => unknown;
 export interface Lifecycle {
   readonly watches?: readonly Watch[];
   readonly provisioners?: Readonly<Record<Moment, readonly Settings[]>>;
-  readonly importId?: pulumi.Input<string> | undefined;
+  readonly importId?: pulumi.Input<string | object> | undefined;
 }
 
 export interface Declared extends ResourceName, Lifecycle {

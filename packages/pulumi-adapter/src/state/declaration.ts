@@ -58,8 +58,8 @@ export interface Declaration extends Pick<StoredDeclaration, "watched"> {
   readonly triggeredBy: readonly string[];
   /** Another resource's `replace_triggered_by` names it. */
   readonly isWatched: boolean;
-  /** The id of an object to adopt, if the resource is not in state. */
-  readonly importId?: string | undefined;
+  /** The id or the identity of an object to adopt, if the resource is not in state. */
+  readonly importId?: Wire | undefined;
   readonly provisions: readonly Moment[];
   /** The `inputsDigest` of its arguments. */
   readonly digest: string;

@@ -1,14 +1,20 @@
-import { parseJson, valueFromJson, ValueError } from "@iac-interop/core-values";
+import { type Json, parseJson, valueFromJson, ValueError } from "@iac-interop/core-values";
 import { isPrimitiveType } from "@iac-interop/core-values/internal";
 import { toWire } from "../wire/encode.ts";
 import { isWireSecret, unwrapSecret, type Wire, type WireObject, wireSecret } from "../wire/wire.ts";
 import type { Mapping } from "./mapping.ts";
 
+/** The text may hold a secret in Pulumi's own envelope, and a number that a double would round. */
+function wireOf(json: Json): Wire {
+  if (json instanceof Map) return Object.fromEntries(Array.from(json, ([key, item]) => [key, wireOf(item)]));
+  return Array.isArray(json) ? json.map(wireOf) : toWire(valueFromJson(json));
+}
+
 function parsed(wire: Wire): Wire {
   const text = unwrapSecret(wire);
   if (typeof text !== "string" || !/^\s*[[{]/.test(text)) return wire;
   try {
-    const inside = toWire(valueFromJson(parseJson(text)));
+    const inside = wireOf(parseJson(text));
     return isWireSecret(wire) ? wireSecret(inside) : inside;
   } catch (error) {
     // The conversion to the setting's type reports it, with its path.

@@ -11,12 +11,12 @@ export type ProvisionerSettings = (self: Record<string, unknown>, key: InstanceK
 export const provisioners: WeakMap<object, ProvisionerSettings> = new WeakMap();
 export const watches: WeakSet<object> = new WeakSet();
 
-const imports = new WeakMap<Run, Map<string, pulumi.Input<string>>>();
+const imports = new WeakMap<Run, Map<string, pulumi.Input<string | object>>>();
 
-/** An `import` block: if the resource of this Terraform type and name is not in state, it adopts the object with this id. */
-export function adopt(type: string, name: string, id: pulumi.Input<string>): void {
+/** An `import` block: if the resource of this Terraform type and name is not in state, it adopts the object with this id or identity. */
+export function adopt(type: string, name: string, id: pulumi.Input<string | object>): void {
   const run = currentRun();
-  imports.set(run, (imports.get(run) ?? new Map<string, pulumi.Input<string>>()).set(`${type} ${name}`, id));
+  imports.set(run, (imports.get(run) ?? new Map<string, pulumi.Input<string | object>>()).set(`${type} ${name}`, id));
 }
 
 export const ownKey = (name: string): InstanceKey | undefined => parsePathName(name)?.at(-1)?.key;

@@ -233,3 +233,4 @@ export declare namespace tf {
   type Dynamic = std.Dynamic;
 }
 export type { Condition } from "./assertions.ts";
+export type { RemoteState } from "./remote-state.ts";

@@ -20,7 +20,7 @@ import { sensitive } from "./secrets.ts";
 
 type Types = Readonly<Record<string, Builder>>;
 
-export interface RemoteStateArgs<T extends Types = Types> {
+export interface RemoteStateArgs {
   backend: pulumi.Input<string>;
   config?: unknown;
   workspace?: pulumi.Input<string | null>;
@@ -30,8 +30,6 @@ export interface RemoteStateArgs<T extends Types = Types> {
   encryption?: pulumi.Input<string>;
   /** The data source's name, in `remote_state_data_sources` and in the config `iac-interop:stacks`. */
   name?: string;
-  /** The types of some outputs. The program fails if it reads one of these that is missing, or has another type. */
-  types?: T;
 }
 
 /** An object's type is only a hint for some of its members, so such an output has no static type. */
@@ -40,9 +38,11 @@ type OutputOf<B extends Builder> =
     ? pulumi.Input<Infer<B>>
     : Dynamic;
 
+type Settings = Record<"backend" | "config" | "workspace" | "defaults", Dynamic>;
+
 export type RemoteState<T extends Types> = {
   outputs: { [Name in keyof T]: OutputOf<T[Name]> } & Record<string, Dynamic>;
-} & Record<"backend" | "config" | "workspace" | "defaults", Dynamic>;
+} & Settings;
 
 async function stateOutputs(settings: object, dir: string): Promise<ReadonlyMap<string, Value>> {
   const { readRemoteOutputs } = await import("@iac-interop/tf-bridge/internal");
@@ -76,9 +76,18 @@ const isChecked = (type: Type): boolean => isPrimitiveType(isCollectionType(type
  * Terraform's `terraform_remote_state`. A sensitive output is a secret Output. A local path starts at `dir`, and any
  * other backend is read through `tofu` or `terraform`, which must be on PATH. If the stack's config
  * `iac-interop:stacks` has a stack under this `name`, the outputs come from a reference to that stack instead.
+ * `types` has the types of some outputs. The program fails if it reads one of these that is missing, or has another type.
  */
-export async function remoteState<T extends Types = Record<never, Builder>>(
-  { defaults, encryption, name, types, ...settings }: RemoteStateArgs<T>,
+export function remoteState<T extends Types>(
+  args: RemoteStateArgs & { types: T },
+  dir?: string,
+): Promise<RemoteState<T>>;
+export function remoteState(
+  args: RemoteStateArgs,
+  dir?: string,
+): Promise<{ outputs: Record<string, Dynamic> } & Settings>;
+export async function remoteState<T extends Types>(
+  { defaults, encryption, name, types, ...settings }: RemoteStateArgs & { types?: T },
   dir = ".",
 ): Promise<RemoteState<T>> {
   const stack = new Map(Object.entries(configAt(LINKS_KEY, pulumi.Config) ?? {})).get(name ?? "") as string | undefined;

@@ -1,5 +1,12 @@
 import type { Diagnosed, Provider } from "@iac-interop/core-resources";
-import type { Attachments, Catalog, LeaseResponse, Stored } from "@iac-interop/core-resources/internal";
+import type {
+  Attachments,
+  Catalog,
+  EphemeralCalls,
+  LeaseResponse,
+  ProviderSchemas,
+  Stored,
+} from "@iac-interop/core-resources/internal";
 import type { Type, Value } from "@iac-interop/core-values";
 import {
   asEntries,
@@ -52,6 +59,22 @@ function rawState({ value, raw, schemaVersion }: Stored, type: Type, presentVers
   return { json: Buffer.from(encodeJson(document, raw ? document.type : type)) };
 }
 
+/** The steps of an ephemeral resource. `schemas` is asked only once one is taken. */
+export function ephemeralCalls(schemas: () => ProviderSchemas, call: Connection["call"]): EphemeralCalls {
+  const ephemeral = (type: string): Type =>
+    impliedType(lookup(schemas().ephemerals!, type, "ephemeral resource").block);
+  return {
+    validate: async ({ type, config }) =>
+      diagnosed(await call("validateEphemeral", { type, config: dynamicValue(config, ephemeral(type)) })),
+    async open({ type, config }) {
+      const answer = await call("openEphemeral", { type, config: dynamicValue(config, ephemeral(type)) });
+      return { ...leased(answer), value: valueFromWire(answer.result, ephemeral(type)) };
+    },
+    renew: async (lease) => leased(await call("renewEphemeral", lease)),
+    close: async (lease) => diagnosed(await call("closeEphemeral", lease)),
+  };
+}
+
 /** A provider's calls as messages of the plugin protocol. */
 export function providerCalls(
   { schemas, plansDestroy }: Description,
@@ -61,7 +84,6 @@ export function providerCalls(
   const configType = impliedType(schemas.provider.block);
   const resource = (type: string): Type => impliedType(lookup(schemas.resources, type, "resource type").block);
   const dataSource = (type: string): Type => impliedType(lookup(schemas.dataSources, type, "data source").block);
-  const ephemeral = (type: string): Type => impliedType(lookup(schemas.ephemerals!, type, "ephemeral resource").block);
 
   function attach(
     type: string,
@@ -174,17 +196,6 @@ export function providerCalls(
     async readDataSource({ type, config }) {
       const answer = await call("readData", { type, config: dynamicValue(config, dataSource(type)) });
       return { ...diagnosed(answer), value: valueFromWire(answer.value, dataSource(type)) };
-    },
-
-    ephemeral: {
-      validate: async ({ type, config }) =>
-        diagnosed(await call("validateEphemeral", { type, config: dynamicValue(config, ephemeral(type)) })),
-      async open({ type, config }) {
-        const answer = await call("openEphemeral", { type, config: dynamicValue(config, ephemeral(type)) });
-        return { ...leased(answer), value: valueFromWire(answer.result, ephemeral(type)) };
-      },
-      renew: async (lease) => leased(await call("renewEphemeral", lease)),
-      close: async (lease) => diagnosed(await call("closeEphemeral", lease)),
     },
 
     async callFunction(name, values) {

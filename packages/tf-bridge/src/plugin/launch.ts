@@ -1,8 +1,9 @@
 import type { Provider } from "@iac-interop/core-resources";
+import { leasesOn } from "@iac-interop/core-resources/internal";
 import { impliedType } from "@iac-interop/core-values/internal";
 import { dynamicValue } from "../codec/msgpack-encode.ts";
 import { cacheEntry } from "../install/cache.ts";
-import { providerCalls } from "./calls.ts";
+import { ephemeralCalls, providerCalls } from "./calls.ts";
 import { connect, type Connection } from "./connection.ts";
 import { DESCRIPTION_FORMAT, fetchDescription, readDescription, type Description } from "./description.ts";
 import type { Outgoing } from "./messages.ts";
@@ -20,10 +21,19 @@ export interface LaunchOptions extends ProcessOptions {
 export async function launchProvider(binary: string, options: LaunchOptions = {}): Promise<Provider> {
   let started: Promise<Connection> | undefined;
   let closed: Promise<void> | undefined;
+  const leases = leasesOn(
+    ephemeralCalls(
+      () => description.schemas,
+      async (rpc, request) => (await (ready ??= prepare())).call(rpc, request),
+    ),
+  );
   const start = (): Promise<Connection> => (started ??= connect(binary, options));
   const close = (): Promise<void> =>
     (closed ??= Promise.resolve(started).then(
-      (running) => running?.close(),
+      async (running) => {
+        await leases.close();
+        await running?.close();
+      },
       () => {},
     ));
 
@@ -57,6 +67,7 @@ export async function launchProvider(binary: string, options: LaunchOptions = {}
       },
       meta,
     ),
+    openEphemeral: leases.open,
     withMeta: (value) => provider(dynamicValue(value, impliedType(description.schemas.meta!.block))),
     async stop() {
       // One that has not started, or has died, has nothing in flight.

@@ -214,6 +214,9 @@ function labelledBlocks(scope: Scope, blocks: readonly (NestedBlock | DynamicBlo
   return shallowCall("object", [shallowCall("blocks", lists, shape)], shape);
 }
 
+const contentScope = (scope: Scope, { iterator }: DynamicBlock, key: Code, value: Code): Scope =>
+  bind({ ...scope, mayNotRun: true }, iterator, pairOf({ key, value }));
+
 function dynamicBlocks(scope: Scope, block: DynamicBlock, content: Content): Code {
   const optional = optionalBlock(scope, block, content, js.array, js.array());
   if (optional) return optional;
@@ -224,7 +227,7 @@ function dynamicBlocks(scope: Scope, block: DynamicBlock, content: Content): Cod
   const source = compile(plain, block.forEach);
   let isCopy = false;
   const blocks = iterate(plain, source, names, (key, value) => {
-    const body = content(block.body, bind(scope, block.iterator, pairOf({ key, value })));
+    const body = content(block.body, contentScope(scope, block, key, value));
     isCopy = copies(body.node, value);
     return { value: body };
   });
@@ -259,7 +262,7 @@ function optionalBlock(
   // The item's code is repeated wherever the block uses it, so it has to be short.
   const isRead = bodyReferences(block.body).some(({ root }) => root === block.iterator);
   if (isRead && !isPath(value.node) && value.literal === undefined) return undefined;
-  const body = content(block.body, bind(inner, block.iterator, pairOf({ key: numberCode(0), value })));
+  const body = content(block.body, contentScope(inner, block, numberCode(0), value));
   const [a, b] = holds ? [present(body.node), absent] : [absent, present(body.node)];
   return lift(scope, [compileCondition(scope, forEach.condition)], (condition) => ({
     node: js.conditional(condition, a, b),

@@ -36,8 +36,8 @@ function importsInto({ imports }: Module, declaration: Declaration): Import[] {
 
 /** What the imports into a declaration refer to. Their statements stand just before it. */
 export function inImports(module: Module, declaration: Declaration): Reference[] {
-  return importsInto(module, declaration).flatMap(({ to, id, forEach }) =>
-    referencesIn(id, forEach, ...stepsOf(to).map(({ key }) => key)),
+  return importsInto(module, declaration).flatMap(({ to, id, identity, forEach }) =>
+    referencesIn(id, identity, forEach, ...stepsOf(to).map(({ key }) => key)),
   );
 }
 
@@ -49,20 +49,23 @@ function targetOf(root: Module, names: readonly string[]): { module: Module; pro
   return call ? targetOf(call.module, rest) : resource && { module: root, provider: resource.provider.name };
 }
 
-function compileImport(outer: Scope, { to, id, forEach, range }: Import): Statement[] {
+function compileImport(outer: Scope, { to, id, identity, forEach, range }: Import): Statement[] {
   const { unit } = outer;
   const steps = stepsOf(to);
   const target = targetOf(
     unit.module,
     steps.map(({ name }) => name),
   );
-  if (!id || !target || unit.compilation.options.plugins?.has(providerType(target.module, target.provider))) {
-    const which = id ? "on Pulumi's own plugins" : "by identity";
+  if (
+    !(id ?? identity) ||
+    !target ||
+    unit.compilation.options.plugins?.has(providerType(target.module, target.provider))
+  ) {
     note(
       outer,
       range,
       "import-left-out",
-      `An import ${which} is not carried over.`,
+      "An import on Pulumi's own plugins is not carried over.",
       "Give a new instance Pulumi's `import` option instead.",
     );
     return [];
@@ -82,7 +85,7 @@ function compileImport(outer: Scope, { to, id, forEach, range }: Import): Statem
       "adopt",
       js.literal(steps.at(-2)!.name),
       js.template(names),
-      need(scope, compileData(scope, id), "string"),
+      id ? need(scope, compileData(scope, id), "string") : compileData(scope, identity!),
     ),
   );
   if (!forEach) return [adopt];

@@ -5,7 +5,7 @@ import type { Module, Moved, Removed, Resource } from "@iac-interop/hcl/internal
 import type { ModuleRecord } from "../../library.ts";
 import * as js from "../../tree/build.ts";
 import type { Expr, Property } from "../../tree/nodes.ts";
-import { ModuleInterface } from "../module/module-interface.ts";
+import type { ModuleInterface } from "../module/module-interface.ts";
 import { refuse, type Scope, type Unit } from "../scope.ts";
 
 const textOf = ({ root, steps }: Reference): string => JSON.stringify([root, ...steps]);

@@ -5,7 +5,7 @@ import * as js from "../../tree/build.ts";
 import { camel } from "../../tree/names.ts";
 import type { Expr, Property, Statement, TypeNode } from "../../tree/nodes.ts";
 import { named } from "../code.ts";
-import { Compilation } from "../compilation.ts";
+import type { Compilation } from "../compilation.ts";
 import { need } from "../expression/conversion.ts";
 import { compileData } from "../expression/expression.ts";
 import { officialArguments } from "../providers/official.ts";

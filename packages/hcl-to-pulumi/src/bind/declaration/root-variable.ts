@@ -15,7 +15,7 @@ import type { DeployedValues, Program } from "../../program.ts";
 import * as js from "../../tree/build.ts";
 import type { Expr, Statement } from "../../tree/nodes.ts";
 import { constantOf, named } from "../code.ts";
-import { Compilation } from "../compilation.ts";
+import type { Compilation } from "../compilation.ts";
 import { builderNode, nullable, valueNode } from "../constants.ts";
 import { convertTo } from "../expression/conversion.ts";
 import { asSecret } from "../expression/late.ts";

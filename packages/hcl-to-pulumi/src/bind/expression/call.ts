@@ -11,12 +11,11 @@ import {
 import { variableType, withoutEphemerals } from "@iac-interop/hcl/internal";
 import * as hcl from "@iac-interop/hcl/internal/build";
 import * as js from "../../tree/build.ts";
-import { cast, type Code, opened, receiver } from "../code.ts";
+import { cast, type Code, failure, opened, receiver } from "../code.ts";
 import { note, refuse, type Scope } from "../scope.ts";
 import { ANY, elementOf, isPrimitive, makeOpaque, members, orNull, resolved, type Shape } from "../shape/shape.ts";
 import { commonType, opaque, shapeOfType, typeOfShape } from "../shape/terraform-type.ts";
 import { compileCan, compileTry } from "./attempt.ts";
-import { failure } from "./conditional.ts";
 import { asData, convertTo, passAs } from "./conversion.ts";
 import { withTypedNulls } from "./exact.ts";
 import { compile } from "./expression.ts";

@@ -3,9 +3,9 @@ import type { Conditional } from "@iac-interop/hcl/internal";
 import * as js from "../../tree/build.ts";
 import type { Expr } from "../../tree/nodes.ts";
 import { helperArguments, isPath, same } from "../../tree/visit.ts";
-import { type Code, either, isSafe } from "../code.ts";
+import { type Code, either, failure, isSafe } from "../code.ts";
 import { isExact, type Scope } from "../scope.ts";
-import { ANY, holdsOutputs, isContainer, join, notNull, type Shape, someShape, timed } from "../shape/shape.ts";
+import { holdsOutputs, isContainer, join, notNull, type Shape, someShape, timed } from "../shape/shape.ts";
 import { agree, commonType, fits, needsFinishing, unified } from "../shape/terraform-type.ts";
 import { asData, convertTo, need } from "./conversion.ts";
 import { withTypedNulls } from "./exact.ts";
@@ -90,9 +90,6 @@ function choose(scope: Scope, condition: Code, a: Code, b: Code): Code {
     vague: true,
   };
 }
-
-/** Code that fails when it runs, as Terraform's expression would. */
-export const failure = (reason: string): Code => ({ node: js.helper("fail", js.literal(reason)), shape: ANY });
 
 /** Code to hand to a helper that decides whether to run it. What cannot fail is passed as it is. */
 export function thunk(code: Code): Expr {

@@ -1,6 +1,6 @@
 import type { Reference } from "@iac-interop/hcl";
 import type { Range } from "@iac-interop/hcl/internal";
-import { type Code, named } from "../code.ts";
+import { type Code, failure, named } from "../code.ts";
 import { note, refuse, type Scope } from "../scope.ts";
 import { STRING } from "../shape/shape.ts";
 import { stringCode } from "./conversion.ts";
@@ -33,7 +33,14 @@ export function compileReference(scope: Scope, address: string, range: Range): C
     case "terraform.workspace":
     case "tofu.workspace":
       return named(compilation.workspace, STRING);
-    default:
-      return refuse(scope, range, "undeclared", `${address} is not declared in this module, or cannot be used here.`);
   }
+  const fault = `${address} is not declared in this module, or cannot be used here`;
+  if (!scope.mayNotRun) return refuse(scope, range, "undeclared", `${fault}.`);
+  note(
+    scope,
+    range,
+    "undeclared",
+    `${fault}. As in Terraform, that fails only when its dynamic block has an instance.`,
+  );
+  return failure(fault);
 }

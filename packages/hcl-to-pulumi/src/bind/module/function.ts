@@ -3,7 +3,7 @@ import * as js from "../../tree/build.ts";
 import type { Field, File, Statement, Sym, TypeNode } from "../../tree/nodes.ts";
 import { symbolsIn } from "../../tree/visit.ts";
 import { type Code, named } from "../code.ts";
-import { Compilation } from "../compilation.ts";
+import type { Compilation } from "../compilation.ts";
 import { compileParameter, type Parameter } from "../declaration/module-variable.ts";
 import { refuseOtherMoves } from "../declaration/moved.ts";
 import { neededProviders, providerClass, providerName, typeOfKey } from "../declaration/provider.ts";
@@ -15,7 +15,7 @@ import type { Scope, Unit } from "../scope.ts";
 import { type Instance, NEVER, objectOf, type Shape } from "../shape/shape.ts";
 import { pulumiType, typeOf } from "../shape/typescript-type.ts";
 import { commentsOf } from "./meta-comments.ts";
-import { ModuleInterface } from "./module-interface.ts";
+import type { ModuleInterface } from "./module-interface.ts";
 import { closingComments, compileUnit, openUnit, sectionsOf, spaced } from "./unit.ts";
 
 export interface CompiledModule {

@@ -3,7 +3,7 @@ import type { Module } from "@iac-interop/hcl/internal";
 import { MODULE_PACKAGES, type ModuleRecord, packageOfModule } from "../../library.ts";
 import { camel, Names, pascal } from "../../tree/names.ts";
 import type { Origin, Sym } from "../../tree/nodes.ts";
-import { Compilation } from "../compilation.ts";
+import type { Compilation } from "../compilation.ts";
 import { providerType } from "../declaration/installed.ts";
 import { settledMoves } from "../declaration/moved.ts";
 import { addressOfDeclaration, declarationsOf, deployedBehind } from "../declaration/references.ts";

@@ -2,7 +2,7 @@
 import { isPrimitiveType } from "@iac-interop/core-values/internal";
 import type { Module, Variable } from "@iac-interop/hcl/internal";
 import type { ModuleFacts } from "../../library.ts";
-import { Compilation } from "../compilation.ts";
+import type { Compilation } from "../compilation.ts";
 import { withNullMembers } from "../declaration/root-variable.ts";
 import { isContainer, mapMembers, orNull, type Shape, timed } from "../shape/shape.ts";
 import { storeShape } from "../shape/stored.ts";

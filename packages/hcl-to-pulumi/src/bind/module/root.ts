@@ -3,7 +3,7 @@ import * as js from "../../tree/build.ts";
 import { camel, isIdentifier } from "../../tree/names.ts";
 import type { File, Property, Statement } from "../../tree/nodes.ts";
 import { type Code, constantOf } from "../code.ts";
-import { Compilation } from "../compilation.ts";
+import type { Compilation } from "../compilation.ts";
 import { declareImpliedProvider, neededProviders } from "../declaration/provider.ts";
 import { compileRootVariable } from "../declaration/root-variable.ts";
 import type { Unit } from "../scope.ts";

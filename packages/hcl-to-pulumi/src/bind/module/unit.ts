@@ -2,7 +2,7 @@ import type { Declaration, Module, Output, SourceFile, Variable } from "@iac-int
 import { Names } from "../../tree/names.ts";
 import type { Statement } from "../../tree/nodes.ts";
 import { type Code, constantOf, named } from "../code.ts";
-import { Compilation } from "../compilation.ts";
+import type { Compilation } from "../compilation.ts";
 import { compileModuleCall, deferredNames, resolveArgument } from "../declaration/call.ts";
 import { compileChecks, compileGuards, compileValidations } from "../declaration/conditions.ts";
 import { namesFor } from "../declaration/expansion.ts";
