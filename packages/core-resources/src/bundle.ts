@@ -21,6 +21,15 @@ const launcher = (executable: string): string =>
 /** For the dependencies of an ES module that are in CommonJS. */
 const REQUIRE = 'const require = (await import("node:module")).createRequire(import.meta.url);';
 
+/**
+ * The server holds back what the provider prints as it loads, until the next turn of the event loop. A module that may
+ * `await` needs longer, so it loads once the server has stdout. That costs time, since it makes esbuild wrap every module.
+ */
+const SERVING = {
+  cjs: (entry: string) => `import provider from ${entry}; serve(provider);`,
+  esm: (entry: string) => `serve(import(${entry}).then((loaded) => loaded.default));`,
+};
+
 /** Writes an executable script that needs only Node, and gives the executable's path. */
 export async function bundleProvider({ entry, server, dir, executable }: BundleOptions): Promise<string> {
   // Named at run time, so that a provider's own bundle does not take it in.
@@ -33,9 +42,7 @@ export async function bundleProvider({ entry, server, dir, executable }: BundleO
   async function build(format: "cjs" | "esm", outfile: string, preamble: string): Promise<void> {
     await esbuild.build({
       stdin: {
-        // The provider loads once the server has stdout, so that it may print while it does.
-        contents: `import { ${server.name} as serve } from ${quoted(server.file)};
-          serve(import(${quoted(entry)}).then((loaded) => loaded.default));`,
+        contents: `import { ${server.name} as serve } from ${quoted(server.file)};\n${SERVING[format](quoted(entry))}`,
         resolveDir: dirname(resolve(entry)),
         sourcefile: "main.js",
       },
@@ -47,6 +54,7 @@ export async function bundleProvider({ entry, server, dir, executable }: BundleO
       banner: { js: preamble },
       // Less to parse at each start, while stack traces keep their names.
       minifyWhitespace: true,
+      minifySyntax: true,
       lineLimit: 200,
       sourcemap: "external",
       sourcesContent: false,

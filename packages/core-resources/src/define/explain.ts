@@ -1,6 +1,6 @@
 // A handler's error as text for its user.
 import { existsSync, readFileSync } from "node:fs";
-import { SourceMap, type SourceMapping, type SourceMapPayload } from "node:module";
+import type { SourceMapping, SourceMapPayload } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -18,6 +18,7 @@ function inSource(frame: string): string {
     const map = join(dirname(file.startsWith("file:") ? fileURLToPath(file) : file), SOURCE_MAP);
     if (!existsSync(map)) return place;
     const payload = JSON.parse(readFileSync(map, "utf8")) as SourceMapPayload;
+    const { SourceMap } = process.getBuiltinModule("node:module");
     const entry = new SourceMap(payload).findEntry(Number(line) - 1, Number(column) - 1) as Partial<SourceMapping>;
     return entry.originalSource
       ? `${entry.originalSource}:${entry.originalLine! + 1}:${entry.originalColumn! + 1}`

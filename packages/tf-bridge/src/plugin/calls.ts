@@ -33,7 +33,7 @@ const diagnosed = (answer: { diagnostics: Message<"Diagnostic">[] }): Diagnosed 
 
 function leased(answer: Message<"RenewResponse">): LeaseResponse {
   const { renewAt } = answer;
-  const time = renewAt ? Number(renewAt.seconds) * 1000 + renewAt.nanos / 1e6 : undefined;
+  const time = renewAt ? renewAt.seconds * 1000 + renewAt.nanos / 1e6 : undefined;
   return { ...diagnosed(answer), private: answer.private, renewAt: time };
 }
 

@@ -35,11 +35,7 @@ export function valueFromWire(wire: Message<"DynamicValue"> | null | undefined, 
 export function pathFromWire({ steps }: Message<"Path">): Path {
   // Only the field that was sent is the message's own, and the empty key is a real one.
   return steps.map((step) =>
-    Object.hasOwn(step, "attribute")
-      ? step.attribute
-      : Object.hasOwn(step, "key")
-        ? { key: step.key }
-        : Number(step.index),
+    Object.hasOwn(step, "attribute") ? step.attribute : Object.hasOwn(step, "key") ? { key: step.key } : step.index,
   );
 }
 
@@ -91,7 +87,7 @@ function attributesOf(attributes: readonly Message<"Attribute">[]): Map<string, 
 function blockOf(wire: Message<"Block"> | null | undefined): Block {
   const blocks = (wire?.blocks ?? []).map(({ name, block, nesting, minItems, maxItems }): [string, NestedBlock] => [
     name,
-    { nesting: nestingOf(nesting), block: blockOf(block), minItems: Number(minItems), maxItems: Number(maxItems) },
+    { nesting: nestingOf(nesting), block: blockOf(block), minItems, maxItems },
   ]);
   return {
     attributes: attributesOf(wire?.attributes ?? []),
@@ -102,12 +98,12 @@ function blockOf(wire: Message<"Block"> | null | undefined): Block {
 }
 
 const schemaOf = (wire: Message<"Schema"> | null): Schema => ({
-  version: Number(wire?.version ?? 0),
+  version: wire?.version ?? 0,
   block: blockOf(wire?.block),
 });
 
 function identityOf({ version, attributes }: Message<"IdentitySchema">): IdentitySchema {
-  return { version: Number(version), type: objectType(attributes.map(({ name, type }) => [name, typeOf(type)])) };
+  return { version, type: objectType(attributes.map(({ name, type }) => [name, typeOf(type)])) };
 }
 
 function parameterOf({ name, type, allowNull, allowUnknown, description }: Message<"Parameter">): FunctionParameter {

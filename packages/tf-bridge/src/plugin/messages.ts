@@ -205,8 +205,7 @@ interface Scalars {
   bytes: Uint8Array;
   bool: boolean;
   int32: number;
-  /** A `Long` when decoded, so pass it through `Number`. */
-  int64: number | { toString(): string };
+  int64: number;
 }
 
 type Field<T> = T extends `${infer Item extends MessageName}[]`

@@ -1,6 +1,6 @@
-// Protobuf messages, read and written straight from a table. The library's reflection would load and then compile a
+// Protobuf messages, read and written straight from a table. A library with reflection would load and then compile a
 // codec for each message, which is a fifth of the time that a served provider takes to start.
-import protobuf from "protobufjs/minimal.js";
+import { PbfReader, PbfWriter } from "pbf";
 
 /** By message and field: `[number, type]`, where `[]` after a message's name marks a repeated field. */
 export type MessageTable = Readonly<Record<string, Readonly<Record<string, readonly [number, string]>>>>;
@@ -8,6 +8,24 @@ export type MessageTable = Readonly<Record<string, Readonly<Record<string, reado
 const ZEROS = { string: "", bytes: Buffer.alloc(0), bool: false, int32: 0, int64: 0 };
 type Scalar = keyof typeof ZEROS;
 const WIRE = { varint: 0, delimited: 2 };
+
+const asBuffer = ({ buffer, byteOffset, length }: Uint8Array): Buffer => Buffer.from(buffer, byteOffset, length);
+
+const READERS: Record<Scalar, (reader: PbfReader) => unknown> = {
+  // The library's own decoding would drop a byte-order mark.
+  string: (reader) => asBuffer(reader.readBytes()).toString(),
+  bytes: (reader) => reader.readBytes(),
+  bool: (reader) => reader.readBoolean(),
+  int32: (reader) => reader.readVarint(true),
+  int64: (reader) => reader.readVarint(true),
+};
+const WRITERS = {
+  string: "writeString",
+  bytes: "writeBytes",
+  bool: "writeBoolean",
+  int32: "writeVarint",
+  int64: "writeVarint",
+} as const;
 
 interface Field {
   readonly name: string;
@@ -45,28 +63,29 @@ export function tableCodec(table: MessageTable): TableCodec {
   const layouts: Record<string, Layout> = {};
   const layout = (name: string): Layout => (layouts[name] ??= layoutOf(table[name]!));
 
-  function write(writer: protobuf.Writer, name: string, message: object): protobuf.Writer {
+  function write(writer: PbfWriter, name: string, message: object): PbfWriter {
     for (const [tag, { name: key, type, scalar, repeated }] of layout(name).fields) {
       const given = Object.hasOwn(message, key) ? (message as Record<string, unknown>)[key] : undefined;
       if (given === undefined || given === null) continue;
-      if (scalar) writer.uint32(tag)[scalar](given as never);
-      else
-        for (const item of (repeated ? given : [given]) as object[])
-          write(writer.uint32(tag).fork(), type, item).ldelim();
+      for (const item of (repeated ? given : [given]) as object[]) {
+        writer.writeVarint(tag);
+        if (scalar) writer[WRITERS[scalar]](item as never);
+        else writer.writeRawMessage(() => write(writer, type, item), undefined);
+      }
     }
     return writer;
   }
 
-  function read(reader: protobuf.Reader, name: string, end: number): object {
+  function read(reader: PbfReader, name: string, end: number): object {
     const { fields, zeros } = layout(name);
     const message = Object.create(zeros) as Record<string, unknown>;
     while (reader.pos < end) {
-      const tag = reader.uint32();
+      const tag = reader.readVarint();
       const field = fields.get(tag);
-      if (!field) reader.skipType(tag & 7);
-      else if (field.scalar) message[field.name] = reader[field.scalar]();
+      if (!field) reader.skip(tag);
+      else if (field.scalar) message[field.name] = READERS[field.scalar](reader);
       else {
-        const item = read(reader, field.type, reader.uint32() + reader.pos);
+        const item = read(reader, field.type, reader.readVarint() + reader.pos);
         if (field.repeated && Object.hasOwn(message, field.name)) (message[field.name] as object[]).push(item);
         else message[field.name] = field.repeated ? [item] : item;
       }
@@ -76,7 +95,7 @@ export function tableCodec(table: MessageTable): TableCodec {
   }
 
   return {
-    encode: (name, message) => write(protobuf.Writer.create(), name, message).finish() as Buffer,
-    decode: (name, bytes) => read(protobuf.Reader.create(bytes), name, bytes.length),
+    encode: (name, message) => asBuffer(write(new PbfWriter(), name, message).finish()),
+    decode: (name, bytes) => read(new PbfReader(bytes), name, bytes.length),
   };
 }

@@ -65,8 +65,7 @@ function savable(
 }
 
 /** With no `schema`, the document stays raw. */
-function stored({ version, raw }: Message<"UpgradeRequest">, schema?: Schema): Stored {
-  const schemaVersion = Number(version);
+function stored({ version: schemaVersion, raw }: Message<"UpgradeRequest">, schema?: Schema): Stored {
   if (!raw?.json.length) {
     const entries = (raw?.flatmap ?? []).map(({ key, value }) => [key, stringValue(value)] as const);
     return { schemaVersion, raw: "flatmap", value: mapValue(entries, stringType) };
