@@ -51,6 +51,19 @@ test("a producer that is not in the estate is named", async () => {
   ]);
 });
 
+test("a root whose files do not parse is named with its fault, and the others are still found", async () => {
+  const dir = repository({
+    "a/main.tf": backend("a"),
+    "b/main.tf": `${backend("b")}locals {`,
+    "c/main.tf": backend("c"),
+    "c/terraform.tfvars": "x = 1\ry = 2\r",
+  });
+  const { text, stacks } = await discover({ dir });
+  expect(stacks).toEqual([{ name: "a/dev", reads: [] }]);
+  expect(text).toMatch(/# Left out: b, where a file has a fault: main.tf:7/);
+  expect(text).toMatch(/# Left out: c, where a file has a fault: .*terraform.tfvars:1:1: The lines end in carriage/);
+});
+
 const two = { "a/main.tf": backend("a"), "b/main.tf": backend("b") };
 const listing = (stack) => `roots:\n  a:\n    dir: a\n    stacks:\n      dev: {}\n      ${stack}\n`;
 
@@ -60,12 +73,15 @@ test.each([
     "",
     /a\/dev reads b\/dev reads a\/dev/,
   ],
+  [{ ...two, "b/more.tf": "locals {" }, "", /Left out: b, where a file has a fault: more.tf:1/],
   [two, listing("prod: {}"), /a\/dev and a\/prod have one state/],
   [two, listing("prod: { varFile: [prod.tfvars] }"), /estate.yaml:6: There is no setting varFile\./],
   [two, listing("prod: { workspace: p, varFiles: [prod.tfvars] }"), /estate.yaml:6: There is no file .*prod.tfvars/],
   [two, listing("dev: {}"), /estate.yaml:6: This name is given twice/],
   [two, listing("prod: { terragrunt: b }"), /estate.yaml:6: A Terragrunt unit has its own/],
-  [two, listing("").replace("dir: a", "dir: c"), /estate.yaml:3: .*c has no .tf file/],
+  [two, listing("").replace("dir: a", "dir: c"), /estate.yaml:3: There is no folder .*c\./],
+  [{ ...two, "c/notes.md": "" }, listing("").replace("dir: a", "dir: c"), /estate.yaml:3: .*c has no .tf file/],
+  [two, listing("").replace("  a:", "\ta:"), /estate.yaml:2: This line is indented with a tab/],
   [two, `\uFEFF${listing('"../x": {}').replaceAll("\n", "\r\n")}`, /estate.yaml:6: "..\/x" cannot name a stack/],
 ])(
   "a fault in a repository or its estate file is refused before anything is written: %#",

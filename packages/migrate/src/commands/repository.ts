@@ -42,15 +42,20 @@ export async function openRepository(
   const moved = new Map(
     manifest ? movedStacks(manifest).map(({ name, place }) => [name, place && fullPlace(dir, place)]) : [],
   );
-  const entries = estate
-    ? await readEstateFile(estate, dir, [...moved.keys()])
-    : (await discoverStacks(run, dir)).entries;
-  const guesses = entries.flatMap(({ root, stack, guess }) => (guess ? `  ${root}/${stack}: ${guess}` : []));
+  const { entries, unread } = estate
+    ? { entries: await readEstateFile(estate, dir, [...moved.keys()]), unread: [] }
+    : await discoverStacks(run, dir);
+  const guesses = [
+    ...entries.flatMap(({ root, stack, guess }) => (guess ? `${root}/${stack}: ${guess}` : [])),
+    ...unread,
+  ];
   const advice = `Run \`iac-interop discover ${shellWord(given)} --out estate.yaml\`, correct that file, and give it with --estate.`;
   if (guesses.length > 0)
     throw refusal(
       "guessed-estate",
-      ["The files do not tell all of this estate. These are guesses:", ...guesses].join("\n"),
+      ["The files do not tell all of this estate. These are guesses:", ...guesses.map((line) => `  ${line}`)].join(
+        "\n",
+      ),
       advice,
     );
   if (entries.length === 0)

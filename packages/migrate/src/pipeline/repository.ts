@@ -268,6 +268,14 @@ export async function migrateRepository(
   );
   const move = { out, repository, routes, options, manifest, workspace, outcomes };
   const pending = (): SurveyedStack[] => chosen.filter(({ name }) => !outcomes.has(name));
+  const report = (): Report =>
+    workspaceReport(
+      run,
+      out,
+      manifest,
+      chosen.map(({ name }) => outcomes.get(name)!),
+      notes,
+    );
   run.progress(`Reaching the state of ${count(pending().length, "stack")}`);
   await reachStates(run, move, pending());
 
@@ -279,13 +287,7 @@ export async function migrateRepository(
   }
   if (Object.keys(manifest.projects).length === 0) {
     run.undo();
-    return workspaceReport(
-      run,
-      out,
-      manifest,
-      chosen.map(({ name }) => outcomes.get(name)!),
-      notes,
-    );
+    return report();
   }
   await markAsWorkspace(out);
   await workspace.prepare(run, [...new Set(pending().map(({ root }) => root))]);
@@ -293,13 +295,7 @@ export async function migrateRepository(
     settle(run, move, await outcomeOf(run, stack.name, (inner) => moveStack(inner, move, stack)));
   await sideBySide(pending(), parallelism(options), work, (stack, other) => stack.producers.includes(other.name));
   await recordWorkspace(out, manifest, workspace);
-  return workspaceReport(
-    run,
-    out,
-    manifest,
-    chosen.map(({ name }) => outcomes.get(name)!),
-    notes,
-  );
+  return report();
 }
 
 /** Points each moved stack at the producers that have moved, and brings the manifest and `MIGRATION.md` up to date. */

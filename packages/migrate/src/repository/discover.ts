@@ -1,7 +1,7 @@
 // Finds the roots and Terragrunt units of a repository. It reads files, and reaches no backend.
 import { readdirSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
-import { nodeFileSystem } from "@iac-interop/hcl";
+import { HclError, nodeFileSystem } from "@iac-interop/hcl";
 import { backendIn, blocksIn, calledModules, hasConfiguration } from "../engines/terraform/outline.ts";
 import { TERRAGRUNT_STACK_FILE, treeOf, UNIT_FILE } from "../engines/terragrunt/tree.ts";
 import { moduleOfUnit, renderUnit } from "../engines/terragrunt/unit.ts";
@@ -34,12 +34,21 @@ export function isRepository(dir: string): boolean {
   if (hasTerragrunt({ names })) return true;
   if (hasConfiguration(dir) || names.some((name) => /^(cdktf\.json|manifest\.json|Pulumi\.(ya?ml|json))$/.test(name)))
     return false;
-  return foldersBelow(dir).some(
-    (each) => hasTerragrunt(each) || (hasConfiguration(each.dir) && isDeployable(each.dir)),
-  );
+  return foldersBelow(dir).some((each) => hasTerragrunt(each) || unlessFaulty(() => isDeployable(each.dir)) !== false);
 }
 
-const isDeployable = (dir: string): boolean => backendIn(blocksIn(dir)) !== undefined || hasLocalState(dir);
+const isDeployable = (dir: string): boolean =>
+  hasConfiguration(dir) && (hasLocalState(dir) || backendIn(blocksIn(dir)) !== undefined);
+
+/** What `read` gives, or the fault of a file that it reads. */
+function unlessFaulty<T>(read: () => T): T | HclError {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof HclError) return error;
+    throw error;
+  }
+}
 
 const asName = (words: readonly string[]): string =>
   words
@@ -121,31 +130,51 @@ async function terragruntRoots(
   return { found, modules: [...groups.values()].flat().map(({ module }) => module) };
 }
 
-/** Every stack of a repository, and a remark on each folder that was left out although it might be a root. */
-export async function discoverStacks(run: Run, given: string): Promise<{ entries: StackEntry[]; remarks: string[] }> {
+export interface Discovered {
+  readonly entries: StackEntry[];
+  /** A line for each folder that was left out although it might be a root. */
+  readonly remarks: string[];
+  /** Those of the lines whose folder could not be read. */
+  readonly unread: string[];
+}
+
+export async function discoverStacks(run: Run, given: string): Promise<Discovered> {
   const dir = realpathSync(given);
-  const [folders, remarks] = [foldersBelow(dir), new Array<string>()];
+  const [folders, remarks, unread] = [foldersBelow(dir), new Array<string>(), new Array<string>()];
   const units = folders.some(hasTerragrunt) ? await terragruntRoots(run, dir, remarks) : { found: [], modules: [] };
-  const configured = folders.filter((each) => hasConfiguration(each.dir) && !hasTerragrunt(each));
+  const leaveOut = (own: string, { message }: HclError): [] => {
+    const shown = portablePath(dir, own) || ".";
+    const line = `Left out: ${shown}, where a file has a fault: ${message.split("\n")[0]}`;
+    (NOT_DEPLOYED.test(shown) ? remarks : unread).push(line);
+    return [];
+  };
+  const configured = folders.flatMap((each) => {
+    if (!hasConfiguration(each.dir) || hasTerragrunt(each)) return [];
+    const blocks = unlessFaulty(() => blocksIn(each.dir));
+    return blocks instanceof HclError ? leaveOut(each.dir, blocks) : { ...each, blocks };
+  });
   const called = new Set([
     ...units.modules,
-    ...configured.flatMap((each) => calledModules(each.dir, blocksIn(each.dir)).map(({ source }) => source)),
+    ...configured.flatMap((each) => calledModules(each.dir, each.blocks).map(({ source }) => source)),
   ]);
 
-  const roots = configured.flatMap(({ dir: own, names }): Found[] => {
+  const roots = configured.flatMap(({ dir: own, names, blocks }): Found[] => {
     const shown = portablePath(dir, own);
     if (!hasLocalState(own)) {
       const looksLikeRoot =
-        blocksIn(own).some(({ type }) => type === "provider") ||
+        blocks.some(({ type }) => type === "provider") ||
         names.some((name) => /\.tfvars|^\.terraform\.lock/.test(name));
       if (called.has(own) || (!isDeployable(own) && (FOR_MODULES.test(shown) || !looksLikeRoot))) return [];
       if (NOT_DEPLOYED.test(shown))
         return (remarks.push(`Left out: ${shown}, which looks like an example or a test.`), []);
     }
-    const stacks = environmentsOf(own, dir).map((each) => ({ ...each, from: "terraform", dir: own }) as const);
+    const environments = unlessFaulty(() => environmentsOf(own, dir));
+    if (environments instanceof HclError) return leaveOut(own, environments);
+    const stacks = environments.map((each) => ({ ...each, from: "terraform", dir: own }) as const);
     return [{ path: shown ? shown.split("/") : [basename(dir)], stacks }];
   });
   const all = [...roots, ...units.found];
   const names = rootNames(all.map(({ path }) => path));
-  return { entries: all.flatMap(({ stacks }, i) => stacks.map((each) => ({ ...each, root: names[i]! }))), remarks };
+  const entries = all.flatMap(({ stacks }, i) => stacks.map((each) => ({ ...each, root: names[i]! })));
+  return { entries, remarks: [...unread, ...remarks], unread };
 }

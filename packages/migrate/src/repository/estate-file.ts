@@ -37,6 +37,11 @@ const fileSchema = z.strictObject({
 
 const KEYS = "A root has dir and stacks. A stack has workspace, varFiles and backendConfig, or terragrunt.";
 
+const YAML_FAULTS: Readonly<Record<string, string>> = {
+  DUPLICATE_KEY: "This name is given twice.",
+  TAB_AS_INDENT: "This line is indented with a tab, and YAML needs spaces.",
+};
+
 /** Reads an estate file for the repository `dir`. It refuses every fault at once, each with its line. `moved` may have lost their source. */
 export async function readEstateFile(file: string, dir: string, moved: readonly string[] = []): Promise<StackEntry[]> {
   const bytes = await readFile(file).catch(({ code }: NodeJS.ErrnoException) => {
@@ -63,7 +68,7 @@ export async function readEstateFile(file: string, dir: string, moved: readonly 
   }
   // The parser's message quotes the file, where a backend's setting may be a credential.
   for (const { pos, code } of document.errors.slice(0, 1))
-    faultAt(pos[0], code === "DUPLICATE_KEY" ? "This name is given twice." : "This is not valid YAML in UTF-8.");
+    faultAt(pos[0], YAML_FAULTS[code] ?? "This is not valid YAML in UTF-8, with LF or CRLF line ends.");
   const { data, error } =
     faults.length > 0 ? { data: undefined, error: undefined } : fileSchema.safeParse(document.toJS());
   for (const issue of error?.issues ?? []) {
@@ -98,7 +103,7 @@ export async function readEstateFile(file: string, dir: string, moved: readonly 
       else if (terragrunt !== undefined && hasOthers)
         fault(path, "A Terragrunt unit has its own module, state and variables.", KEYS);
       else if (isNeeded && terragrunt === undefined && !hasConfiguration(own))
-        fault(["roots", root, "dir"], `${own} has no .tf file.`);
+        fault(["roots", root, "dir"], existsSync(own) ? `${own} has no .tf file.` : `There is no folder ${own}.`);
       else if (isNeeded && terragrunt !== undefined && !isGenerated && !existsSync(join(own, UNIT_FILE)))
         fault([...path, "terragrunt"], `${own} has no ${UNIT_FILE}.`);
       const found = (key: keyof typeof given): string[] =>

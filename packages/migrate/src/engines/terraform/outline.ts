@@ -15,17 +15,12 @@ import { REMOTE_STATE } from "./providers.ts";
 export const hasConfiguration = (dir: string): boolean =>
   nodeFileSystem.kind(dir) === "directory" && configFileNames(nodeFileSystem, dir, true).length > 0;
 
-/** The top-level blocks of a folder. One whose files do not parse has none here, and is refused when it is read in full. */
+/** The top-level blocks of a folder. It throws an `HclError` if a file does not parse. */
 export function blocksIn(dir: string): Block[] {
   if (!hasConfiguration(dir)) return [];
-  const folder = readFolder(
-    nodeFileSystem,
-    dir,
-    ".",
-    configFileNames(nodeFileSystem, dir, true),
-    undefined,
-    new Problems(),
-  );
+  const problems = new Problems();
+  const folder = readFolder(nodeFileSystem, dir, ".", configFileNames(nodeFileSystem, dir, true), undefined, problems);
+  if (!folder) problems.throwIfAny();
   return [...(folder?.files ?? []), ...(folder?.overrides ?? [])].flatMap(({ blocks }) => blocks);
 }
 
