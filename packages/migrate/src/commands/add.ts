@@ -19,13 +19,13 @@ import { type InstalledProvider, providerType } from "../model/project.ts";
 import { portablePath } from "../run/files.ts";
 import { withRun } from "../run/run.ts";
 import { openTransaction } from "../run/transaction.ts";
-import { CDKTF_PACKAGE, CONSTRUCTS_IGNORED } from "../targets/pulumi/constructs.ts";
+import { CONSTRUCTS_IGNORED } from "../targets/pulumi/constructs.ts";
 import { generateModule, type WantedModule } from "../targets/pulumi/maintain/modules.ts";
 import { installProvider, lockedProvider } from "../targets/pulumi/maintain/project.ts";
 import { installWithOwn, nodeProjectAround, setUpProject } from "../targets/pulumi/maintain/setup.ts";
 import { openJson } from "../targets/pulumi/maintain/vendor.ts";
 import { homeOf, inProjectStyle, readSdks, setInJson, writeSdk } from "../targets/pulumi/sdks.ts";
-import { HOST_PACKAGE } from "../targets/pulumi/vendor.ts";
+import { CDKTF_PACKAGE, HOST_PACKAGE } from "../targets/pulumi/vendor.ts";
 import { formatDiagnostic, refusal } from "../text/diagnostics.ts";
 
 export interface AddOptions extends RunOptions {

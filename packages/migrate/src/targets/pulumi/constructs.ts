@@ -13,8 +13,7 @@ import { copyInto } from "../../run/transaction.ts";
 import { link } from "../../run/working-copy.ts";
 import { note, refusal } from "../../text/diagnostics.ts";
 import { nameStack } from "./names.ts";
-
-export const CDKTF_PACKAGE = "@iac-interop/pulumi-cdktf";
+import { CDKTF_PACKAGE } from "./vendor.ts";
 
 /** The folder of the app's copy, beside the projects of these stacks. */
 export const appFolder = (stacks: readonly string[]): string => (stacks.includes("app") ? "cdktf.app" : "app");

@@ -8,7 +8,7 @@ import type { Copy } from "../../model/estate.ts";
 import { ignoreLine } from "../../run/files.ts";
 import { nameStack, type StackId } from "./names.ts";
 import { pluginsOf, type Runners } from "./providers/runner.ts";
-import { HOST_PACKAGE, type OwnPackage, vendoredEntries } from "./vendor.ts";
+import { type OwnPackage, requiredPeers, vendoredEntries } from "./vendor.ts";
 
 export interface Scaffold {
   readonly stack: StackId;
@@ -55,14 +55,13 @@ const PROGRAM = {
 
 /** `own` are the fields that come before the dependencies. */
 function packageFile(own: object, packages: readonly OwnPackage[], runners: Runners = new Map()): string {
-  const { peers } = packages.find(({ name }) => name === HOST_PACKAGE)!;
   const needed = [...runners.values()].flatMap(({ dependencies }) => Object.entries(dependencies));
   return json({
     ...own,
     dependencies: {
       ...vendoredEntries(packages, true),
       ...Object.fromEntries(needed),
-      ...peers,
+      ...requiredPeers(packages),
       tsx: "^4.23.0",
     },
     devDependencies: { ...vendoredEntries(packages, false), "@types/node": "^20.19.0", typescript: "^6.0.0" },

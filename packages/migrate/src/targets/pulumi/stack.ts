@@ -11,7 +11,6 @@ import type { MigratedStack, Run, Translation } from "../../model/ports.ts";
 import { attempt } from "../../run/run.ts";
 import { fromRemark, note } from "../../text/diagnostics.ts";
 import { completeState } from "./complete-state.ts";
-import { CDKTF_PACKAGE } from "./constructs.ts";
 import { importStack } from "./import.ts";
 import { writtenFiles } from "./literals.ts";
 import { type StackId, urnOf } from "./names.ts";
@@ -20,6 +19,7 @@ import { previewOf } from "./preview.ts";
 import { bridgedOptions, storable, withoutIds } from "./providers/bridged.ts";
 import { keepProviders, recordPlugins } from "./providers/choose.ts";
 import { translateState } from "./translate.ts";
+import { CDKTF_PACKAGE } from "./vendor.ts";
 import { typeErrors } from "./type-check.ts";
 import { install, isInstalled, planProjectCopies, writeProject, writeStack } from "./write.ts";
 

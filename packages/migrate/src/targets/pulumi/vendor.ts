@@ -25,6 +25,7 @@ interface PackageJson {
 }
 
 export const HOST_PACKAGE = "@iac-interop/pulumi-tf-host";
+export const CDKTF_PACKAGE = "@iac-interop/pulumi-cdktf";
 
 export const isOwn = (name: string): boolean => name.startsWith("@iac-interop/");
 
@@ -53,6 +54,15 @@ export function ownPackages(runtime = HOST_PACKAGE): OwnPackage[] {
   for (const name of [HOST_PACKAGE, runtime]) add(name, import.meta.url, true);
   add("@iac-interop/migrate", import.meta.url, false);
   return [...found.values()];
+}
+
+/**
+ * The packages of others that a project must list. The cdktf package has esbuild as an optional peer, so that the
+ * command, which does not use that part, installs without a native binary.
+ */
+export function requiredPeers(packages: readonly OwnPackage[]): Record<string, string> {
+  const esbuild = packages.find(({ name, isRuntime }) => name === CDKTF_PACKAGE && isRuntime)?.peers.esbuild;
+  return { ...packages[0]!.peers, ...(esbuild && { esbuild }) };
 }
 
 /** The entries of package.json for the packages that the program needs, or for those that only the command does. */

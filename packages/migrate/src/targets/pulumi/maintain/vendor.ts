@@ -6,8 +6,17 @@ import semver from "semver";
 import { z } from "zod";
 import type { Transaction } from "../../../model/ports.ts";
 import { refusal } from "../../../text/diagnostics.ts";
-import { CDKTF_PACKAGE } from "../constructs.ts";
-import { isOwn, launchers, type OwnPackage, ownPackages, pack, tarballOf, vendoredEntries } from "../vendor.ts";
+import {
+  CDKTF_PACKAGE,
+  isOwn,
+  launchers,
+  type OwnPackage,
+  ownPackages,
+  pack,
+  requiredPeers,
+  tarballOf,
+  vendoredEntries,
+} from "../vendor.ts";
 
 const OLD_PLUGIN_PATH = new RegExp(`(name: *"?${PLUGIN_NAME}"?\\s+path: *"?)\\./node_modules/\\.bin`);
 
@@ -41,7 +50,7 @@ export async function planVendor(
   const manifest = await openJson(join(dir, "package.json"));
   const lock = existsSync(join(dir, "package-lock.json")) ? await openJson(join(dir, "package-lock.json")) : undefined;
   const packages = ownPackages(manifest.json.dependencies?.[CDKTF_PACKAGE] ? CDKTF_PACKAGE : runtime);
-  const [{ name: host, version: to, peers }] = packages as [(typeof packages)[number]];
+  const [{ name: host, version: to }] = packages as [(typeof packages)[number]];
   const { dependencies = {}, devDependencies, overrides } = manifest.json;
   const all = { ...devDependencies, ...dependencies };
   const vendored = (spec: unknown) => /^file:(vendor\/[a-z-]+-(\d+\.\d+\.\d+[\w.+-]*)\.tgz)$/.exec(String(spec));
@@ -73,7 +82,7 @@ export async function planVendor(
       await tx.write(dir, [["Pulumi.yaml", project.replace(OLD_PLUGIN_PATH, "$1./vendor")]]);
 
     // A range of the user's own stays, as long as this release can work with something in it.
-    const needed = Object.entries(peers).filter(([name, range]) => {
+    const needed = Object.entries(requiredPeers(packages)).filter(([name, range]) => {
       const own = semver.validRange(String(dependencies[name]));
       return dependencies[name] === undefined || (own !== null && !semver.intersects(own, range));
     });
