@@ -41,6 +41,7 @@ test("the manual's commands move a stack on Pulumi's own bridge, and LocalStack 
 test("generated names are kept, components are files, and secrets are references or variables", () => {
   const files = readdirSync(out).filter((name) => name.endsWith(".tf"));
   expect(files).toEqual([
+    "locals.tf",
     "main.tf",
     "outputs.tf",
     "providers.tf",
@@ -56,7 +57,7 @@ test("generated names are kept, components are files, and secrets are references
     .trim()
     .split(/\n\n(?=resource)/))
     expect(settled(text)).toContain(settled(block));
-  expect(text).toMatch(/name = "worker-role-[\da-f]{7}"/);
+  expect(text).toMatch(/name += "worker-role-[\da-f]{7}"/);
   expect(text).not.toContain("a-key-from-the-config");
   expect(JSON.parse(readFileSync(join(out, "secrets.auto.tfvars.json"), "utf8"))).toEqual({
     api_key: "a-key-from-the-config",

@@ -88,10 +88,11 @@ test("a stack on an official package moves by the plugin's own mapping", async (
     'source = "assets/index.html"',
     'filename = "assets/code.tar"',
     'source = "example/depot" version = "1.2.0"',
-    "retries = 3",
+    "retries = var.depot_retries",
     'skip_check = true token = var.token proxy { host_name = "proxy.example" }',
   ])
     expect(hcl).toMatch(text);
+  expect(readFileSync(join(first, "prod.auto.tfvars"), "utf8")).toMatch(/^depot_retries += 3$/m);
   expect(hcl).not.toMatch(/marker-|__defaults/);
   const { schema_version, bytes } = instancesIn(first)["depot_bucket.site"];
   expect(schema_version.text).toBe("1");
