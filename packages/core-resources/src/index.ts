@@ -12,7 +12,7 @@ export { importObject, readData, refreshObject, upgradeObject } from "./lifecycl
 // Writing a provider.
 export { defineDataSource, defineEphemeral, defineFunction, defineProvider, defineResource } from "./define/define.ts";
 export { checks } from "./define/checks.ts";
-export { timeouts } from "./define/timeouts.ts";
+export { type TimedHandler, timeouts } from "./define/timeouts.ts";
 export type { Context, LeaseContext } from "./define/definitions.ts";
 export { testProvider } from "./define/harness.ts";
 

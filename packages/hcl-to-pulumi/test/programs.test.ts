@@ -426,12 +426,10 @@ test("dynamic blocks take their labels, beside written ones", async () => {
 });
 
 test("a name that is not declared is refused, except in a dynamic block's content, where Terraform lets it be", async () => {
-  const request = (subject) => `variable "names" { default = [] }
-    resource "tls_cert_request" "a" {\n private_key_pem = "k"\n ${subject}\n }`;
-  const content = "{ common_name = typo.value }";
-  await expect(compiled(request(`subject ${content}`))).rejects.toThrow("typo.value is not declared");
-  const { code, notes } = await compiled(
-    request(`dynamic "subject" {\n for_each = var.names\n content ${content}\n }`),
-  );
-  expect([code, notes]).toMatchObject([expect.stringContaining("commonName: tf.fail("), [{ code: "undeclared" }]]);
+  const group = (rule) => `variable "rules" { default = [] }
+    resource "aws_security_group" "a" {\n ${rule}\n }`;
+  const content = '{\n from_port = 1\n to_port = 1\n protocol = "tcp"\n description = typo.value\n }';
+  await expect(compiled(group(`ingress ${content}`))).rejects.toThrow("typo.value is not declared");
+  const { code, notes } = await compiled(group(`dynamic "ingress" {\n for_each = var.rules\n content ${content}\n }`));
+  expect([code, notes]).toMatchObject([expect.stringContaining("description: tf.fail("), [{ code: "undeclared" }]]);
 });

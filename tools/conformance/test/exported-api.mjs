@@ -7,9 +7,10 @@ export function exportedApi(checkout) {
   const entries = readdirSync(join(checkout, "packages")).flatMap((folder) => {
     const dir = join(checkout, "packages", folder);
     const { name, exports } = JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));
-    return Object.entries(exports).flatMap(([path, { types }]) =>
-      types && !path.startsWith("./internal") ? [[name + path.slice(1), join(dir, types)]] : [],
-    );
+    return Object.entries(exports).flatMap(([path, conditions]) => {
+      const types = conditions.types ?? conditions.default?.types;
+      return types && !path.startsWith("./internal") ? [[name + path.slice(1), join(dir, types)]] : [];
+    });
   });
   const program = ts.createProgram(
     entries.map(([, file]) => file),

@@ -1,6 +1,6 @@
 // The `timeouts` block, in which a resource's user limits its handlers.
 import { type Builder, t, type Value } from "@iac-interop/core-values";
-import { type InferFields, type InferInputFields, withRules } from "@iac-interop/core-values/internal";
+import { withRules } from "@iac-interop/core-values/internal";
 import { member } from "../rules/shape.ts";
 import type { Field } from "./shape.ts";
 
@@ -16,20 +16,18 @@ function milliseconds(text: string): number | undefined {
   return parts.reduce((sum, part) => sum + part, 0) || undefined;
 }
 
-type Limits<H extends TimedHandler> = Record<H, Builder<string, string, "optional">>;
-
 /** An input in which users set time limits for these handlers. A change of it calls no handler. */
 export function timeouts<const H extends TimedHandler>(
   ...handlers: H[]
-): Builder<InferFields<Limits<H>>, InferInputFields<Limits<H>>, "optional"> {
+): Builder<Record<H, string | null>, Partial<Record<H, string | null>>, "optional"> {
   const limit = (handler: H): Builder =>
     t
       .string()
       .validate((text) => !milliseconds(text) && "it must be a duration such as 30s, 10m or 1h30m")
       .describe(`How long a ${handler} may take, such as 30s, 10m or 1h30m.`)
       .optional();
-  const fields = Object.fromEntries(handlers.map((handler) => [handler, limit(handler)])) as Limits<H>;
-  return withRules(t.block(fields).optional(), { timeouts: true });
+  const fields = Object.fromEntries(handlers.map((handler) => [handler, limit(handler)]));
+  return withRules(t.block(fields).optional(), { timeouts: true }) as ReturnType<typeof timeouts<H>>;
 }
 
 /** The limit that the user has set for a handler in this object, in milliseconds. */

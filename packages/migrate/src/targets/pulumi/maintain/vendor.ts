@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { PLUGIN_NAME } from "@iac-interop/pulumi-tf-host/internal";
@@ -106,7 +106,9 @@ export async function planVendor(
     const installed = packages.map(({ name }) => `node_modules/${name}`);
     if (lock) lock.json.packages = without(lock.json.packages, (path) => installed.includes(path));
     await lock?.save();
-    for (const path of installed) await rm(join(dir, path), { recursive: true, force: true });
+    // A `node_modules` that is a link belongs to another project, and npm replaces the link with a folder.
+    if (lstatSync(join(dir, "node_modules"), { throwIfNoEntry: false })?.isDirectory())
+      for (const path of installed) await rm(join(dir, path), { recursive: true, force: true });
   }
   // A project that has these already gets this release too, since the code that is generated for it may need that.
   const isCurrent = (each: OwnPackage): boolean =>
