@@ -2,10 +2,10 @@
 import { readFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { parseJson } from "@iac-interop/core-values";
-import { resolveInput, toOutput } from "@iac-interop/pulumi-adapter";
 import * as pulumi from "@pulumi/pulumi";
 import { at, entriesAt } from "./json.ts";
 import { isCrossStackOutput, snakeCase } from "./names.ts";
+import { asOutput } from "./output.ts";
 import { readerOf, type StackOptions } from "./prepare.ts";
 import { runStack } from "./run.ts";
 import { STACK_FILE } from "./synth.ts";
@@ -90,13 +90,6 @@ export function createApi(library: Library): Api {
       app: [relative(dir, "."), "."],
     });
     const blocks = (address: string): unknown => block(address) ?? inputs.get(address.slice("var.".length));
-    const asOutput = (value: unknown): pulumi.Output<unknown> => {
-      const resolving = resolveInput(value ?? null);
-      return toOutput(
-        resolving.then((each) => each.value),
-        resolving.then((each) => each.dependencies),
-      );
-    };
     return {
       outputs: Object.fromEntries(
         Object.entries(outputs).flatMap(([name, value]) => (isCrossStackOutput(name) ? [] : [[name, asOutput(value)]])),

@@ -4,12 +4,13 @@ import { join, relative, resolve } from "node:path";
 import { makePrivateDir } from "@iac-interop/core-resources";
 import { hasSecret, parseJson } from "@iac-interop/core-values";
 import { markSecret } from "@iac-interop/core-values/internal";
-import { resolveInput, stackOutput, toOutput } from "@iac-interop/pulumi-adapter";
+import { stackOutput } from "@iac-interop/pulumi-adapter";
 import { projectDir } from "@iac-interop/pulumi-tf-host/internal";
 import { tf } from "@iac-interop/pulumi-tf-host/tf";
 import * as pulumi from "@pulumi/pulumi";
 import { execa } from "execa";
 import { at, entriesAt, textAt } from "./json.ts";
+import { asOutput } from "./output.ts";
 import { readerOf, type StackOptions } from "./prepare.ts";
 import { runStack } from "./run.ts";
 import { APP_FILE, synthVariables } from "./synth.ts";
@@ -41,15 +42,8 @@ async function synthesize(dir: string, outdir: string): Promise<string> {
 }
 
 /** As in Terraform, an output is secret as a whole if any part of it is. */
-function exported(value: unknown): pulumi.Output<unknown> {
-  const resolving = resolveInput(value ?? null);
-  return stackOutput(
-    toOutput(
-      resolving.then((each) => markSecret(each.value, hasSecret(each.value))),
-      resolving.then((each) => each.dependencies),
-    ),
-  );
-}
+const exported = (value: unknown): pulumi.Output<unknown> =>
+  stackOutput(asOutput(value, (each) => markSecret(each, hasSecret(each))));
 
 /** Runs an app's command, registers the resources of one of its stacks, and gives that stack's outputs, for the program to export. */
 export async function deployApp({

@@ -9,12 +9,13 @@ import { workspaceReport } from "../report/repository.ts";
 import { sideBySide } from "../run/side-by-side.ts";
 import { diagnosticsOf, inStack, messageOf, obstacle, refusal, Refusal } from "../text/diagnostics.ts";
 import { some } from "../text/words.ts";
-import { outcomeOf, parallelism, recordWorkspace, type Routes } from "./repository.ts";
+import { openWorkspace, outcomeOf, parallelism, recordWorkspace, type Routes } from "./repository.ts";
 import type { Route } from "./route.ts";
 import { retireEstate, rollBackEstate, type SwitchOptions, type SwitchResult } from "./switch.ts";
 import { verifyEstate } from "./verify.ts";
 
-const projectOf = (out: string, { name }: WorkspaceStack): string => join(out, name.split("/")[0]!);
+const rootOf = ({ name }: WorkspaceStack): string => name.split("/")[0]!;
+const projectOf = (out: string, stack: WorkspaceStack): string => join(out, rootOf(stack));
 
 function routeOfStack(routes: Routes, out: string, manifest: WorkspaceManifest, { migration }: MovedStack): Route {
   const [route, repository] = [routes(migration.from), repositoryOf(out, manifest)];
@@ -33,10 +34,8 @@ export async function verifyRepository(
   options: Pick<MigrateOptions, "only" | "stack" | "parallel" | "allowPendingChanges">,
 ): Promise<Report> {
   const chosen = chooseStacks(movedStacks(manifest), options.only, options.stack);
-  const workspace = await routes("terraform").target.openWorkspace!(run, out, manifest, {});
-  await workspace.prepare(run, [
-    ...new Set(chosen.flatMap(({ name, retired }) => (retired ? [] : name.split("/")[0]!))),
-  ]);
+  const workspace = await openWorkspace(run, routes, out, manifest);
+  await workspace.prepare(run, [...new Set(chosen.filter(({ retired }) => !retired).map(rootOf))]);
   const outcomes = await sideBySide(chosen, parallelism(options), (stack) =>
     outcomeOf(run, stack.name, async (inner) => {
       const { name, migration, retired } = stack;
@@ -93,7 +92,7 @@ export async function retireRepository(
       : [];
   });
   if (obstacles.length > 0) throw new Refusal(obstacles);
-  const workspace = await routes("terraform").target.openWorkspace!(run, out, manifest, {});
+  const workspace = await openWorkspace(run, routes, out, manifest);
   const what = mirrorOutputs
     ? "its resources, and have each `pulumi up` keep its outputs current"
     : "its resources and outputs";
@@ -145,7 +144,7 @@ export async function rollBackRepository(
         `Add --only ${gone.name}.`,
       );
   }
-  const workspace = await routes("terraform").target.openWorkspace!(run, out, manifest, {});
+  const workspace = await openWorkspace(run, routes, out, manifest);
   const steps = due.map(
     (stack) =>
       [stack, `Give the resources of ${stack.name} back to its source, and make its Pulumi stack forget them`] as const,

@@ -32,6 +32,15 @@ import type { Route } from "./route.ts";
 /** The route of one kind of stack. */
 export type Routes = (from: string) => Route;
 
+/** Every kind of stack has the same target, so any route gives its workspace. */
+export const openWorkspace = (
+  run: Run,
+  routes: Routes,
+  out: string,
+  manifest: WorkspaceManifest,
+  options: Partial<MigrateOptions> = {},
+): Promise<Workspace> => routes("terraform").target.openWorkspace!(run, out, manifest, options);
+
 export const parallelism = ({ parallel }: Pick<MigrateOptions, "parallel">): number =>
   parallel ?? Math.min(availableParallelism(), 8);
 
@@ -262,7 +271,7 @@ export async function migrateRepository(
   for (const each of notes) run.progress(`warning: ${formatDiagnostic(each)}`);
 
   const manifest = withEntries(out, repository, earlier);
-  const workspace = await routes("terraform").target.openWorkspace!(run, out, manifest, options);
+  const workspace = await openWorkspace(run, routes, out, manifest, options);
   const outcomes = new Map<string, StackOutcome>(
     movedStacks(manifest).map(({ name }) => [name, { name, status: "moved earlier" }]),
   );

@@ -164,7 +164,7 @@ export async function discoverStacks(run: Run, given: string): Promise<Discovere
       const looksLikeRoot =
         blocks.some(({ type }) => type === "provider") ||
         names.some((name) => /\.tfvars|^\.terraform\.lock/.test(name));
-      if (called.has(own) || (!isDeployable(own) && (FOR_MODULES.test(shown) || !looksLikeRoot))) return [];
+      if (called.has(own) || (!backendIn(blocks) && (FOR_MODULES.test(shown) || !looksLikeRoot))) return [];
       if (NOT_DEPLOYED.test(shown))
         return (remarks.push(`Left out: ${shown}, which looks like an example or a test.`), []);
     }
