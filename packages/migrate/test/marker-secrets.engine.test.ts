@@ -61,21 +61,27 @@ beforeAll(() => {
 
 const holdsSecret = (text) => needles.some((needle) => text.includes(needle));
 
-/** The files below a folder that hold a secret, packed or not. Files may come and go meanwhile. */
-function leaksIn(dir) {
+/** Reads what an engine may just have deleted, or replaced with a plugin's socket, which starts as an empty file. */
+function unlessGone(read) {
   try {
-    return readdirSync(dir, { withFileTypes: true }).flatMap((entry) => {
-      const path = join(dir, entry.name);
-      if (entry.isDirectory()) return entry.name === "node_modules" ? [] : leaksIn(path);
-      if (!entry.isFile() || entry.name.startsWith("terraform-provider-")) return [];
-      const bytes = readFileSync(path);
-      const isPacked = bytes[0] === 0x1f && bytes[1] === 0x8b;
-      return holdsSecret(isPacked ? gunzipSync(bytes, { finishFlush: 2 }) : bytes) ? [path] : [];
-    });
+    return read();
   } catch (error) {
-    if (error.code === "ENOENT") return [];
+    if (["ENOENT", "ENXIO", "ENOTDIR", "EISDIR"].includes(error.code)) return undefined;
     throw error;
   }
+}
+
+/** The files below a folder that hold a secret, packed or not. Files may come and go meanwhile. */
+function leaksIn(dir) {
+  return (unlessGone(() => readdirSync(dir, { withFileTypes: true })) ?? []).flatMap((entry) => {
+    const path = join(dir, entry.name);
+    if (entry.isDirectory()) return entry.name === "node_modules" ? [] : leaksIn(path);
+    if (!entry.isFile() || entry.name.startsWith("terraform-provider-")) return [];
+    const bytes = unlessGone(() => readFileSync(path));
+    if (!bytes) return [];
+    const isPacked = bytes[0] === 0x1f && bytes[1] === 0x8b;
+    return holdsSecret(isPacked ? gunzipSync(bytes, { finishFlush: 2 }) : bytes) ? [path] : [];
+  });
 }
 
 /** Runs a command with every engine's arguments recorded. The engine that is given `failAt` prints secrets and fails. */
