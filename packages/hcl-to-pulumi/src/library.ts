@@ -5,6 +5,8 @@
 export interface ModuleFacts {
   /** By variable, a shape that covers all that callers pass. Only the binder reads inside it. */
   readonly passed: Readonly<Record<string, unknown>>;
+  /** The variables that a caller may pass a secret for. */
+  readonly secrets: readonly string[];
   /** A call has `depends_on`, so its data sources wait. */
   readonly waits: boolean;
   /** Something depends on the whole module, so its function returns its component. */

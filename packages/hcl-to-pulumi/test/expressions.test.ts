@@ -12,22 +12,13 @@ const vectors = ["expressions", "expressions-edge"]
   .map((line) => JSON.parse(line))
   .filter(({ group }) => group !== "engine-quirks" && group !== "syntax-errors");
 
-// What docs/language.md lists under "Differences".
+// What docs/language.md lists under "Differences". OpenTofu fails on each but the first, on which a program fails.
 const DIFFERENCES = new Set([
-  // Terraform works out what it does not need, for its type, its errors and its secrecy.
-  'true ? [1] : [[][0], "a"]',
-  'true ? { a = 1 } : { a = [][0], b = "x" }',
-  "true ? 1 : [for x in [1] : x.y]",
-  'true ? [1] : [for x in [1, 2] : "a${x.y}"]',
   "[[][0] || true, [][0] && false]",
   'true || "x"',
   "[for x in [] : x if null]",
   "[for x in [] : x if {}.a]",
-  // A null that is passed by itself has no type.
   "merge(tolist(null), { a = 1 })",
-  "coalescelist(tolist(null), [1])",
-  // A template does not compose a letter with an accent that starts its next part.
-  '"e${"\\u0301"}"',
 ]);
 
 /** The expression with each literal replaced by a variable that holds it, so that the compiler cannot see its value. */

@@ -15,6 +15,8 @@ const VARIABLES = {
   word: ["string", '"Alpha"'],
   digits: ["string", '"12"'],
   absent: ["string", "null"],
+  accent: ["string", '"\\u0301"'],
+  unset: ["list(string)", "null"],
   small: ["number", "2"],
   fraction: ["number", "0.1"],
   huge: ["number", "9007199254740993"],
@@ -72,6 +74,9 @@ const arbitraries = fc.letrec((tie) => {
         "jsonencode([#M, #N, #B])",
         'format("%s/%v", #S, #N)',
         "try(var.rules[#N].note, #S)",
+        "try(var.loose.nothing, var.loose.a, #S)",
+        "try(var.tags.c, var.tags.a, #S)",
+        "lookup(#M, #S, #N)",
       ],
     ),
     N: choice(
@@ -86,6 +91,7 @@ const arbitraries = fc.letrec((tie) => {
         "length(#M)",
         "length(#S)",
         "max(#N, #N)",
+        "min(length(#L), length(keys(#M)))",
         "tonumber(#S)",
         "sum(var.rules[*].port)",
       ],
@@ -104,6 +110,12 @@ const arbitraries = fc.letrec((tie) => {
         "can(#S)",
         "can(#N)",
         "alltrue([#B, #B])",
+        'anytrue([for x in #L : x == "b"])',
+        "alltrue([for x in values(#M) : #L[0] != x])",
+        "contains(keys(#M), #S)",
+        "can(var.loose.nothing)",
+        "try(#B && #B, true)",
+        "try(#B || #B, false)",
       ],
     ),
     L: choice(
@@ -135,11 +147,36 @@ const arbitraries = fc.letrec((tie) => {
         "tomap({ k = #S, n = #N })",
         "{ for x in #L : x => #S }",
         "{ for k, v in #M : upper(k) => #S if v != var.digits }",
+        "{ for k, v in #M : k => #S if v != var.digits }",
         "zipmap([#S], [#S])",
       ],
     ),
   };
 });
+
+// Cases that the random ones would seldom meet.
+const CHOSEN = [
+  // What is left of an arm that fails converts the other.
+  'var.on ? [var.small] : [var.none[0], "a"]',
+  'var.on ? var.small : "a${var.none[0]}"',
+  'var.on ? { a = var.small } : { a = "a${var.none[0]}", b = var.none[0] }',
+  '!var.on ? [var.small] : [var.none[0], "a"]',
+  // The right side decides, although the left fails.
+  'try(var.none[0] == "a" || var.on, "failed")',
+  'try(var.none[0] == "a" && !var.on, "failed")',
+  'try(var.none[0] == "a" && var.on, "failed")',
+  // An accent composes with the letter before it, and with nothing else.
+  '[length(regexall("\\u00e9", "e${var.accent}")), "${var.word}${var.accent}" == "Alph\\u00e1", "-${var.accent}"]',
+  '[md5(join("", [var.word, var.accent])), md5("%{for x in [var.word, var.accent]}${x}%{endfor}")]',
+  // Types that a plain value does not carry.
+  "coalescelist(var.unset, var.words)",
+  'concat(split("-", var.word), range(var.small))',
+  // A branch that is not taken marks the result, wherever its secret comes from.
+  'issensitive(true ? "a" : { k = sensitive("s") }.k)',
+  '[for x in [sensitive("s"), "t"] : issensitive(true ? "a" : "${x}!")]',
+  '[for x in [sensitive("s"), "t"] : issensitive("%{if true}a%{else}${x}%{endif}")]',
+  '[for x in [sensitive({ a = "s" })] : issensitive(true ? "a" : x.a)]',
+];
 
 function askOpenTofu(expressions) {
   const dir = tempDir("oracle");
@@ -155,6 +192,7 @@ function askOpenTofu(expressions) {
 
 test("OpenTofu, the evaluator and the compiled code agree on generated expressions", async () => {
   const expressions = [
+    ...CHOSEN,
     ...new Set(fc.sample(fc.oneof(...Object.values(arbitraries)), Number(process.env.GENERATED_EXPRESSIONS ?? 400))),
   ];
   const { dir, answers } = askOpenTofu(expressions);

@@ -236,10 +236,10 @@ test("a block with one instance or none is one constant, unless a use must fail 
   output "role" { value = one(random_pet.role[*].id) }
   output "names" { value = { for k, v in var.rules[0] : k => upper(v) } }`);
   for (const text of [
-    /const rolePet = on \? new random.Pet\(.*\) : undefined;/,
-    /if \(on\) \{\s+new random.Pet\("guarded\[0\]", \{\s+prefix: rolePet\?.id,/,
+    /const rolePet = vars.on \? new random.Pet\(.*\) : undefined;/,
+    /if \(vars.on\) \{\s+new random.Pet\("guarded\[0\]", \{\s+prefix: rolePet\?.id,/,
     /prefix: keyPets\[0\].id/,
-    /\(on \? rules : \[\]\).forEach\(\(rule, index\) =>[^]*prefix: rule.name \?\? null/,
+    /\(vars.on \? vars.rules : \[\]\).forEach\(\(rule, index\) =>[^]*prefix: rule.name \?\? null/,
     /role = rolePet\?.id \?\? null/,
     /tf.mapValues\(/,
   ])
@@ -389,18 +389,110 @@ test("a value of no one type that the source did not declare is unknown, and fit
   expect(code.match(/.*tf\.Dynamic.*/g)).toBeNull();
 });
 
-test("a value is cast once", async () => {
-  const { code } = await compiled(`variable "rule" {
-    type    = any
-    default = {}
-  }
-  resource "aws_security_group" "g" {
-    dynamic "ingress" {
-      for_each = try([var.rule.ingress], [])
-      content { from_port = ingress.value.port }
+test("the usual idioms need no helper and no cast", async () => {
+  const { code } = await compiled({
+    "main.tf": 'module "m" { source = "./m" }',
+    "m/main.tf": `variable "rule" { default = {} }
+    variable "on" { default = true }
+    variable "rules" {
+      type    = list(map(string))
+      default = []
+      validation {
+        condition     = length(var.rules) < 9 && alltrue([for rule in var.rules : length(keys(rule)) > 0])
+        error_message = "Too many, or empty."
+      }
     }
-  }`);
-  expect(code.match(/ as tf\.Dynamic\[\]/g)).toHaveLength(1);
+    variable "tags" {
+      type    = map(string)
+      default = {}
+    }
+    resource "aws_security_group" "g" {
+      count = max(length(var.rules), 1)
+      name  = try(var.rule.name, "default")
+      tags  = { for k, v in var.tags : k => v if k != "Name" }
+      dynamic "timeouts" {
+        for_each = try([var.rule.timeouts], [])
+        content { create = try(timeouts.value.create, null) }
+      }
+    }
+    resource "aws_kms_grant" "r" {
+      count              = length(var.rules)
+      key_id             = concat(aws_security_group.g[*].id, [""])[0]
+      grantee_principal  = var.rules[count.index].principal
+      operations         = split(",", lookup(var.rules[count.index], "operations", ""))
+      name               = var.rules[count.index].note
+    }
+    resource "random_pet" "r" {
+      count  = length(var.rules)
+      length = lookup(var.rules[count.index], "words", 2)
+    }
+    resource "random_pet" "p" { for_each = { for k, v in var.tags : k => v if var.on } }`,
+  });
+  for (const text of [
+    "if (rules.length >= 9 || !rules.every((ruleItem) => Object.keys(ruleItem).length > 0)) {",
+    'throw new pulumi.RunError("Too many, or empty.");',
+    "Math.max(rules.length, 1)",
+    'name: rule?.name !== undefined ? rule.name : "default"',
+    'Object.fromEntries(Object.entries(tags).filter(([k]) => k !== "Name"))',
+    '[0]?.id ?? ""',
+    'length: ruleItem.words ?? "2"',
+    'operations: (ruleItem.operations ?? "").split(",")',
+    "tf.forEach(on ? tags : {},",
+    // A missing value must fail. The host sees to that for a required argument, and for no other.
+    "granteePrincipal: ruleItem.principal,",
+    'name: tf.get(ruleItem, "note")',
+  ])
+    expect(code).toContain(text);
+  expect(code.match(/tf\.\w+\(| as (?!pulumi|aws|random)\w+/g)).toEqual([
+    "tf.Module(",
+    "tf.count(",
+    "tf.get(",
+    "tf.forEach(",
+    "tf.key(",
+  ]);
+});
+
+test("a skipped branch is looked at only if a caller may pass a secret into it", async () => {
+  const { code } = await compiled({
+    "main.tf": `resource "random_password" "p" { length = 9 }
+    resource "random_pet" "p" {}
+    module "m" {
+      source = "./m"
+      login  = { password = random_password.p.result }
+      name   = random_pet.p.id
+    }`,
+    "m/main.tf": `variable "login" { type = object({ password = string }) }
+    variable "name" { type = string }
+    variable "on" { default = true }
+    locals { password = var.login.password }
+    output "password" { value = var.on ? "none" : local.password }
+    output "name" { value = var.on ? "none" : var.name }`,
+  });
+  expect(code).toContain('password: tf.secretWith(on ? "none" : password, password),');
+  expect(code).toMatch(/name: on \? "none" : \w+,/);
+});
+
+test("a variable with no type has one if every use converts it to the same", async () => {
+  const { code, config } = await compiled({
+    "main.tf": `variable "env" {}
+    variable "zones" { default = [] }
+    variable "free" {}
+    resource "aws_kms_grant" "g" {
+      key_id            = "key-\${var.env}"
+      grantee_principal = var.env
+      operations        = []
+      name              = var.free
+    }
+    resource "aws_eks_cluster" "c" {
+      name     = "c"
+      role_arn = "r"
+      vpc_config { subnet_ids = var.zones }
+    }
+    output "free" { value = var.free }`,
+    "terraform.tfvars": 'env = "1.50"\nfree = "1.50"\nzones = [1]',
+  });
+  expect(code).toMatch(/env: t.string\(\),\s+zones: t.set\(t.string\(\)\).default\(\[\]\),\s+free: t.any\(\),/);
+  expect(config.map(({ value }) => value)).toEqual(["1.50", '["1"]', '"1.50"']);
 });
 
 test("dynamic blocks take their labels, beside written ones", async () => {

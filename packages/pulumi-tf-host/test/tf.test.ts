@@ -50,3 +50,15 @@ test("the known leaves of a partly known block can key a for_each", async () => 
 test("the values of a for_each over a secret stay secret", async () => {
   expect(secretPaths(await fromInput(await tf.knownKeys(pulumi.secret({ db: "hunter2" }))))).toEqual(["db"]);
 });
+
+test("a table of variables names every one that is missing or wrong", () => {
+  const set = (values) =>
+    pulumi.runtime.setAllConfig(
+      Object.fromEntries(Object.entries(values).map(([key, text]) => [`${pulumi.getProject()}:${key}`, text])),
+    );
+  const types = { env: t.string(), size: t.number(), on: t.bool().default(true) };
+  set({ size: "many" });
+  expect(() => tf.variables(types)).toThrow(/^The variable env has no value.*\nThe config value size does not fit/);
+  set({ env: "1.50", size: "3" });
+  expect(tf.variables(types)).toEqual({ env: "1.50", size: 3, on: true });
+});

@@ -8,28 +8,24 @@ import { terraformWorkspace } from "./workspace.ts";
 const randomProvider = new random.Provider("random", {});
 const terraformProvider = new terraform.Provider("terraform", {});
 
-const classVar = tf.variable("class", t.string().default("a keyword in JavaScript"));
-
-const token = tf.secretVariable("token", t.nullable(t.string()));
-
-const serial = tf.variable("serial", t.number().default(tf.number("9007199254740993")));
-
-const keys = tf.variable(
-  "keys",
-  t
+const vars = tf.variables({
+  class: t.string().default("a keyword in JavaScript"),
+  serial: t.number().default(tf.number("9007199254740993")),
+  keys: t
     .set(t.string())
     .default(["plain", 'with "quotes"', "a::b", "${not_code}", "back`tick\\slash", "__proto__", "10", "9", "日本 🚀"]),
-);
+  nothing: t.string().optional(),
+});
 
-const nothing = tf.variable("nothing", t.string().optional());
+const token = tf.secretVariable("token", t.nullable(t.string()));
 
 const localFunction = `\${HOME} and %{if} stay text in ${terraformWorkspace}`;
 const localTf = ["shadows", "nothing"];
 const script = `#!/bin/sh
-echo "\`date\` \${1} \\n" */ ${classVar}
+echo "\`date\` \${1} \\n" */ ${vars.class}
 `;
 
-const pets = tf.forEach(keys, (key) =>
+const pets = tf.forEach(vars.keys, (key) =>
   new random.Pet(`this[${tf.key(key)}]`, {
     keepers: { [key]: localFunction },
   }, { provider: randomProvider, deleteBeforeReplace: false }),
@@ -43,13 +39,13 @@ const newInteger = new random.Integer("new", {
 new terraform.Data("default", {
   input: tf.typed(
     {
-      next: tf.add(serial, 1),
+      next: tf.add(vars.serial, 1),
       drawn: newInteger.result,
       third: tf.divide(1, 3),
       list: tf.tolist(localTf),
-      set: keys,
+      set: vars.keys,
       empty: [],
-      null: nothing,
+      null: vars.nothing,
       mixed: [1, "two", true, null, { "a.b": {} }],
       script,
       CamelKey: { snake_key: 0.1, toString: "x" },
@@ -65,7 +61,7 @@ const carrierData = new terraform.Data("carrier", {
 
 new terraform.Data("await", {
   input: tf.base64encode(carrierData.output),
-  triggersReplace: [classVar],
+  triggersReplace: [vars.class],
 }, { provider: terraformProvider, dependsOn: Object.values(pets), deleteBeforeReplace: false });
 
 new random.Password("left", {
@@ -84,13 +80,13 @@ const right = rightModule("right", {
 
 resolveLeftPartner(right.name);
 
-export { classVar as class };
+const classOutput = vars.class;
+export { classOutput as class };
 
 const withDash = tf.output(
-  tf.object(
-    tf
-      .entries(pets)
-      .filter(([key, pet]) => key !== "__proto__")
+  Object.fromEntries(
+    Object.entries(pets)
+      .filter(([key]) => key !== "__proto__")
       .map(([key, pet]) => [key, pet.id]),
   ),
 );

@@ -24,22 +24,23 @@ type Rfc3339Parse = {
 const randomProvider = new random.Provider("random", {});
 const terraformProvider = new terraform.Provider("terraform", {});
 
-const revision = tf.variable("revision", t.number().default(1));
-tf.assert(revision > 0, () => `The revision must be positive, and is ${tf.string(revision)}.`);
-
-const regions = tf.variable("regions", t.set(t.string()).default(["north", "south"]));
-
-const launched = tf.variable("launched", t.string().default("2024-02-29T12:00:00Z"));
-
-/** The file that the provisioners write to. */
-const log = tf.variable("log", t.nullable(t.string()));
+const vars = tf.variables({
+  revision: t.number().default(1),
+  regions: t.set(t.string()).default(["north", "south"]),
+  launched: t.string().default("2024-02-29T12:00:00Z"),
+  /** The file that the provisioners write to. */
+  log: t.nullable(t.string()),
+});
+if (vars.revision <= 0) {
+  throw new pulumi.RunError(`The revision must be positive, and is ${tf.string(vars.revision)}.`);
+}
 
 const byRegionProviders = tf.forEach(tf.toset(["north", "south", "west"]), (key) =>
   new random.Provider(`random.by_region[${tf.key(key)}]`, {}),
 );
 
 const revisionData = new terraform.Data("revision", {
-  input: revision,
+  input: vars.revision,
 }, { provider: terraformProvider });
 
 const tokenPassword = tf.sensitive(
@@ -48,13 +49,13 @@ const tokenPassword = tf.sensitive(
   }, { provider: randomProvider }),
 );
 
-tf.forEach(regions, (region) => {
+tf.forEach(vars.regions, (region) => {
   const serverOnCreate = tf.localExec([`server[${tf.key(region)}]`, "random_pet", 0], (self) => ({
-    command: tf.interpolate`echo "made $NAME at ${tf.string(revisionData.output)} with \${#TOKEN}" >> "$LOG"`,
-    environment: { NAME: tf.tostring(self.id ?? null), LOG: log, TOKEN: tokenPassword.result },
+    command: tf.interpolate`echo "made $NAME at ${revisionData.output} with \${#TOKEN}" >> "$LOG"`,
+    environment: { NAME: tf.tostring(self.id ?? null), LOG: vars.log, TOKEN: tokenPassword.result },
   }));
   const self2 = new random.Pet(`server[${tf.key(region)}]`, {
-    prefix: `${region}-${tf.string((tf.providerFunction(time.providerId, "rfc3339_parse", launched) as Rfc3339Parse).year)}`,
+    prefix: `${region}-${tf.string((tf.providerFunction(time.providerId, "rfc3339_parse", vars.launched) as Rfc3339Parse).year)}`,
   }, {
     provider: tf.get(byRegionProviders, region),
     dependsOn: [revisionData],
@@ -66,16 +67,16 @@ tf.forEach(regions, (region) => {
 });
 
 const leaseOnDestroy = tf.localExec(["lease", "terraform_data", 0], (self, key) => ({
-  command: tf.interpolate`echo 'released ${key}' >> '${tf.string(self.input ?? null)}'`,
+  command: tf.interpolate`echo 'released ${key}' >> '${self.input ?? null}'`,
 }));
-tf.forEach(regions, (region) =>
+tf.forEach(vars.regions, (region) =>
   new terraform.Data(`lease[${tf.key(region)}]`, {
-    input: tf.typed(log, t.string()),
+    input: tf.typed(vars.log, t.string()),
   }, { provider: terraformProvider, hooks: { beforeDelete: [leaseOnDestroy] } }),
 );
 
 new terraform.Data("frozen", {
-  input: { revision, regions },
+  input: { revision: vars.revision, regions: vars.regions },
 }, { provider: terraformProvider, ignoreChanges: ["*"] });
 
 // It runs before the workers, and they wait for all of it.
@@ -84,32 +85,32 @@ const first = workerModule("first", {
   spareProvider: tf.get(byRegionProviders, "north"),
 }, { providers: [tf.get(byRegionProviders, "west")] });
 
-const workers = tf.forEach(regions, (region) =>
+const workers = tf.forEach(vars.regions, (region) =>
   workerModule(`workers[${tf.key(region)}]`, {
-    size: tf.add(tf.length(region), revision),
+    size: tf.add(tf.length(region), vars.revision),
     spareProvider: tf.get(byRegionProviders, "west"),
   }, { providers: [tf.get(byRegionProviders, region)], dependsOn: [first.component] }),
 );
 
-tf.check(revision < 2, "A newer revision is unproven.");
+tf.check(vars.revision < 2, "A newer revision is unproven.");
 
 new terraform.Data("badge", {
   input: {
-    pin: tf.apply(tf.get(first.pins, "front") as pulumi.Input<random.Integer>, (front) => front.max),
+    pin: tf.apply(tf.get(first.pins, "front"), (front: random.Integer) => front.max),
     size: workers.north.wholeSpare.byteLength,
   },
 }, { provider: terraformProvider });
 
 export const weekday: string | null = tf.try(
   () => (tf.providerFunction(time.providerId, "rfc3339_parse", "not a time") as Rfc3339Parse).weekday_name,
-  () => (tf.providerFunction(time.providerId, "rfc3339_parse", launched) as Rfc3339Parse).weekday_name,
+  () => (tf.providerFunction(time.providerId, "rfc3339_parse", vars.launched) as Rfc3339Parse).weekday_name,
 );
 
 const workersOutput = tf.output(
   tf.sensitive(
     tf.mapValues(workers, (worker) => ({
       id: worker.id,
-      pins: worker.pins.apply((pins) => tf.mapValues(pins, (pin) => tf.attributes(pin))),
+      pins: worker.pins.apply((pins) => tf.attributesOfEach(pins)),
       whole_spare: tf.attributes(worker.wholeSpare),
     })),
   ),

@@ -3,7 +3,7 @@ import * as aws from "./sdks/aws/index.ts";
 import * as tls from "./sdks/tls/index.ts";
 import { awsProvider, tlsProvider } from "./providers.ts";
 import { assets } from "./storage.ts";
-import { name, services } from "./variables.ts";
+import { vars } from "./variables.ts";
 
 const readAssetsPolicyDocument = aws.getIamPolicyDocumentOutput({
   statements: [
@@ -15,13 +15,13 @@ const readAssetsPolicyDocument = aws.getIamPolicyDocumentOutput({
 }, { provider: awsProvider });
 
 const readAssetsPolicy = new aws.IamPolicy("read_assets", {
-  name: `${name}-read-assets`,
+  name: `${vars.name}-read-assets`,
   policy: readAssetsPolicyDocument.json,
 }, { provider: awsProvider });
 
-export const serviceRoles = tf.forEach(services, (key) =>
+export const serviceRoles = tf.forEach(vars.services, (key) =>
   new aws.IamRole(`service[${tf.key(key)}]`, {
-    name: `${name}-${key}`,
+    name: `${vars.name}-${key}`,
     assumeRolePolicy: tf.jsonencode({
       Version: "2012-10-17",
       Statement: [
@@ -47,6 +47,6 @@ const deployPrivateKey = new tls.PrivateKey("deploy", {
 }, { provider: tlsProvider });
 
 new aws.KeyPair("deploy", {
-  keyName: `${name}-deploy`,
+  keyName: `${vars.name}-deploy`,
   publicKey: deployPrivateKey.publicKeyOpenssh,
 }, { provider: awsProvider });

@@ -1,7 +1,7 @@
 import * as aws from "./sdks/aws/index.ts";
 import * as random from "./sdks/random/index.ts";
 import { awsProvider, randomProvider } from "./providers.ts";
-import { name, paymentApiKey } from "./variables.ts";
+import { paymentApiKey, vars } from "./variables.ts";
 
 export const databasePassword = new random.Password("database", {
   length: 24,
@@ -9,7 +9,7 @@ export const databasePassword = new random.Password("database", {
 }, { provider: randomProvider });
 
 const databaseSecret = new aws.SecretsmanagerSecret("database", {
-  name: `${name}/database`,
+  name: `${vars.name}/database`,
   recoveryWindowInDays: 0,
 }, { provider: awsProvider });
 
@@ -19,7 +19,7 @@ new aws.SecretsmanagerSecretVersion("database", {
 }, { provider: awsProvider });
 
 new aws.SsmParameter("payment_api_key", {
-  name: `/${name}/payment-api-key`,
+  name: `/${vars.name}/payment-api-key`,
   type: "SecureString",
   value: paymentApiKey,
 }, { provider: awsProvider });

@@ -3,15 +3,15 @@ import * as aws from "./sdks/aws/index.ts";
 import { bucketModule } from "./modules/bucket.ts";
 import { network, tags } from "./main.ts";
 import { awsProvider, backupProvider } from "./providers.ts";
-import { name, services } from "./variables.ts";
+import { vars } from "./variables.ts";
 
 export const assets = bucketModule("assets", {
-  name: `${name}-assets`,
+  name: `${vars.name}-assets`,
   tags,
 }, { providers: [awsProvider] });
 
 bucketModule("backups", {
-  name: `${name}-backups`,
+  name: `${vars.name}-backups`,
   versioned: true,
 }, { providers: [backupProvider] });
 
@@ -19,10 +19,8 @@ bucketModule("backups", {
 new aws.S3Object("settings", {
   bucket: assets.id,
   key: "settings.ini",
-  content: tf.tostring(
-    tf.templatefile("./templates/settings.ini.tftpl", {
-      services,
-      subnets: network.subnetIds,
-    }),
-  ),
+  content: tf.templatefile("./templates/settings.ini.tftpl", {
+    services: vars.services,
+    subnets: network.subnetIds,
+  }),
 }, { provider: awsProvider });

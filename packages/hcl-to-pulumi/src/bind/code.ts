@@ -1,7 +1,7 @@
 import * as js from "../tree/build.ts";
 import type { Constant, Expr, ObjectLiteral, Ref, Sym } from "../tree/nodes.ts";
 import { keyOf, same, some } from "../tree/visit.ts";
-import { ANY, isContainer, type Shape } from "./shape/shape.ts";
+import { ANY, isContainer, isDynamic, type Shape } from "./shape/shape.ts";
 import { holdsAny } from "./shape/terraform-type.ts";
 import { hasMixedMembers, typeOf } from "./shape/typescript-type.ts";
 
@@ -11,20 +11,26 @@ export interface Code {
   readonly shape: Shape;
   /** TypeScript's own type for it is too narrow to work on, as for `[]`, or comes from where it is used. */
   readonly vague?: boolean | undefined;
+  /** TypeScript's own type for it is `any`, whatever its shape is, so it can be passed anywhere. */
+  readonly isTypedAny?: boolean | undefined;
   /** Its value, if it is a literal. */
   readonly literal?: string | number | boolean | null | undefined;
   /** It is surely a secret Output. */
   readonly secret?: boolean | undefined;
   /** Terraform marks it as sensitive. */
   readonly marked?: boolean | undefined;
+  /** A secret may have gone into it, which only the running program can tell. */
+  readonly mayBeSecret?: boolean | undefined;
   /** It cannot fail. */
   readonly total?: boolean | undefined;
   /** For a path that can fail, the same path with `?.`, which gives undefined instead. */
   readonly optional?: Expr | undefined;
   /** The last step of `optional` is a look-up, which can itself give undefined. */
   readonly mayBeMissing?: boolean | undefined;
-  /** For a checked look-up, JavaScript's own, which is enough where a further step would fail on undefined. */
+  /** For a checked look-up, JavaScript's own. That is enough where whatever takes the value would fail on undefined. */
   readonly unchecked?: Expr | undefined;
+  /** For an array in the order of a map's keys, plain JavaScript that gives the same elements in some order. */
+  readonly unordered?: Expr | undefined;
   /** For an `apply`, its parts, so that whatever uses it can move inside. */
   readonly applied?: { readonly inputs: readonly Code[]; readonly body: Code } | undefined;
   /** For a nested block as data, a better way to one of its members. */
@@ -83,6 +89,8 @@ export function opened(code: Code): Code {
 /** A node that gives one of these parts. Where their shapes meet only as `any`, TypeScript has to be told so. */
 export function either(node: Expr, shape: Shape, parts: readonly Code[]): Code {
   const total = parts.every((part) => part.total);
+  // A union with `any` is `any`.
+  if (isDynamic(shape) && parts.some((part) => isDynamic(part.shape) && !part.vague)) return { node, shape, total };
   const typeKey = (each: Shape): string => keyOf(typeOf({ ...each, nullable: false }));
   const typed = parts.filter((part) => part.shape.kind !== "never");
   // Beside a collection, TypeScript gives `[]` or `{}` that collection's type.
@@ -91,7 +99,9 @@ export function either(node: Expr, shape: Shape, parts: readonly Code[]): Code {
     return { node, shape, total };
   const types = new Set(typed.map((part) => typeKey(part.shape)));
   if (holdsAny(shape) && types.size > 1 && parts.every((part) => part.shape.kind !== "any"))
-    return cast({ node, shape, total }, shape);
+    return shape.kind === "any" && shape.opaque
+      ? { node, shape, total, vague: true }
+      : cast({ node, shape, total }, shape);
   return { node, shape, total, vague: parts.some((part) => part.vague) || (isContainer(shape) && types.size > 1) };
 }
 

@@ -1,6 +1,7 @@
+import type { Type } from "@iac-interop/core-values";
 import { hasDynamicType } from "@iac-interop/core-values/internal";
 import type { Configuration } from "@iac-interop/hcl";
-import type { Declaration, Module } from "@iac-interop/hcl/internal";
+import type { Declaration, Module, Variable } from "@iac-interop/hcl/internal";
 import { type PackageLayout, pluginLayout, type PulumiPlugin } from "@iac-interop/pulumi-adapter/internal/state";
 import { EMPTY_LIBRARY, type ModuleFacts, type ModuleRecord } from "../library.ts";
 import type { CompileOptions } from "../program.ts";
@@ -8,7 +9,7 @@ import * as js from "../tree/build.ts";
 import { camel, Names } from "../tree/names.ts";
 import type { Origin, Ref, Sym } from "../tree/nodes.ts";
 import type { Code } from "./code.ts";
-import { providerType } from "./declaration/installed.ts";
+import { isRemoteState, providerType } from "./declaration/installed.ts";
 import {
   addressOfDeclaration,
   declarationOf,
@@ -16,9 +17,9 @@ import {
   deployedBehind,
   referencesOf,
 } from "./declaration/references.ts";
-import { isRemoteState } from "./declaration/remote-state.ts";
 import { replacementOrders, type ReplacementOrders } from "./declaration/replacement-order.ts";
 import { WORKSPACE_FILE } from "./expression/reference.ts";
+import { impliedTypes } from "./implied-types.ts";
 import { COMPONENTS_FILE } from "./module/components.ts";
 import { identitiesOf, type ModuleIdentity } from "./module/identity.ts";
 import { ModuleInterface } from "./module/module-interface.ts";
@@ -35,6 +36,8 @@ export class Compilation {
   readonly options: CompileOptions;
   readonly configuration: Configuration;
   readonly usage: Usage;
+  /** The types of the root variables that declare none, where their uses decide them. */
+  readonly impliedTypes: ReadonlyMap<Variable, Type>;
   readonly orders: ReplacementOrders;
   /** The constant that holds `terraform.workspace`. */
   readonly workspace: Sym;
@@ -73,6 +76,7 @@ export class Compilation {
     }
     this.orders = replacementOrders(this.configuration, (module) => this.known.get(module)?.facts?.createFirst);
     this.usage = usageOf(this.configuration, options.providers);
+    this.impliedTypes = impliedTypes(this.configuration.root, options.providers);
     this.lateProviders = new Set([
       ...lateProvidersOf(this.configuration),
       ...[...this.known.values()].flatMap(({ facts }) => facts?.lateProviders ?? []),

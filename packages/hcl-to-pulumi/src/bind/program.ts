@@ -54,7 +54,14 @@ export function bindAlone(options: CompileOptions, earlier: ModuleFacts | undefi
   const first = new Compilation(options);
   const [{ module, identity }] = first.interfaces.values() as unknown as [ModuleInterface];
   function bindTo(passed: ModuleFacts["passed"]): BoundProgram {
-    const open = { waits: true, isAwaited: true, exact: [], createFirst: {}, lateProviders: [] };
+    const open = {
+      secrets: [...module.variables.keys()],
+      waits: true,
+      isAwaited: true,
+      exact: [],
+      createFirst: {},
+      lateProviders: [],
+    };
     const facts = { ...open, ...earlier, passed: { ...passed, ...earlier?.passed } };
     const wanted = new Map([...library.wanted, [identity.key, facts]]);
     const written = library.written.filter(({ key }) => key !== identity.key);

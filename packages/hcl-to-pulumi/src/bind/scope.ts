@@ -25,6 +25,8 @@ export interface Unit {
   readonly validations: Map<Declaration, readonly Sym[]>;
   /** The expressions bound so far whose values Terraform marks as sensitive. */
   readonly marked: Set<object>;
+  /** The expressions and declarations bound so far that a secret may go into, and the names of such arguments of resources. */
+  readonly mayBeSecret: Set<object | string>;
   readonly refusals: Remark[];
   readonly notes: Remark[];
   /** Whether its code has an `await`. */
@@ -45,8 +47,10 @@ export interface Scope {
   readonly nonNull: ReadonlyMap<string, string>;
   /** The parts of a module call's arguments that stand as deferred Outputs. */
   readonly deferred?: ReadonlyMap<Expression, Code> | undefined;
-  /** Inside `try` or `can`, where a failure picks a branch. `late` records that an Output was met. */
-  readonly guard?: { late: boolean } | undefined;
+  /** Where a failure must not end the program. `catches` says that it picks a branch of `try` or `can`, and `late` that an Output was met. */
+  readonly guard?: { late: boolean; readonly catches?: boolean } | undefined;
+  /** In an arm of `tf.cond`, the members that can fail by themselves, and the parameter that runs each. */
+  readonly parts?: { readonly members: ReadonlySet<Expression>; readonly run: Sym } | undefined;
   /** In the content of a dynamic block, which Terraform does not check unless it has an instance. */
   readonly mayNotRun?: boolean | undefined;
   /** Literals here are secret. */

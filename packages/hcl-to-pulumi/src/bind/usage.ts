@@ -17,8 +17,11 @@ export interface Usage {
 /** A variable, a local, or the name of a member. */
 type Subject = Declaration | string;
 
-/** What happens to a value: it is tested for null, is inside a `try`, fails if it is null, is a credential, or is taken as it is. */
-type Use = "tested" | "caught" | "required" | "credential" | "taken" | { readonly passedTo: Declaration };
+/**
+ * What happens to a value: it is tested for null, is inside a `try`, fails if it is null, is a credential, or is taken as it is.
+ * It is "essential" where it fails on a null whatever the other values are.
+ */
+type Use = "tested" | "caught" | "required" | "essential" | "credential" | "taken" | { readonly passedTo: Declaration };
 
 const TESTING = /^(coalesce|compact)$/;
 const TOLERANT = /^(merge|(json|yaml)encode|(non)?sensitive|to(string|number|bool|set|list|map))$/;
@@ -67,6 +70,16 @@ function usesIn({ modules }: Configuration, providers: CompileOptions["providers
     }
   }
 
+  /** The root's variables that fill a hole in a template which is always evaluated. */
+  function recordHoles(node: Expression): void {
+    for (const part of node.kind === "template" && !node.passthrough ? node.parts : []) {
+      const reference = part.kind === "interpolation" ? asReference(part.expression) : undefined;
+      const variable = reference?.steps.length === 1 ? declarationOf(modules[0]!, reference) : undefined;
+      if (variable?.kind === "variable") record(variable, "essential");
+    }
+  }
+
+  for (const { value } of modules[0]!.locals.values()) recordHoles(value);
   for (const module of modules) {
     const schemasOf = (name: string) => providers.get(providerType(module, name))?.schemas;
     const required = (...nodes: (Expression | undefined)[]): void =>
@@ -94,6 +107,8 @@ function usesIn({ modules }: Configuration, providers: CompileOptions["providers
         schemasOf(provider.name)?.[mode === "managed" ? "resources" : "dataSources"].get(type)?.block,
       );
       for (const provisioner of provisioners) visitBody(module, provisioner.body, undefined);
+      if (module === modules[0] && !count && !forEach && !enabled)
+        for (const item of body.items) if (item.kind === "attribute") recordHoles(item.value);
     }
     for (const call of module.calls.values()) {
       required(call.count, call.forEach, call.enabled);
@@ -120,6 +135,7 @@ export function usageOf(configuration: Configuration, providers: CompileOptions[
       for (const [each, own] of onwards(subject)) {
         // Such a variable takes its default in place of a null.
         const isReplaced = typeof each === "object" && each.kind === "variable" && !each.nullable && each.default;
+        if (own.has("essential")) return false;
         if (own.has("tested") || isReplaced) return true;
         if (own.has("required")) return false;
       }

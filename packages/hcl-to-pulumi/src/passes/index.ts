@@ -4,6 +4,7 @@ import type { File } from "../tree/nodes.ts";
 import { inlineWhen } from "./inline-when.ts";
 import { mapValues } from "./map-values.ts";
 import { namedTypes } from "./named-types.ts";
+import { nativeAssertions } from "./native-assertions.ts";
 import { needlessAssertions } from "./needless-assertions.ts";
 import { optionalInstances } from "./optional-instances.ts";
 import { plainNames } from "./plain-names.ts";
@@ -18,6 +19,7 @@ const passes: readonly Pass[] = [
   optionalInstances,
   mapValues,
   repeatedApply,
+  nativeAssertions,
   needlessAssertions,
   unusedParameters,
   plainNames,

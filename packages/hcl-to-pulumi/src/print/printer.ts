@@ -46,7 +46,8 @@ export class Printer {
       case "do":
         return `${this.#expr(node.value)};`;
       case "return":
-        return `return ${this.#expr(node.value)};`;
+      case "throw":
+        return `${node.kind} ${this.#expr(node.value)};`;
       case "exportDefault":
         return `export default ${this.#expr(node.value)};`;
       case "exportAs": {
@@ -105,7 +106,9 @@ export class Printer {
       case "call":
         return this.#call(node);
       case "arrow": {
-        const head = `${node.isAsync ? "async " : ""}(${node.parameters.map((each) => this.#expr(each)).join(", ")})`;
+        const typed = (type: TypeNode | undefined): string => (type ? `: ${this.#type(type)}` : "");
+        const parameters = node.parameters.map((each, i) => this.#expr(each) + typed(node.parameterTypes?.[i]));
+        const head = `${node.isAsync ? "async " : ""}(${parameters.join(", ")})${typed(node.returns)}`;
         const result = this.#expr(node.result);
         if (node.statements.length === 0) return `${head} => (${result})`;
         return `${head} => {\n${this.statements(node.statements)}return ${result};\n}`;

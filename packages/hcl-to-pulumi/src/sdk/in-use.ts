@@ -1,7 +1,6 @@
 import { ephemeralDataSource } from "@iac-interop/core-resources/internal";
 import type { Compilation } from "../bind/compilation.ts";
-import { providerType } from "../bind/declaration/installed.ts";
-import { isRemoteState } from "../bind/declaration/remote-state.ts";
+import { isRemoteState, providerType } from "../bind/declaration/installed.ts";
 import type { File } from "../tree/nodes.ts";
 import { isRefTo, visit } from "../tree/visit.ts";
 import { generateSdk } from "./index.ts";

@@ -4,7 +4,7 @@ const RESERVED = new Set(
   `abstract any arguments as async await boolean break case catch class const constructor continue debugger declare default
   delete do else enum eval export exports extends false finally for function if implements import in instanceof interface
   let new null number of package private protected public require return static string super switch symbol this throw true
-  try typeof undefined var void while with yield Array String Infinity NaN Object Promise Record ReturnType Awaited Module Date Error Map Set
+  try typeof undefined var void while with yield Array Boolean String Math Infinity NaN Object Promise Record ReturnType Awaited Module Date Error Map Set
   pulumi t tf _ _key`.split(/\s+/),
 );
 

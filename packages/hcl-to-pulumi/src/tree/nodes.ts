@@ -82,6 +82,8 @@ export interface Call {
   readonly typeArgument?: TypeNode;
   /** Pulumi's options, which follow the arguments. */
   readonly options?: ObjectLiteral | undefined;
+  /** It is a `tf.assert` whose condition and message wait for no Output. */
+  readonly isPlain?: boolean;
   /** Each member of its last argument may be undefined. */
   readonly takesUndefined?: boolean;
 }
@@ -90,6 +92,9 @@ export interface Arrow {
   readonly kind: "arrow";
   /** Each is a name, or an array of names to take a pair apart. */
   readonly parameters: readonly Expr[];
+  /** The types of the first parameters, and that of the result, where TypeScript would infer worse ones. */
+  readonly parameterTypes?: readonly (TypeNode | undefined)[] | undefined;
+  readonly returns?: TypeNode | undefined;
   readonly statements: readonly Statement[];
   readonly result: Expr;
   readonly isAsync?: boolean | undefined;
@@ -184,7 +189,7 @@ export type Statement = Annotated &
     | Constant
     | FunctionDeclaration
     | Section
-    | { readonly kind: "do" | "return" | "exportDefault"; readonly value: Expr }
+    | { readonly kind: "do" | "return" | "throw" | "exportDefault"; readonly value: Expr }
     | { readonly kind: "if"; readonly test: Expr; readonly statements: readonly Statement[] }
     | { readonly kind: "for"; readonly target: Expr; readonly source: Expr; readonly statements: readonly Statement[] }
     | { readonly kind: "exportAs"; readonly value: Ref; readonly name: string }

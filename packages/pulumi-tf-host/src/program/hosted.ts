@@ -19,7 +19,9 @@ import { withInherited } from "./module.ts";
 
 /** An argument. Null leaves it unset, as in Terraform. */
 export type Arg<T> = T | null | undefined | Promise<T | null | undefined> | pulumi.OutputInstance<T | null | undefined>;
-export type Numeric = number | bigint | ExactNumber;
+
+/** A number. As in Terraform, it may be given as its decimal text. */
+export type Numeric = number | bigint | ExactNumber | string;
 
 /** One resource type or data source of a hosted provider. */
 export interface HostedType {

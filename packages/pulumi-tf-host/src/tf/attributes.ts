@@ -1,6 +1,6 @@
 import { tagWithType, typeTag } from "@iac-interop/core-values/internal";
 import { attributes as inTerraformForm } from "@iac-interop/pulumi-adapter/internal/program";
-import type { Dynamic } from "@iac-interop/tf-std";
+import { type Dynamic, mapValues } from "@iac-interop/tf-std";
 import * as pulumi from "@pulumi/pulumi";
 import { standingFor } from "./late.ts";
 
@@ -33,3 +33,11 @@ export const attributes = ((source: object | null): Dynamic => {
   const lazy = Object.keys(view).map((name) => [name, { get: () => read(name), enumerable: true }]);
   return tagWithType(Object.defineProperties({}, Object.fromEntries(lazy)), typeTag(view)!);
 }) as typeof inTerraformForm & ((source: object | null) => Record<string, Dynamic> | null);
+
+/** `attributes`, for each resource in an array or an object. */
+export function attributesOfEach(resources: readonly pulumi.Resource[]): Record<string, Dynamic>[];
+export function attributesOfEach(resources: Record<string, pulumi.Resource>): Record<string, Record<string, Dynamic>>;
+export function attributesOfEach(resources: object): object {
+  if (Array.isArray(resources)) return resources.map((each) => attributes(each));
+  return mapValues(resources as Record<string, pulumi.Resource>, (each) => attributes(each));
+}

@@ -1,4 +1,4 @@
-import { convert as convertValue, isValue, toJs, ValueError, type Type } from "@iac-interop/core-values";
+import { convert as convertValue, isValue, toJs, unknown, ValueError, type Type } from "@iac-interop/core-values";
 import {
   boolValue,
   dynamicType,
@@ -9,8 +9,9 @@ import {
   tagWithType,
   type ObjectType,
 } from "@iac-interop/core-values/internal";
-import { conditional } from "@iac-interop/hcl";
+import { binaryOperation, conditional } from "@iac-interop/hcl";
 import * as std from "@iac-interop/tf-std";
+import { toPlain, toValue } from "@iac-interop/tf-std/internal";
 import { attempt, deep, isLate, isRecord, latesIn, selecting, shallow } from "./late.ts";
 import { partially } from "./partial.ts";
 
@@ -67,7 +68,16 @@ export function typed(js: unknown, type: Type): unknown {
   });
 }
 
-export const force = (arm: unknown): unknown => (typeof arm === "function" ? arm() : arm);
+/** Runs one member of a conditional's arm. In the arm that is not taken, one that fails stands for any value of `type`. */
+type Part = <T>(member: () => T, type?: Type) => T;
+
+/** A value, or a function that gives one. */
+export type Lazy = ((part: Part) => unknown) | NonNullable<unknown> | null | undefined;
+
+const tolerantly: Part = (member, type) => attempt(member, () => unknown(type));
+
+export const force = (arm: unknown, part: Part = (member) => member()): unknown =>
+  typeof arm === "function" ? arm(part) : arm;
 
 const FAILED = Symbol("failed");
 
@@ -81,7 +91,7 @@ export function cond(condition: unknown, whenTrue: unknown, whenFalse: unknown, 
     return shallow([force(holds ? whenTrue : whenFalse)], (chosen: unknown) => {
       if (chosen === null || isValue(chosen)) return null;
       const unused = attempt(
-        () => force(holds ? whenFalse : whenTrue),
+        () => force(holds ? whenFalse : whenTrue, tolerantly),
         () => FAILED,
       );
       // No type that the other arm can turn out to have would change a string, or an empty collection.
@@ -94,3 +104,23 @@ export function cond(condition: unknown, whenTrue: unknown, whenFalse: unknown, 
     });
   });
 }
+
+/** `left && right` or `left || right`. A side that decides the result does so even if the other fails. */
+export const logical =
+  (operator: "&&" | "||") =>
+  (left: Lazy, right: Lazy): std.Dynamic => {
+    const decides = (side: std.Primitive): boolean => (std.tobool(side) === true) === (operator === "||");
+    // The function stands for the left side's result, and fails again when that is asked for.
+    const first = attempt(
+      () => shallow([force(left)], (value) => () => value),
+      (error) => () => {
+        throw error;
+      },
+    );
+    return shallow([first], (result: () => std.Primitive) => {
+      if (std.can(result) && decides(result())) return operator === "||";
+      return shallow([force(right)], (other) =>
+        decides(other) ? operator === "||" : toPlain(binaryOperation(operator, toValue(result()), toValue(other))),
+      );
+    });
+  };

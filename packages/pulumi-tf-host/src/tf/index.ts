@@ -13,8 +13,8 @@ import { Module, withInherited } from "../program/module.ts";
 import { timeouts } from "../program/official.ts";
 import { projectDir } from "../project-dir.ts";
 import { assert, check, ensure, guard } from "./assertions.ts";
-import { attributes, partly } from "./attributes.ts";
-import { cond, convert, force, typed } from "./conversion.ts";
+import { attributes, attributesOfEach, partly } from "./attributes.ts";
+import { cond, convert, force, type Lazy, logical, typed } from "./conversion.ts";
 import {
   addressesIn,
   after,
@@ -34,11 +34,11 @@ import { interpolate } from "./interpolate.ts";
 import { attempt, deep, reported, shallow } from "./late.ts";
 import { localExec } from "./local-exec.ts";
 import { remoteState, stackOutputs } from "./remote-state.ts";
-import { issensitive, nonsensitive, sensitive } from "./secrets.ts";
+import { issensitive, nonsensitive, secretWith, sensitive } from "./secrets.ts";
 import * as structure from "./structure.ts";
 import { changeOf } from "./triggers.ts";
 import type { Generic, Lifted, Open, Resolved, Shallow } from "./types.ts";
-import { secretVariable, variable } from "./variables.ts";
+import { secretVariable, variable, variables } from "./variables.ts";
 
 export { t } from "./variables.ts";
 
@@ -98,7 +98,11 @@ const lifted = {
   tomap: structure.toCollection("map"),
   lookup: structure.lookup,
   zipmap: structure.zipmap,
-} as unknown as Omit<Signatures, "element" | "keys" | "length"> & { keys: Shallow<string[]>; length: Shallow<number> };
+} as unknown as Omit<Signatures, "element" | "flatten" | "keys" | "length"> & {
+  flatten: <T = std.Dynamic>(list: unknown) => T[];
+  keys: Shallow<string[]>;
+  length: Shallow<number>;
+};
 
 function firstThatWorks(first?: unknown, ...rest: unknown[]): std.Dynamic {
   return rest.length === 0
@@ -135,7 +139,9 @@ const language = {
   fail: (reason: string): std.Dynamic => {
     throw new ValueError("type", reason);
   },
-  cond: cond as Open,
+  cond: cond as (condition: unknown, whenTrue: Lazy, whenFalse: Lazy, settings?: { exact: boolean }) => std.Dynamic,
+  and: logical("&&"),
+  or: logical("||"),
   convert: convert as (value: unknown, type: Type) => std.Dynamic,
   typed: typed as (value: unknown, type: Type) => std.Dynamic,
   /** `collection[key]`, and so on for each further key. It fails where JavaScript would give undefined. */
@@ -182,6 +188,7 @@ const program = {
   after,
   assert,
   attributes,
+  attributesOfEach,
   changeOf,
   check,
   count,
@@ -204,12 +211,14 @@ const program = {
   nonsensitive,
   output: stackOutput,
   secretVariable,
+  secretWith,
   sensitive,
   settled,
   stackOutputs,
   timeouts,
   validated,
   variable,
+  variables,
   when,
 };
 

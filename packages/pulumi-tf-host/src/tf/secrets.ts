@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isLate, standingFor, toOutput } from "./late.ts";
+import { force, type Lazy } from "./conversion.ts";
+import { attempt, isLate, shallow, standingFor, toOutput } from "./late.ts";
 import type { Resolved } from "./types.ts";
 
 /** The value as a secret. Unlike `pulumi.secret`, it keeps exact types and numbers. */
@@ -17,4 +18,22 @@ export function nonsensitive<T>(value: T): T {
 
 export function issensitive(value: unknown): pulumi.Input<boolean> {
   return isLate(value) && pulumi.output(pulumi.isSecret(toOutput(value)));
+}
+
+/** The value, as a secret if one of `skipped` is. Terraform marks a choice even for the branch that it does not take. */
+export function secretWith<T>(value: T, ...skipped: Lazy[]): pulumi.Input<Resolved<T>> {
+  const others = skipped
+    .map((each) =>
+      attempt(
+        () => force(each),
+        () => null,
+      ),
+    )
+    .filter(isLate);
+  if (others.length === 0) return value as Resolved<T>;
+  const flags = Promise.all(others.map((each) => pulumi.isSecret(toOutput(each))));
+  const output = shallow([flags, value], (secrets: boolean[], known) =>
+    secrets.includes(true) ? sensitive(known) : known,
+  );
+  return standingFor(output, value);
 }

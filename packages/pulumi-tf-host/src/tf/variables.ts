@@ -119,3 +119,19 @@ export function secretVariable<B extends Builder>(name: string, type: B): pulumi
 export function secretVariable(name: string, type: Builder = string()): pulumi.Output<unknown> {
   return sensitive(read(name, type, true) as unknown);
 }
+
+/** Several variables, each read as `variable` reads one. The error names every one that is missing or wrong. */
+export function variables<T extends Record<string, Builder>>(types: T): { readonly [Name in keyof T]: Infer<T[Name]> } {
+  const faults: string[] = [];
+  const values = Object.entries(types).map(([name, type]) => {
+    try {
+      return [name, read(name, type, false)];
+    } catch (error) {
+      if (!pulumi.RunError.isInstance(error)) throw error;
+      faults.push(error.message);
+      return [];
+    }
+  });
+  if (faults.length > 0) throw new pulumi.RunError(faults.join("\n"));
+  return Object.fromEntries(values);
+}

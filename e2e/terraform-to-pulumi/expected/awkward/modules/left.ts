@@ -21,7 +21,7 @@ export function leftModule(name: string, args: LeftArgs, opts?: pulumi.Component
   }, { parent });
 
   const greetingData = new terraform.Data(`${name}.greeting`, {
-    input: tf.interpolate`${namePet.id} greets ${tf.string(partner)}`,
+    input: tf.interpolate`${namePet.id} greets ${partner}`,
   }, { parent });
 
   return {

@@ -70,6 +70,7 @@ export function attributesOf(type: TypeNode, block: Block, mapping: Mapping, isR
     asData,
     whole,
     takesNull: true,
+    isResource,
     member(from, name, scope) {
       const field = mapping.fields.get(name);
       if (!field) return undefined;
@@ -109,7 +110,12 @@ const membersIn = (type: Type): number => memberTypes(type).reduce((sum, inner) 
 function typedAs(data: Code, type: Type, late: boolean): Code {
   if (membersIn(type) > MOST_MEMBERS) return data;
   const shape = orNull(shapeOfType(type, true));
-  return { ...data, shape: timed(late ? everywhereLate(shape) : shape, data.shape.timing), vague: true };
+  return {
+    ...data,
+    shape: timed(late ? everywhereLate(shape) : shape, data.shape.timing),
+    vague: true,
+    unchecked: undefined,
+  };
 }
 
 const innerBlock = (block: Block | undefined, name: string): Block | undefined =>

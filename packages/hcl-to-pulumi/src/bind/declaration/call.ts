@@ -55,6 +55,8 @@ export function compileModuleCall(scope: Scope, call: ModuleCall, deferred: read
     const given = call.arguments.map(({ name: variable, value, comments }) => {
       const code = compileArgument(inner, call, variable, value, call.module.variables.get(variable)!.type);
       callee.accept(variable, code.shape);
+      if (unit.mayBeSecret.has(value) || deferred.some(({ path }) => path[0] === variable))
+        callee.acceptSecret(variable);
       return js.property(callee.keyOf(variable), code, { comments });
     });
     const passed = [...passedProviders(unit.module, call)].map(([key, own]) => {

@@ -30,8 +30,12 @@ export function boundCondition(scope: Scope, { condition, errorMessage, comments
 }
 
 /** `tf.name(...first, condition, message);` */
-export function conditionStatement(name: string, { args, comments }: BoundCondition, ...first: Code[]): Statement {
-  return { ...js.run(js.helper(name, ...first, ...args)), comments };
+export function conditionStatement(
+  name: string,
+  { args, isLate, comments }: BoundCondition,
+  ...first: Code[]
+): Statement {
+  return { ...js.run({ ...js.helper(name, ...first, ...args), isPlain: name === "assert" && !isLate }), comments };
 }
 
 /** The assertions of a `check`, which only warn. */
@@ -74,7 +78,7 @@ export function compileValidations(scope: Scope, variable: Variable): readonly S
   const address = addressOfDeclaration(variable);
   const given = unit.symbols.get(address)!;
   const valid = unit.names.take(`valid ${address}`, camel("valid", variable.name));
-  unit.symbols.set(address, { ...named(valid, given.shape), secret: given.secret });
+  unit.symbols.set(address, { ...named(valid, given.shape), secret: given.secret, mayBeSecret: given.mayBeSecret });
   // A plain part of the value cannot wait, so the resources that use it depend on the validations themselves.
   if (given.shape.timing === "now") unit.validations.set(variable, names);
   return [...statements, js.constant(valid, js.helper("validated", given, ...names.map(js.ref)))];

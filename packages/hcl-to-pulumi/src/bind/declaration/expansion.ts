@@ -4,8 +4,8 @@ import type { Declaration, Resource } from "@iac-interop/hcl/internal";
 import * as js from "../../tree/build.ts";
 import { camel, instanceNames, plural } from "../../tree/names.ts";
 import type { Arrow, Expr, Statement } from "../../tree/nodes.ts";
-import { isPath } from "../../tree/visit.ts";
-import { cast, type Code, named, opened, receiver } from "../code.ts";
+import { isPath, uses } from "../../tree/visit.ts";
+import { cast, type Code, named, opened, receiver, symbolOf } from "../code.ts";
 import { numberCode } from "../constants.ts";
 import { compileCondition } from "../expression/conditional.ts";
 import { asData, need } from "../expression/conversion.ts";
@@ -169,8 +169,9 @@ function keyed(scope: Scope, expression: Expression, nameWith: NameWith, make: M
     ? key
     : named(scope.names.take("each.value", ...hints.slice(0, 2), "value", "eachValue"), elementOf(source.shape));
   const made = make(bind(scope, "each", pairOf({ key, value })), nameWith(js.helper("key", key)));
-  const typed = isSet && source.vague ? source : isContainer(source.shape) ? opened(source) : source;
   const each = callback(scope, isSet ? [key] : [key, value], made);
+  const readsValue = !isSet && [each.result, ...each.statements].some((part) => uses(part, symbolOf(value)));
+  const typed = !readsValue ? source : isContainer(source.shape) ? opened(source) : source;
   const node = js.helper("forEach", typed.shape.kind === "never" ? cast(typed, ANY) : typed, each);
   return { node, shape: recordOf("object", made.shape), promised: made.promised };
 }

@@ -1,10 +1,18 @@
-import type { Module, Range } from "@iac-interop/hcl/internal";
+import type { Module, Range, Resource } from "@iac-interop/hcl/internal";
 import type { ProgramProvider } from "../../program.ts";
 import { refuse, type Scope } from "../scope.ts";
 
 /** The type of the provider that a module calls `name`. */
 export const providerType = (module: Module, name: string): string =>
   module.requiredProviders.get(name)?.source.type ?? name;
+
+/** Whether a resource of the module in scope runs on our host, and not on a plugin of Pulumi's own. */
+export const isHosted = ({ unit }: Scope, { provider }: Resource): boolean =>
+  !unit.compilation.options.plugins?.has(providerType(unit.module, provider.name));
+
+/** Whether it is the one data source that the program reads without a provider. */
+export const isRemoteState = ({ mode, type }: Resource): boolean =>
+  mode === "data" && type === "terraform_remote_state";
 
 /** The installed provider of a type. If there is none, this records a refusal. */
 export function installedProvider(scope: Scope, type: string, range: Range): ProgramProvider | undefined {

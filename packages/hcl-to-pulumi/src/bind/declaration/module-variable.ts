@@ -74,7 +74,7 @@ export function compileParameter(scope: Scope, variable: Variable, key: string, 
     code = { ...code, node: js.binary("??", argument, fallback), vague: fallback.vague };
     if (nullMeansDefault && shape.timing === "now") code = { ...code, shape: notNull(shape) };
     else if (nullMeansDefault)
-      code = lift(scope, [code], (given) =>
+      code = lift(scope, [pinned(code)], (given) =>
         either(js.binary("??", given, fallback), join(notNull(given.shape), fallback.shape), [given, fallback]),
       );
   }

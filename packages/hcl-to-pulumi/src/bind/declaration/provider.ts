@@ -1,5 +1,5 @@
 import type { Expression } from "@iac-interop/hcl";
-import type { Module, ModuleCall, ProviderConfig, ProviderRef, Resource } from "@iac-interop/hcl/internal";
+import type { Module, ModuleCall, ProviderConfig, ProviderRef } from "@iac-interop/hcl/internal";
 import { isCredential } from "../../credentials.ts";
 import * as js from "../../tree/build.ts";
 import { camel } from "../../tree/names.ts";
@@ -13,18 +13,13 @@ import { refuse, type Scope, type Unit } from "../scope.ts";
 import { NEVER } from "../shape/shape.ts";
 import { compileArguments } from "./arguments.ts";
 import { expand, resourceName } from "./expansion.ts";
-import { installedProvider, providerType } from "./installed.ts";
-import { isRemoteState } from "./remote-state.ts";
+import { installedProvider, isRemoteState, providerType } from "./installed.ts";
 
 // A provider configuration goes by a key: its type and its alias, such as `aws.west`. Local names differ by module.
 
 export function providerKey(module: Module, { name, alias }: Pick<ProviderRef, "name" | "alias">): string {
   return providerType(module, name) + (alias === undefined ? "" : `.${alias}`);
 }
-
-/** Whether a resource of the module in scope runs on our host, and not on a plugin of Pulumi's own. */
-export const isHosted = ({ unit }: Scope, { provider }: Resource): boolean =>
-  !unit.compilation.options.plugins?.has(providerType(unit.module, provider.name));
 
 export const typeOfKey = (key: string): string => key.split(".")[0]!;
 

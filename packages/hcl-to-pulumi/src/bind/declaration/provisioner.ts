@@ -12,7 +12,7 @@ import { bind, note, refuse, type Scope } from "../scope.ts";
 import { instanceOf, INTEGER, NEVER, type Shape, STRING } from "../shape/shape.ts";
 import { resourceName } from "./expansion.ts";
 import { NO_TYPE, pairOf } from "./pair.ts";
-import { isHosted } from "./provider.ts";
+import { isHosted } from "./installed.ts";
 
 // `local-exec` becomes a resource hook. A migration creates and deletes nothing, so it never runs one.
 

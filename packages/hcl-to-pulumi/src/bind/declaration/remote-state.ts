@@ -27,9 +27,6 @@ export interface ReferencedStack {
   readonly outputs: ReadonlyMap<string, { readonly type: Type; readonly secret: boolean }>;
 }
 
-export const isRemoteState = ({ mode, type }: Resource): boolean =>
-  mode === "data" && type === "terraform_remote_state";
-
 /** A `terraform_remote_state`, as a reference to the stack that its state becomes, if that moves too. */
 export function compileRemoteState(scope: Scope, resource: Resource): Statement[] {
   const { unit } = scope;

@@ -22,12 +22,12 @@ import {
 } from "./conditions.ts";
 import { dependencyList } from "./depends-on.ts";
 import { declare, type EmittedResource, expand } from "./expansion.ts";
-import { installedProvider, providerType } from "./installed.ts";
+import { installedProvider, isHosted, isRemoteState, providerType } from "./installed.ts";
 import { aliasOption } from "./moved.ts";
-import { isHosted, parentOption, providerCode, providerKey } from "./provider.ts";
+import { parentOption, providerCode, providerKey } from "./provider.ts";
 import { compileHooks } from "./provisioner.ts";
 import { declarationOf, deployedBehind, inProvisioners, isManaged } from "./references.ts";
-import { compileRemoteState, isRemoteState } from "./remote-state.ts";
+import { compileRemoteState } from "./remote-state.ts";
 import { deleteBeforeReplace } from "./replacement-order.ts";
 import { placeTimeouts } from "./timeouts.ts";
 import { triggerOption } from "./trigger.ts";

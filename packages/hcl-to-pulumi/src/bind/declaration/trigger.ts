@@ -10,7 +10,7 @@ import { arrayCode } from "../expression/literal.ts";
 import { itemNames } from "../expression/loop.ts";
 import { note, type Scope } from "../scope.ts";
 import { holdsInstances, isContainer } from "../shape/shape.ts";
-import { isHosted } from "./provider.ts";
+import { isHosted } from "./installed.ts";
 import { declarationOf } from "./references.ts";
 
 // Terraform's `replace_triggered_by` watches what is planned for another resource, and so does `tf.changeOf` on our

@@ -1,7 +1,7 @@
 import * as js from "../../tree/build.ts";
 import { camel } from "../../tree/names.ts";
 import type { Expr } from "../../tree/nodes.ts";
-import { helperArguments, same } from "../../tree/visit.ts";
+import { helperArguments, isPath, rewrite, same } from "../../tree/visit.ts";
 import { type Code, opened, receiver } from "../code.ts";
 import type { Scope } from "../scope.ts";
 import { elementOf, isInteger, isSolid, type Shape, timed } from "../shape/shape.ts";
@@ -16,7 +16,10 @@ export function nativeMember(from: Code, key: string | number, shape: Shape): Co
   const { nullable } = from.shape;
   const sure = from.total && !nullable;
   const path = from.optional ?? (from.total && !from.vague ? from.node : undefined);
-  const unchecked = from.unchecked && { ...from, node: from.unchecked, vague: false };
+  const unchecked =
+    from.unchecked && (from.shape.kind === "instance" || from.shape.kind === "record")
+      ? { ...from, node: from.unchecked, vague: false }
+      : undefined;
   return {
     node: js.member(receiver(unchecked ?? from), key),
     shape,
@@ -58,17 +61,33 @@ function fixedMember(shape: Shape, { literal }: Code): { key: string | number; s
 export function lookUp(from: Code, key: Code): Code {
   const element = elementOf(from.shape);
   const late = from.shape.timing !== "now" || key.shape.timing !== "now";
-  const steps = [...(helperArguments(from.node, "get") ?? [opened(from)]), key];
+  const earlier = helperArguments(from.node, "get");
+  const isPosition = from.shape.kind === "array" && key.shape.kind === "number" && isSolid(key.shape);
+  const isUnsure = late || earlier !== undefined || !isSolid(from.shape) || !(isKeyFor(from.shape, key) || isPosition);
+  const vague = element.kind !== "any" && isUnsure;
   const code: Code = {
-    node: js.helper("get", ...steps),
+    node: js.helper("get", ...(earlier ?? [vague ? from : opened(from)]), key),
     shape: late ? timed(element, "maybe") : element,
-    vague: element.kind !== "any" && (late || steps.length > 2 || !isSolid(from.shape) || !isKeyFor(from.shape, key)),
+    vague,
+    isTypedAny: earlier !== undefined || (from.shape.kind === "any" && (from.isTypedAny || !from.vague)),
     hint: typeof key.literal === "string" ? camel(key.literal) : undefined,
   };
   if (late) return code;
   const native = nativeLookUp(from, key);
-  const hasMembers = (element.kind === "instance" || element.kind === "record") && element.timing === "now";
-  return { ...code, optional: native?.optional, mayBeMissing: true, unchecked: hasMembers ? native?.node : undefined };
+  return {
+    ...code,
+    optional: native?.optional,
+    mayBeMissing: true,
+    unchecked: native?.node,
+  };
+}
+
+/** Where JavaScript can tell whether a look-up finds something, that test, and the value that it finds. */
+export function presenceOf(code: Code): { test: Expr; value: Code } | undefined {
+  const { optional, shape, hint } = code;
+  if (!optional || !isPath(optional) || !helperArguments(code.node, "get")) return undefined;
+  const node = rewrite(optional, (each) => (each.kind === "member" ? { ...each, optional: false } : undefined));
+  return { test: js.binary("!==", optional, js.literal(undefined)), value: { node, shape, hint, total: true } };
 }
 
 function isKeyFor(shape: Shape, key: Code): boolean {

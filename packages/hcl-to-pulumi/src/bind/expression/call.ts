@@ -11,19 +11,31 @@ import {
 import { variableType, withoutEphemerals } from "@iac-interop/hcl/internal";
 import * as hcl from "@iac-interop/hcl/internal/build";
 import * as js from "../../tree/build.ts";
+import { isPath } from "../../tree/visit.ts";
 import { cast, type Code, failure, opened, receiver } from "../code.ts";
 import { note, refuse, type Scope } from "../scope.ts";
-import { ANY, elementOf, isPrimitive, makeOpaque, members, orNull, resolved, type Shape } from "../shape/shape.ts";
-import { commonType, opaque, shapeOfType, typeOfShape } from "../shape/terraform-type.ts";
+import {
+  ANY,
+  elementOf,
+  holdsInstances,
+  isDynamic,
+  isPrimitive,
+  makeOpaque,
+  members,
+  orNull,
+  resolved,
+  type Shape,
+} from "../shape/shape.ts";
+import { agreeAll, commonType, opaque, shapeOfType, typeOfShape } from "../shape/terraform-type.ts";
 import { compileCan, compileTry } from "./attempt.ts";
 import { asData, convertTo, passAs } from "./conversion.ts";
 import { withTypedNulls } from "./exact.ts";
 import { compile } from "./expression.ts";
 import { lift, strictCall } from "./late.ts";
-import { nativeCall } from "./native-call.ts";
+import { nativeCall, unordered } from "./native-call.ts";
 import { compileProviderCall } from "./provider-call.ts";
-import { shapeRules } from "./shape-rules.ts";
-import { ofSoleInstance } from "./sole-instance.ts";
+import { carriesTypes, shapeRules } from "./shape-rules.ts";
+import { ofFirstInstance } from "./first-instance.ts";
 
 export function compileCall(outer: Scope, call: Call): Code {
   const name = call.name.replace(/^core::/, "");
@@ -67,9 +79,10 @@ export function compileCall(outer: Scope, call: Call): Code {
 
   const picked = call.expandFinal
     ? undefined
-    : (ofSoleInstance(scope, name, call) ?? (name === "element" ? elementOfSplat(scope, call) : undefined));
+    : (ofFirstInstance(scope, call) ?? (name === "element" ? elementOfSplat(scope, call) : undefined));
   if (picked) return picked;
   const given = call.args.map((arg) => compile(scope, arg));
+  if (name === "lookup" && given.length === 3 && !call.expandFinal) given[2] = asElementOf(given[0]!, given[2]!);
   if (name === "abspath") {
     note(
       scope,
@@ -83,19 +96,18 @@ export function compileCall(outer: Scope, call: Call): Code {
       shapeOfType(signature.returns),
     );
   }
-  if (!call.expandFinal)
-    return (
-      nativeCall(scope, name, given) ??
-      runtimeCall(
-        name,
-        signature,
-        alike(
-          name,
-          given.map((arg) => asData(scope, arg)),
-        ),
-        false,
-      )
+  if (!call.expandFinal) {
+    const native = nativeCall(scope, name, given);
+    if (native) return native;
+    const args = prepared(
+      scope,
+      name,
+      given.map((arg) => asData(scope, arg)),
     );
+    const code = runtimeCall(name, signature, args, false);
+    const keys = name === "keys" ? unordered(name, args[0]!) : undefined;
+    return keys ? { ...code, unordered: keys, total: args[0]!.total } : code;
+  }
 
   const fixed = given.slice(0, -1).map((arg) => asData(scope, arg));
   return lift(scope, [asData(scope, given.at(-1)!)], (rest) => {
@@ -118,10 +130,36 @@ function elementOfSplat(scope: Scope, { args: [list, position] }: Call): Code | 
   return one && compile({ ...scope, splatItem: one }, list!.each);
 }
 
-/** The arguments of `coalesce` take one type, which a null of a known type can decide. */
-function alike(name: string, args: readonly Code[]): readonly Code[] {
-  const type = name === "coalesce" ? commonType(args.map((arg) => arg.shape)) : undefined;
-  return type && isPrimitiveType(type) ? args.map((arg) => passAs(arg, type)) : args;
+/** The arguments, with whatever the function needs of their Terraform types and a plain value does not carry. */
+function prepared(scope: Scope, name: string, args: readonly Code[]): readonly Code[] {
+  const shapes = args.map((arg) => arg.shape);
+  // A null of a known type can decide the one type that these take.
+  const type = name === "coalesce" ? commonType(shapes) : undefined;
+  if (type && isPrimitiveType(type)) return args.map((arg) => passAs(arg, type));
+  if (name === "coalescelist") return args.map(emptyIfNull);
+  // Lists are given one element type, and tuples are not.
+  const elements = shapes.map(elementOf);
+  if (name === "concat" && elements.every(isPrimitive) && !agreeAll(elements))
+    scope.unit.compilation.requireExact(scope.unit.module, scope.declaration);
+  return args;
+}
+
+/** A map gives the default of `lookup` its own element type. An object does not. */
+function asElementOf({ shape }: Code, fallback: Code): Code {
+  const isTyped = shape.kind === "record" && shape.flavor === "map" && isPrimitive(shape.element);
+  return isTyped && !holdsInstances(fallback.shape) ? passAs(fallback, typeOfShape(shape.element)) : fallback;
+}
+
+/** `coalescelist` skips a null list, and refuses a null that has no type. */
+function emptyIfNull(list: Code): Code {
+  const { shape } = list;
+  if (shape.kind !== "array" || !shape.nullable || shape.hasUntypedNull) return list;
+  if (shape.timing !== "now" || !isPath(list.node)) return withTypedNulls(list);
+  return {
+    node: js.binary("??", list, js.array()),
+    shape: { ...shape, nullable: false, items: undefined },
+    vague: true,
+  };
 }
 
 /** Whether TypeScript lets a value pass for a parameter. The function does Terraform's conversions itself. */
@@ -148,12 +186,17 @@ function runtimeCall(name: string, signature: Signature, args: readonly Code[], 
   const helper: Code = { node: js.member(js.TF, name.replace(/^.*::/, "")), shape: ANY };
   const callee = typed && spreadFits && !result.untyped ? helper : cast(helper, ANY);
   const monomorphic = !rule && typed && spreadFits && !isOpen(signature.returns);
+  const isTypedAny = signature.returns.kind === "dynamic" && !carriesTypes(name);
+  const isPrecise =
+    monomorphic ||
+    (isTypedAny && isDynamic(result.shape)) ||
+    (result.precise &&
+      (!isOpen(signature.returns) || /^(keys|flatten)$/.test(name) || args.every((arg) => !arg.vague)));
   return {
     node: js.call(callee, ...(result.untyped && !spread && UNIFIES.test(name) ? args.map(withTypedNulls) : args)),
     shape: result.strict ? code.shape : result.shape,
-    vague:
-      !monomorphic &&
-      !(result.precise && (!isOpen(signature.returns) || name === "keys" || args.every((arg) => !arg.vague))),
+    vague: !isPrecise,
+    isTypedAny,
   };
 }
 

@@ -3,13 +3,14 @@ import type { Conditional } from "@iac-interop/hcl/internal";
 import * as js from "../../tree/build.ts";
 import type { Expr } from "../../tree/nodes.ts";
 import { helperArguments, isPath, same } from "../../tree/visit.ts";
-import { type Code, either, failure, isSafe } from "../code.ts";
+import { type Code, either, failure, isSafe, writtenMembers } from "../code.ts";
 import { isExact, type Scope } from "../scope.ts";
 import { holdsOutputs, isContainer, join, notNull, type Shape, someShape, timed } from "../shape/shape.ts";
 import { agree, commonType, fits, needsFinishing, unified } from "../shape/terraform-type.ts";
 import { asData, convertTo, need } from "./conversion.ts";
 import { withTypedNulls } from "./exact.ts";
 import { compile, compileData, NULL_CODE } from "./expression.ts";
+import { armInParts, isText } from "./failing-arm.ts";
 import { lift } from "./late.ts";
 import { secretIfSkipped } from "./marks.ts";
 import { assuming } from "./narrowing.ts";
@@ -50,14 +51,16 @@ export function compileConditional(scope: Scope, expression: Conditional): Code 
   const { condition, whenTrue, whenFalse } = expression;
   const a = compile(assuming(scope, condition, true), whenTrue);
   const b = compile(assuming(scope, condition, false), whenFalse);
-  const chosen = choose(scope, compileCondition(scope, condition), a, b);
+  const chosen = choose(scope, expression, a, b);
   // At run time the other arm runs too, for its type. Its failure must not end the program, as an Output's would.
   if (helperArguments(chosen.node, "cond") && holdsOutputs(chosen.shape) && !scope.guard)
     return compileConditional({ ...scope, guard: { late: true } }, expression);
   return a.marked && b.marked ? chosen : secretIfSkipped(scope, chosen, condition, [whenTrue, whenFalse]);
 }
 
-function choose(scope: Scope, condition: Code, a: Code, b: Code): Code {
+function choose(scope: Scope, expression: Conditional, a: Code, b: Code): Code {
+  const condition = compileCondition(scope, expression.condition);
+  const written = [expression.whenTrue, expression.whenFalse] as const;
   const typesMatter = isExact(scope) && isContainer(a.shape) && isContainer(b.shape);
   if (!typesMatter && agree(a.shape, b.shape)) return ternary(scope, condition, a, b);
 
@@ -67,8 +70,9 @@ function choose(scope: Scope, condition: Code, a: Code, b: Code): Code {
     const [x, y] = [a, b].map((code) =>
       fits(code.shape, type) && !needsFinishing(type) ? code : convertTo(code, type),
     );
-    // An arm that fails has no type, and then the other one is not converted.
-    if ((x === a || b.total) && (y === b || a.total)) return ternary(scope, condition, x!, y!);
+    // An arm that fails has no type unless it is a template, and then the other one is not converted.
+    const [keepsA, keepsB] = [a, b].map((arm, i) => arm.total || isText(written[i]!));
+    if ((x === a || keepsB) && (y === b || keepsA)) return ternary(scope, condition, x!, y!);
   }
   const isTyped = (shape: Shape): boolean =>
     !someShape(
@@ -82,7 +86,13 @@ function choose(scope: Scope, condition: Code, a: Code, b: Code): Code {
     return failure("the two results of a conditional must convert to one type");
   const shape = unified([a.shape, b.shape]);
   const late = [condition, a, b].some((code) => holdsOutputs(code.shape));
-  const arms = [a, b].map((arm) => thunk(type && !typesMatter ? withTypedNulls(arm) : arm));
+  const finish = (arm: Code): Code => (type && !typesMatter ? withTypedNulls(arm) : arm);
+  const arms = [a, b].map((arm, i) => {
+    // An empty collection has nothing that this arm's type could convert.
+    const isMoot = arm.total || writtenMembers(i === 0 ? b : a)?.length === 0;
+    const inner = assuming(scope, expression.condition, i === 0);
+    return (!isMoot && armInParts(inner, written[i]!, finish)) || thunk(finish(arm));
+  });
   const settings = isExact(scope) && late ? [js.object([js.property("exact", js.literal(true))])] : [];
   return {
     node: js.helper("cond", condition, ...arms, ...settings),

@@ -102,6 +102,15 @@ export function asData(scope: Scope, code: Code): Code {
     const { shape } = solid;
     if (shape.kind === "instance") return shape.instance.whole(solid, scope);
     if (!isContainer(shape)) return solid;
+    if (
+      shape.element.kind === "instance" &&
+      shape.element.instance.isResource &&
+      isSolid(shape.element) &&
+      !isExact(scope)
+    ) {
+      const open = { ...shape, element: shape.element.instance.asData, items: undefined, fields: undefined };
+      return { node: js.helper("attributesOfEach", opened(solid)), shape: open, total: solid.total };
+    }
     const item = named(
       scope.names.take(`item of ${keyOf(solid.node)}`, singular(code.hint ?? "item"), "item"),
       shape.element,

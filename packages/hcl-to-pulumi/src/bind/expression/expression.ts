@@ -9,6 +9,8 @@ import { attribute, index } from "./access.ts";
 import { compileCall } from "./call.ts";
 import { compileConditional } from "./conditional.ts";
 import { asData, boolCode, stringCode } from "./conversion.ts";
+import { ofFirstInstance } from "./first-instance.ts";
+import { asPart } from "./failing-arm.ts";
 import { compileObject, compileTuple } from "./literal.ts";
 import { compileFor, compileSplat } from "./loop.ts";
 import { withMark } from "./marks.ts";
@@ -23,7 +25,7 @@ export const NULL_CODE: Code = { node: js.literal(null), shape: NULL, literal: n
 export function compile(scope: Scope, expression: Expression): Code {
   const code = narrowed(scope, expression, scope.deferred?.get(expression) ?? compileNode(scope, expression));
   if (scope.guard && holdsOutputs(code.shape)) scope.guard.late = true;
-  return withMark(scope, expression, code);
+  return withMark(scope, expression, asPart(scope, expression, code));
 }
 
 /** An expression whose value is only data. */
@@ -63,7 +65,7 @@ function compileNode(scope: Scope, node: Expression): Code {
       }
       const plain = { ...scope, secret: false };
       if (node.kind === "attribute") return attribute(plain, compile(plain, node.object), node.name);
-      return index(plain, compile(plain, node.collection), compileKey(plain, node.key));
+      return ofFirstInstance(plain, node) ?? index(plain, compile(plain, node.collection), compileKey(plain, node.key));
     }
     case "splat":
       return compileSplat(scope, node);

@@ -3,6 +3,7 @@ import { keyOf } from "../../tree/visit.ts";
 import { type Code, named, pinned } from "../code.ts";
 import type { Scope } from "../scope.ts";
 import { holdsOutputs, lateIf, type Shape, timed } from "../shape/shape.ts";
+import { typeOf } from "../shape/typescript-type.ts";
 
 /**
  * Builds code from the plain values of operands that may be Outputs, inside one `apply`. An operand that is itself an
@@ -27,19 +28,25 @@ function parameter(scope: Scope, { node, hint = "value", shape }: Code): Code {
 }
 
 function apply(scope: Scope, inputs: readonly Code[], body: Code): Code {
-  const sources = inputs.map(pinned);
-  const callback = js.arrow(
-    inputs.map((input) => parameter(scope, input)),
-    pinned(body),
-  );
-  const first = sources[0]!;
+  const parameters = inputs.map((input) => parameter(scope, input));
+  const callback = {
+    ...js.arrow(parameters, body),
+    parameterTypes: inputs.map(({ vague }, i) => (vague ? typeOf(parameters[i]!.shape) : undefined)),
+    returns: body.vague ? typeOf(body.shape) : undefined,
+  };
+  const first = inputs[0]!;
   const result = { applied: { inputs, body }, hint: body.hint };
   // The method cannot hand a failure to `try`, and TypeScript misreads it if the callback only may return an Output.
-  const native = !scope.guard && sources.length === 1 && first.shape.timing === "output" && first.shape.kind !== "any";
+  const native =
+    !scope.guard &&
+    inputs.length === 1 &&
+    first.shape.timing === "output" &&
+    first.shape.kind !== "any" &&
+    !first.vague;
   if (native && body.shape.timing !== "maybe" && body.shape.kind !== "any")
     return { ...result, node: js.method(first, "apply", callback), shape: timed(body.shape, "output") };
   const node =
-    sources.length === 1 ? js.helper("apply", first, callback) : js.helper("all", js.array(...sources), callback);
+    inputs.length === 1 ? js.helper("apply", first, callback) : js.helper("all", js.array(...inputs), callback);
   return { ...result, node, shape: timed(body.shape, "maybe") };
 }
 

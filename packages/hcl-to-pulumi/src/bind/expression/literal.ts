@@ -11,6 +11,7 @@ import { hasMixedMembers } from "../shape/typescript-type.ts";
 import { need, passAs, stringCode } from "./conversion.ts";
 import { compileData } from "./expression.ts";
 import { lift } from "./late.ts";
+import { withMark } from "./marks.ts";
 
 /** A string of the source. One that is secret goes into stack config, and the code reads it from there. */
 export function compileText(scope: Scope, text: string): Code {
@@ -94,10 +95,8 @@ export function compileObject(
 export function compileAs(scope: Scope, expression: Expression, type: Type, pass = passAs): Code {
   const element = isCollectionType(type) && !hasDynamicType(type.element) ? type.element : undefined;
   if (expression.kind === "tuple" && element && type.kind !== "map") {
-    return pass(
-      compileTuple(scope, expression, (inner, item) => compileAs(inner, item, element, pass)),
-      type,
-    );
+    const tuple = compileTuple(scope, expression, (inner, item) => compileAs(inner, item, element, pass));
+    return pass(withMark(scope, expression, tuple), type);
   }
   if (expression.kind !== "object" || (type.kind !== "map" && type.kind !== "object"))
     return pass(compileData(scope, expression), type);
@@ -105,5 +104,5 @@ export function compileAs(scope: Scope, expression: Expression, type: Type, pass
     const wanted = type.kind === "object" ? type.attributes.get(key.literal as string) : element;
     return wanted ? compileAs(inner, value, wanted, pass) : compileData(inner, value);
   };
-  return pass(compileObject(scope, expression, member), type);
+  return pass(withMark(scope, expression, compileObject(scope, expression, member)), type);
 }

@@ -3,15 +3,17 @@ import * as js from "../../tree/build.ts";
 import { camel, singular } from "../../tree/names.ts";
 import type { Expr, Node, Sym } from "../../tree/nodes.ts";
 import { keyOf, same, some, uses } from "../../tree/visit.ts";
-import { cast, type Code, named, opened, pinned, receiver } from "../code.ts";
+import { cast, type Code, named, opened, pinned, receiver, symbolOf } from "../code.ts";
 import { bind, isExact, type Scope } from "../scope.ts";
 import {
   ANY,
   arrayOf,
   elementOf,
+  hasAtMostOne,
   holdsInstances,
   INTEGER,
   isContainer,
+  isSequence,
   isSolid,
   lateIf,
   makeOpaque,
@@ -22,10 +24,12 @@ import {
   timed,
 } from "../shape/shape.ts";
 import { holdsAny, typeOfShape } from "../shape/terraform-type.ts";
-import { compileCondition } from "./conditional.ts";
+import { compileCondition, ternary } from "./conditional.ts";
 import { asData, convertTo, need } from "./conversion.ts";
 import { compile, compileData } from "./expression.ts";
 import { lift, shallowCall } from "./late.ts";
+import { unordered } from "./native-call.ts";
+import { objectCode } from "./literal.ts";
 import { assuming } from "./narrowing.ts";
 
 /** One round of a loop: what it gives, and whether it counts. */
@@ -47,13 +51,7 @@ export function iterate(
     const value = named(names.value, elementOf(shape));
     const flavor = isContainer(shape) ? shape.flavor : undefined;
     const keyShape =
-      shape.kind === "record"
-        ? STRING
-        : flavor === "list" || flavor === "tuple"
-          ? INTEGER
-          : makeOpaque([shape])
-            ? OPAQUE
-            : ANY;
+      shape.kind === "record" ? STRING : isSequence(shape) ? INTEGER : makeOpaque([shape]) ? OPAQUE : ANY;
     const key = flavor === "set" ? value : named(names.key, keyShape);
     const round = build(key, value);
     const isUsed = (symbol: Sym): boolean =>
@@ -64,15 +62,22 @@ export function iterate(
         ? opened(plain)
         : cast({ ...plain, node: js.as(plain, js.namedType("unknown")) }, ANY);
 
-    if (shape.kind === "array" && (!usesKey || keyShape === INTEGER))
-      return collect(receiver(open), usesKey ? [value.node, key.node] : [value.node], round);
-    if (!usesKey) return collect(js.helper("elements", open), [value.node], round, true);
-    return collect(
-      js.helper("entries", open),
-      [isUsed(names.value) ? js.array(key, value) : js.array(key)],
-      round,
-      true,
-    );
+    const total =
+      plain.total && isContainer(shape) && !shape.nullable && round.value.total && (round.condition?.total ?? true);
+    function over(items: Expr, inAnyOrder: Expr | undefined, parameters: readonly Expr[], isFresh: boolean): Code {
+      const code = collect(items, parameters, round, isFresh);
+      if (code.shape.timing !== "now") return code;
+      const atMostOne = hasAtMostOne(shape);
+      const other = inAnyOrder && collect(inAnyOrder, parameters, round, isFresh).node;
+      return { ...code, shape: { ...code.shape, atMostOne } as Shape, total, unordered: other };
+    }
+
+    if (shape.kind === "array" && usesKey && keyShape === INTEGER)
+      return over(receiver(open), undefined, [value.node, key.node], false);
+    if (shape.kind === "array" && !usesKey) return over(receiver(open), open.unordered, [value.node], false);
+    if (!usesKey) return over(js.helper("elements", open), unordered("values", open), [value.node], true);
+    const pair = isUsed(names.value) ? js.array(key, value) : js.array(key);
+    return over(js.helper("entries", open), unordered("entries", open), [pair], true);
   });
 }
 
@@ -80,13 +85,11 @@ const testsNull = (node: Node): boolean =>
   node.kind === "binary" && node.right.kind === "literal" && node.right.value === null;
 
 /** `isFresh` says that `items` is a new, plain array, which stands for a tuple as it is. */
-function collect(items: Expr, parameters: readonly Expr[], { value, condition }: Round, isFresh = false): Code {
+function collect(items: Expr, parameters: readonly Expr[], { value, condition }: Round, isFresh: boolean): Code {
   const result = { shape: arrayOf("tuple", value.shape), vague: value.vague };
   const each = (body: Code | Expr): Expr => js.arrow(parameters, body);
   const mapped = (list: Expr, mayStay: boolean): Expr =>
-    mayStay && value.node.kind === "ref" && same(value.node, parameters[0]!)
-      ? list
-      : js.method(list, "map", each(value));
+    mayStay && same(value.node, parameters[0]!) ? list : js.method(list, "map", each(value));
   if (!condition) return { ...result, node: mapped(items, isFresh) };
   if (condition.shape.timing !== "now")
     return {
@@ -126,25 +129,56 @@ export function mapOver(
 
 export function compileFor(outer: Scope, expression: For): Code {
   const scope = { ...outer, secret: false };
-  let element: Shape = ANY;
-  let lateKeys = false;
-  const rows = mapOver(scope, compile(scope, expression.collection), expression, (bound) => {
+  const source = compile(scope, expression.collection);
+  let entry: Entry | undefined;
+  const rows = mapOver(scope, source, expression, (bound) => {
     const condition = expression.condition && compileCondition(bound, expression.condition);
     const inner =
       expression.condition && condition?.shape.timing === "now" ? assuming(bound, expression.condition, true) : bound;
     const value = compile(inner, expression.value);
     if (!expression.key) return { value, condition };
     const key = need(inner, compileData(inner, expression.key), "string");
-    [element, lateKeys] = [value.shape, key.shape.timing !== "now"];
+    const [givenKey, givenValue] = [expression.keyName, expression.valueName].map((name) => bound.bound.get(name!));
+    entry = { key, value, condition, givenKey, givenValue: givenValue! };
     return { value: { node: js.array(key, value), shape: ANY, vague: value.vague }, condition };
   });
-  if (!expression.key) return rows;
-  const shape = recordOf("object", expression.group ? arrayOf("tuple", element) : element);
-  const code = shallowCall(expression.group ? "group" : "object", [rows], lateIf(shape, lateKeys));
+  return entry ? objectOfRows(scope, expression, source, rows, entry) : rows;
+}
+
+/** One round of a `for` that makes an object, with what its two names stand for. */
+interface Entry extends Round {
+  readonly key: Code;
+  readonly givenKey: Code | undefined;
+  readonly givenValue: Code;
+}
+
+function objectOfRows(scope: Scope, expression: For, source: Code, rows: Code, entry: Entry): Code {
+  const { key, value, condition, givenKey, givenValue } = entry;
+  const shape = recordOf("object", expression.group ? arrayOf("tuple", value.shape) : value.shape);
   // TypeScript takes a pair inside `flatMap` for a plain array.
   const isFlattened =
     rows.node.kind === "call" && rows.node.callee.kind === "member" && rows.node.callee.key === "flatMap";
-  return { ...code, vague: rows.vague || isFlattened || code.shape.timing !== "now" };
+  const vague = rows.vague || isFlattened;
+  const readsAny = (code: Code, ...names: Code[]): boolean => names.some((name) => uses(code.node, symbolOf(name)));
+
+  // A map's own keys cannot come twice, and their order does not show in an object.
+  if (
+    givenKey &&
+    same(key.node, givenKey.node) &&
+    source.shape.kind === "record" &&
+    rows.unordered &&
+    !expression.group
+  ) {
+    const isAllOrNothing = condition?.total && !readsAny(condition, givenKey, givenValue);
+    const isForEach = "forEach" in scope.declaration && scope.declaration.forEach === expression;
+    // Any other use could tell the map from the object that the `for` makes of it.
+    if (isAllOrNothing && isForEach && source.total && same(value.node, givenValue.node))
+      return ternary(scope, condition, source, objectCode(new Map()));
+    if (condition || readsAny(value, givenKey))
+      return { node: js.method(js.builtIn("Object"), "fromEntries", rows.unordered), shape, vague };
+  }
+  const code = shallowCall(expression.group ? "group" : "object", [rows], lateIf(shape, key.shape.timing !== "now"));
+  return { ...code, vague: vague || code.shape.timing !== "now" };
 }
 
 /** `source[*].a`. What is no sequence counts as a sequence of one, and null as one of none. */
@@ -163,7 +197,7 @@ export function compileSplat(scope: Scope, { source: expression, each }: Splat):
     if (shape.flavor === "tuple" || !isExact(scope) || holdsInstances(mapped.shape))
       return { ...mapped, hint: "items" };
     const list = typeOfShape(mapped.shape);
-    if (shape.flavor !== "mixed" && !holdsAny(mapped.shape)) return convertTo(mapped, list);
+    if ((shape.flavor === "list" || shape.flavor === "set") && !holdsAny(mapped.shape)) return convertTo(mapped, list);
     const item = build(named(name, shape.element));
     return {
       node: js.helper("splat", opened(plain), js.arrow([js.ref(name)], item)),

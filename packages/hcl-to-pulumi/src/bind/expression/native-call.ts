@@ -1,6 +1,6 @@
 import { collectionType } from "@iac-interop/core-values/internal";
 import * as js from "../../tree/build.ts";
-import type { Item } from "../../tree/nodes.ts";
+import type { Expr, Item } from "../../tree/nodes.ts";
 import { helperArguments, isPath } from "../../tree/visit.ts";
 import { type Code, either, opened, pinned, receiver, writtenMembers } from "../code.ts";
 import { isExact, type Scope } from "../scope.ts";
@@ -13,6 +13,7 @@ import {
   holdsOutputs,
   INTEGER,
   isContainer,
+  isInteger,
   isSolid,
   join,
   joinAll,
@@ -27,6 +28,7 @@ import { agree, agreeAll, commonType, holdsAny } from "../shape/terraform-type.t
 import { index } from "./access.ts";
 import { asData, boolCode, convertTo } from "./conversion.ts";
 import { asSecret, lift } from "./late.ts";
+import { ANY_TEXT, inNormalForm } from "./normal-form.ts";
 import { merged } from "./shape-rules.ts";
 
 /** Gives JavaScript for a call where the shapes prove that it means the same, and undefined elsewhere. */
@@ -46,7 +48,9 @@ function merge(scope: Scope, args: readonly Code[]): Code | undefined {
   // TypeScript refuses a key that a later member is sure to overwrite.
   const keys = shapes.flatMap((each) => [...((each as RecordShape).fields?.keys() ?? [])]);
   const distinct = new Set(keys).size === keys.length;
-  const parts = maps.flatMap((arg) => (distinct && writtenMembers(arg)) || [js.item(js.spread(pinned(arg)))]);
+  const parts = maps.flatMap(
+    (arg) => (distinct && writtenMembers(arg)) || [js.item(js.spread(arg.isTypedAny ? arg : pinned(arg)))],
+  );
   const multiline = maps.some(({ node }) => node.kind === "object" && node.multiline);
   const code = either(js.object(parts, multiline), shape, maps);
   return { ...code, vague: code.vague || !(shape as RecordShape).fields };
@@ -62,8 +66,37 @@ function withKnownElement(kind: "list" | "map", value: Code): Code | undefined {
   return element && convertTo(value, collectionType(kind, element));
 }
 
+const extreme =
+  (name: "min" | "max"): Native =>
+  (_, args) =>
+    args.length > 0 && args.every(({ shape }) => isInteger(shape) && isSolid(shape))
+      ? { node: js.method(js.builtIn("Math"), name, ...args), shape: INTEGER, total: args.every((arg) => arg.total) }
+      : undefined;
+
+/** `every` and `some` stop at the element that decides, so they take a loop's callback only if no element can fail. */
+const quantifier =
+  (name: "every" | "some"): Native =>
+  (_, [list]) => {
+    const { shape, total } = list!;
+    if (shape.kind !== "array" || !isSolid(shape) || shape.element.kind !== "bool" || !isSolid(shape.element))
+      return undefined;
+    const items = list!.unordered ?? receiver(list!);
+    const node =
+      total && items.kind === "call" && items.callee.kind === "member" && items.callee.key === "map"
+        ? js.method(items.callee.object, name, ...items.args)
+        : js.method(items, name, js.builtIn("Boolean"));
+    return { node, shape: BOOL, total };
+  };
+
+/** `Object.keys(map)` and its kin, where they give what Terraform does but for the order. */
+export function unordered(name: "keys" | "values" | "entries", map: Code): Expr | undefined {
+  const isPlain = map.shape.kind === "record" && isSolid(map.shape);
+  return isPlain ? js.method(js.builtIn("Object"), name, name === "keys" ? map : opened(map)) : undefined;
+}
+
 const natives: Record<string, Native> = {
   length(scope, [of]) {
+    if (of!.unordered) return { node: js.member(of!.unordered, "length"), shape: INTEGER, total: of!.total };
     // A cast would be longer than the call.
     const isMatches = helperArguments(of!.node, "regexall") && isSolid(of!.shape);
     if (isMatches) return { node: js.member(of!, "length"), shape: INTEGER };
@@ -97,7 +130,7 @@ const natives: Record<string, Native> = {
       (arg) => (writtenMembers(arg) as Item[] | undefined) ?? js.item(js.spread(receiver(arg))),
     );
     return {
-      ...either({ kind: "array", items }, arrayOf(givesTuple ? "tuple" : "mixed", joinAll(elements)), args),
+      ...either({ kind: "array", items }, arrayOf(givesTuple ? "tuple" : "sequence", joinAll(elements)), args),
       total: args.every((arg) => arg.total && !arg.shape.nullable),
     };
   },
@@ -113,17 +146,44 @@ const natives: Record<string, Native> = {
 
   contains(_, [list, item]) {
     if (!isStrings(list!.shape) || !isSolidString(item!.shape)) return undefined;
-    return { node: js.method(receiver(list!), "includes", item!), shape: BOOL, total: list!.total && item!.total };
+    return {
+      node: js.method(list!.unordered ?? receiver(list!), "includes", item!),
+      shape: BOOL,
+      total: list!.total && item!.total,
+    };
   },
 
   join(_, [separator, list, ...more]) {
     if (!list || more.length > 0 || !isStrings(list.shape) || !isSolidString(separator!.shape)) return undefined;
+    const node = js.method(receiver(list), "join", separator!);
     return {
-      node: js.method(receiver(list), "join", separator!),
+      node: inNormalForm(node, [ANY_TEXT, separator!, ANY_TEXT]),
       shape: STRING,
       total: list.total && separator!.total,
     };
   },
+
+  split(scope, [separator, text]) {
+    // With no separator Terraform gives code points, and JavaScript halves of some.
+    if (
+      typeof separator!.literal !== "string" ||
+      !separator!.literal ||
+      !isSolidString(text!.shape) ||
+      text!.vague ||
+      isExact(scope)
+    )
+      return undefined;
+    return {
+      node: js.method(receiver(text!), "split", separator!),
+      shape: arrayOf("list", STRING),
+      total: text!.total,
+    };
+  },
+
+  min: extreme("min"),
+  max: extreme("max"),
+  alltrue: quantifier("every"),
+  anytrue: quantifier("some"),
 
   lookup(scope, [map, key, fallback, ...more]) {
     const { shape } = map!;
@@ -142,11 +202,17 @@ const natives: Record<string, Native> = {
     };
   },
 
-  coalesce(_, args) {
+  coalesce(scope, args) {
     // Strings are left out, since Terraform skips an empty one too.
     const shapes = args.map((arg) => arg.shape);
     const last = args.at(-1);
-    const plain = shapes.every((shape) => shape.timing === "now" && (shape.kind === "number" || shape.kind === "bool"));
+    const plain = shapes.every(
+      (shape) =>
+        shape.timing === "now" &&
+        (shape.kind === "number" ||
+          shape.kind === "bool" ||
+          (isContainer(shape) && !holdsOutputs(shape) && !isExact(scope))),
+    );
     if (
       !last ||
       last.shape.nullable ||
@@ -164,10 +230,12 @@ const natives: Record<string, Native> = {
   // These three keep resources as they are, so that their members stay typed.
   values(scope, [map]) {
     const { shape } = map!;
-    if (shape.kind !== "record" || !holdsInstances(shape)) return undefined;
+    if (shape.kind !== "record" || !(holdsInstances(shape) || (isSolid(shape) && !isExact(scope)))) return undefined;
     return lift(scope, [map!], (plain) => ({
       node: js.helper("elements", opened(plain)),
-      shape: arrayOf("tuple", shape.element),
+      shape: arrayOf(shape.flavor === "object" ? "tuple" : "sequence", shape.element),
+      unordered: unordered("values", plain),
+      total: plain.total && !shape.nullable,
       hint: map!.hint,
     }));
   },
@@ -178,6 +246,7 @@ const natives: Record<string, Native> = {
     return lift(scope, [map!], (plain) => ({
       node: js.method(js.helper("entries", opened(plain)), "map", js.arrow([js.array(key)], key)),
       shape: arrayOf("tuple", STRING),
+      unordered: unordered("keys", plain),
     }));
   },
 

@@ -2,10 +2,11 @@ import { boolType, negate, parseNumber } from "@iac-interop/core-values/internal
 import type { Expression } from "@iac-interop/hcl";
 import type { Binary, Unary } from "@iac-interop/hcl/internal";
 import * as js from "../../tree/build.ts";
-import { type Code, isSafe } from "../code.ts";
+import { type Code, isSafe, pinned } from "../code.ts";
 import { numberCode } from "../constants.ts";
 import type { Scope } from "../scope.ts";
-import { BOOL, INTEGER, isInteger, isPrimitive, join, notNull, NUMBER, type Shape } from "../shape/shape.ts";
+import { BOOL, INTEGER, isInteger, isPrimitive, join, lateIf, notNull, NUMBER, type Shape } from "../shape/shape.ts";
+import { thunk } from "./conditional.ts";
 import { need, passAs } from "./conversion.ts";
 import { withExactType } from "./exact.ts";
 import { compileData } from "./expression.ts";
@@ -66,11 +67,21 @@ function logical(scope: Scope, { left, right }: Binary, operator: "&&" | "||"): 
     const code = compileData(inner, expression);
     return code.shape.nullable ? passAs(code, boolType) : need(inner, code, "bool");
   };
+  const first = asBool(scope, left);
+  // The right side can decide although the left fails. A program fails then, but in a `try` it would go on wrongly.
+  if (scope.guard?.catches && !first.total) {
+    const sides = [first, asBool(scope, right)];
+    const shape = lateIf(
+      BOOL,
+      sides.some((side) => side.shape.timing !== "now"),
+    );
+    return { node: js.helper(operator === "&&" ? "and" : "or", ...sides.map(thunk)), shape, vague: true };
+  }
   const given = asBool(assuming(scope, left, operator === "&&"), right);
   const second = operator === "&&" ? isTrue(given) : need(scope, given, "bool");
   // Waiting for both at once reads best, but works out the right side even where the left has decided.
   const together = (second.applied?.inputs ?? [second]).every(isSafe);
-  return lift(scope, [asBool(scope, left), ...(together ? [second] : [])], (a, b = second) => {
+  return lift(scope, [first, ...(together ? [second] : [])], (a, b = second) => {
     const refusesNull = operator === "||" && a!.shape.nullable;
     const rest = refusesNull
       ? lift(scope, [b], (plain) => ({ node: js.binary("||", plain, need(scope, a!, "bool")), shape: BOOL }))
@@ -90,13 +101,19 @@ function comparesNatively(a: Shape, b: Shape): boolean {
   return b.kind === "any" || (b.kind === a.kind && !(a.literal && b.literal));
 }
 
+/** TypeScript may know the few types that it can have, and then refuses to compare it with another. */
+const isNarrowUnion = ({ shape, isTypedAny }: Code): boolean => shape.kind === "any" && !!shape.opaque && !isTypedAny;
+
 function equality(scope: Scope, a: Code, b: Code, equal: boolean): Code {
   const total = a.total && b.total;
   if (a.shape.kind === "bool" && !a.shape.nullable && typeof b.literal === "boolean") {
     return { node: b.literal === equal ? a.node : js.not(a), shape: BOOL, total };
   }
   if (comparesNatively(a.shape, b.shape) || comparesNatively(b.shape, a.shape)) {
-    return { node: js.binary(equal ? "===" : "!==", a, b), shape: BOOL, total };
+    const [x, y] = [a, b].map((code) =>
+      isNarrowUnion(code) && a.literal !== null && b.literal !== null ? pinned(code) : code,
+    );
+    return { node: js.binary(equal ? "===" : "!==", x!, y!), shape: BOOL, total };
   }
   // In Terraform a list never equals a tuple, so both sides must carry their exact types.
   const exact = (code: Code): Code =>

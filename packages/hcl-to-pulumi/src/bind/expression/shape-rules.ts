@@ -8,6 +8,7 @@ import {
   holdsOutputs,
   INTEGER,
   isContainer,
+  isDynamic,
   isInteger,
   isPrimitive,
   isSolid,
@@ -93,7 +94,7 @@ const toCollection =
   (kind: "list" | "set" | "map"): Rule =>
   ([value]) => ({ shape: converted(value!, collectionType(kind, dynamicType)) });
 
-const sameList: Rule = (args) => after(args, arrayOf("mixed", elementOf(args[0]!)));
+const sameList: Rule = (args) => after(args, arrayOf("sequence", elementOf(args[0]!)));
 const wholeIfAll: Rule = (args) => ({ shape: args.every(isInteger) ? INTEGER : NUMBER, strict: true, precise: true });
 
 const rules: Record<string, Rule> = {
@@ -102,7 +103,7 @@ const rules: Record<string, Rule> = {
   range: (args) => ({ shape: arrayOf("list", args.every(isInteger) ? INTEGER : NUMBER), strict: true, precise: true }),
   min: wholeIfAll,
   max: wholeIfAll,
-  keys: (args) => ({ ...after(args, arrayOf("mixed", STRING)), precise: true }),
+  keys: (args) => ({ ...after(args, arrayOf("sequence", STRING)), precise: true }),
   values: sameList,
   reverse: sameList,
   slice: sameList,
@@ -111,15 +112,18 @@ const rules: Record<string, Rule> = {
   merge: (args, spread) => after(args, merged(args, spread)),
   zipmap: ([keys, values]) =>
     after([holdsOutputs(keys!) ? timed(keys!, "maybe") : keys!, values!], recordOf("mixed", elementOf(values!))),
-  flatten: (args) => afterAll(args, arrayOf("tuple", flattened(args[0]!))),
+  flatten(args) {
+    const { shape } = afterAll(args, arrayOf("tuple", flattened(args[0]!)));
+    return { shape, precise: shape.timing === "now" && isDynamic(elementOf(shape)) };
+  },
   coalescelist: (args) =>
-    after(args, arrayOf("mixed", joinAll(args.filter((arg) => arg.kind !== "never").map(elementOf)))),
+    after(args, arrayOf("sequence", joinAll(args.filter((arg) => arg.kind !== "never").map(elementOf)))),
   coalesce: (args) => afterAll(args, notNull(unified(args))),
   concat(args) {
     const elements = args.map(elementOf);
     return after(
       args,
-      arrayOf("mixed", agreeAll(elements) ? joinAll(elements) : join(unified(elements), joinAll(elements))),
+      arrayOf("sequence", agreeAll(elements) ? joinAll(elements) : join(unified(elements), joinAll(elements))),
     );
   },
   lookup([map, key, fallback]) {
@@ -199,6 +203,9 @@ const CARRIES = new Map<string, Carrier>([
   ["element", oneOfFirst],
   ["coalesce", (args, result) => [args.map((arg) => ({ ...arg, nullable: result.nullable })), result]],
 ]);
+
+/** Whether a helper's TypeScript signature says more of its result than Terraform's does. */
+export const carriesTypes = (name: string): boolean => CARRIES.has(name) || /^(keys|flatten|nonsensitive)$/.test(name);
 
 export const shapeRules: ReadonlyMap<string, Rule> = new Map(
   Object.entries(rules).map(([name, rule]) => [name, checked(name, rule)]),

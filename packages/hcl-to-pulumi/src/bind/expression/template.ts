@@ -12,6 +12,7 @@ import { lift, strictCall } from "./late.ts";
 import { compileText } from "./literal.ts";
 import { mapOver } from "./loop.ts";
 import { secretIfSkipped } from "./marks.ts";
+import { ANY_TEXT, inNormalForm } from "./normal-form.ts";
 
 export function compileString(scope: Scope, { value, heredoc }: StringLiteral): Code {
   const code = compileText(scope, value);
@@ -26,31 +27,32 @@ export function compileTemplate(scope: Scope, { parts, passthrough, heredoc }: T
 }
 
 function compileParts(scope: Scope, parts: readonly TemplatePart[], lines: boolean): Code {
-  const codes = parts.map((part) => compilePart(scope, part, lines));
-  if (codes.length === 1) return need(scope, codes[0]!, "string");
+  const given = parts.map((part) => compilePart(scope, part, lines));
+  if (given.length === 1) return need(scope, given[0]!, "string");
   const partsOf = (all: readonly Code[]): (string | Expr)[] =>
-    all.map((code) => (code.literal === undefined ? code.node : String(code.literal)));
-  if (codes.every((code) => code.literal !== undefined)) return stringCode(partsOf(codes).join("").normalize("NFC"));
-  if (codes.every((code) => code.shape.timing === "now") || scope.guard) {
-    return lift(scope, codes, (...plain) => ({
-      node: js.template(partsOf(plain), lines),
-      shape: STRING,
-      total: plain.every((code) => code.total),
-    }));
+    all.map((code) => (code.literal === undefined || code.literal === null ? code.node : String(code.literal)));
+  // The tag converts each hole itself.
+  if (given.some((code) => code.shape.timing !== "now") && !scope.guard) {
+    const tag = js.member(js.TF, "interpolate");
+    const holes = given.map((code) => (typeof code.literal === "number" ? need(scope, code, "string") : code));
+    return { node: { kind: "template", tag, parts: partsOf(holes), lines }, shape: timed(STRING, "output") };
   }
-  const tag = js.member(js.TF, "interpolate");
-  return { node: { kind: "template", tag, parts: partsOf(codes), lines }, shape: timed(STRING, "output") };
+  const printsAlike = ({ shape }: Code): boolean => isInteger(shape) || (shape.kind === "bool" && !shape.nullable);
+  const codes = given.map((code) => (printsAlike(code) ? code : need(scope, code, "string")));
+  if (codes.every((code) => code.literal !== undefined)) return stringCode(partsOf(codes).join("").normalize("NFC"));
+  return lift(scope, codes, (...plain) => ({
+    node: inNormalForm(js.template(partsOf(plain), lines), plain),
+    shape: STRING,
+    total: plain.every((code) => code.total),
+  }));
 }
 
 function compilePart(scope: Scope, part: TemplatePart, lines: boolean): Code {
   switch (part.kind) {
     case "text":
       return compileText(scope, part.value);
-    case "interpolation": {
-      const code = compileData(scope, part.expression);
-      const printsAlike = isInteger(code.shape) || (code.shape.kind === "bool" && !code.shape.nullable);
-      return printsAlike ? code : need(scope, code, "string");
-    }
+    case "interpolation":
+      return compileData(scope, part.expression);
     case "if": {
       const chosen = chooseBy(scope, part.condition, (inner, holds) =>
         compileParts(inner, holds ? part.whenTrue : part.whenFalse, lines),
@@ -62,7 +64,9 @@ function compilePart(scope: Scope, part: TemplatePart, lines: boolean): Code {
         value: compileParts(inner, part.body, lines),
       }));
       if (holdsOutputs(texts.shape)) return strictCall("join", [stringCode(""), texts], STRING);
-      return { node: js.method(texts, "join", js.literal("")), shape: STRING };
+      const last = part.body.at(-1);
+      const end = last?.kind === "text" ? stringCode(last.value) : ANY_TEXT;
+      return { node: inNormalForm(js.method(texts, "join", js.literal("")), [end, ANY_TEXT]), shape: STRING };
     }
   }
 }

@@ -57,6 +57,7 @@ export function compileModule(compilation: Compilation, signature: ModuleInterfa
   const outputs = new Map<Output, Code>();
   const steps = compileUnit(unit, {
     variable(scope, variable) {
+      if (signature.secrets.has(variable.name)) unit.mayBeSecret.add(variable);
       const passed = signature.passed.get(variable.name);
       parameters.set(variable, compileParameter(scope, variable, signature.keyOf(variable.name), passed));
       return [];
@@ -133,7 +134,7 @@ export function compileModule(compilation: Compilation, signature: ModuleInterfa
   return {
     unit,
     file: { kind: "file", path: compilation.placed(signature.path), statements },
-    outputs: outputsOf(signature, result, shapes),
+    outputs: outputsOf(signature, result, shapes, unit),
   };
 }
 
@@ -143,10 +144,16 @@ function ownFiles({ compilation: { options, configuration }, module }: Unit): St
   return mounts.map((pair) => js.run(js.helper("mount", ...pair.map(js.literal))));
 }
 
-function outputsOf(signature: ModuleInterface, type: TypeNode, shapes: ReadonlyMap<string, Shape>): Instance {
+function outputsOf(
+  signature: ModuleInterface,
+  type: TypeNode,
+  shapes: ReadonlyMap<string, Shape>,
+  unit: Unit,
+): Instance {
   const member = (from: Code, name: string, scope: Scope): Code => ({
     ...lift(scope, [from], (plain) => nativeMember(plain, signature.outputKeyOf(name), shapes.get(name)!)),
     marked: signature.module.outputs.get(name)!.sensitive,
+    mayBeSecret: unit.mayBeSecret.has(signature.module.outputs.get(name)!),
   });
   return {
     type,

@@ -30,6 +30,8 @@ export class ModuleInterface {
   /** The key under which its function returns its component, if anything depends on the whole module. */
   readonly component: string | undefined;
   readonly passed = new Map<string, Shape>();
+  /** The variables that a call may pass a secret for. */
+  readonly secrets = new Set<string>();
   /** Whether a call of it, or of a module above it, has `depends_on`. Its data sources must then wait. */
   waits = false;
   readonly #compilation: Compilation;
@@ -77,6 +79,7 @@ export class ModuleInterface {
     if (facts?.isAwaited || awaited.some((each) => each.kind === "call" && each.module === module))
       this.component = this.#outputKeys.take("", "component").name;
     for (const [name, shape] of Object.entries(facts?.passed ?? {})) this.accept(name, restoreShape(shape));
+    for (const name of facts?.secrets ?? []) this.secrets.add(name);
     this.waits = facts?.waits ?? false;
   }
 
@@ -105,6 +108,11 @@ export class ModuleInterface {
     if (before && fingerprint(before) === fingerprint(after)) return;
     this.passed.set(name, after);
     this.#grow();
+  }
+
+  acceptSecret(name: string): void {
+    if (!this.secrets.has(name)) this.#grow();
+    this.secrets.add(name);
   }
 
   makeWait(): void {
@@ -142,6 +150,7 @@ export class ModuleInterface {
     );
     const facts = {
       passed: Object.fromEntries(Array.from(this.passed, ([variable, shape]) => [variable, storeShape(shape)])),
+      secrets: [...module.variables.keys()].filter((variable) => this.secrets.has(variable)),
       waits: this.waits,
       isAwaited: this.component !== undefined,
       exact: declarationsOf(module).flatMap((each) => (exact.has(each) ? addressOfDeclaration(each) : [])),

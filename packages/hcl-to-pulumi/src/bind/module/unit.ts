@@ -16,8 +16,8 @@ import { type Scope, scopeOf, type Unit } from "../scope.ts";
 import { commentsOf } from "./meta-comments.ts";
 import { orderOf, type Step } from "./order.ts";
 
-/** A module with a name for each of its declarations, so that no parameter that comes later can hide one. */
-export function openUnit(compilation: Compilation, module: Module): Unit {
+/** A module with a name for each of its declarations but the `tabled` variables, so that no later parameter can hide one. */
+export function openUnit(compilation: Compilation, module: Module, tabled: readonly Declaration[] = []): Unit {
   const { steps, refusals } = orderOf(module);
   const isRoot = module === compilation.configuration.root;
   const referenced = new Set(steps.flatMap((step) => [...step.needs].map((need) => need.declaration)));
@@ -30,6 +30,7 @@ export function openUnit(compilation: Compilation, module: Module): Unit {
     symbols: new Map(),
     validations: new Map(),
     marked: new Set(),
+    mayBeSecret: new Set(),
     refusals: [...refusals],
     notes: [],
     awaits: false,
@@ -37,7 +38,9 @@ export function openUnit(compilation: Compilation, module: Module): Unit {
 
   // Names that the source chose freely come first. A resource's has its type to tell it apart.
   const rank = ({ kind }: Declaration): number => ["variable", "local", "call", "resource"].indexOf(kind);
-  const declarations = steps.map((step) => step.declaration).filter((declaration) => rank(declaration) >= 0);
+  const declarations = steps
+    .map((step) => step.declaration)
+    .filter((each) => rank(each) >= 0 && !tabled.includes(each));
   for (const declaration of declarations.sort((a, b) => rank(a) - rank(b))) {
     const many = "count" in declaration && Boolean(declaration.count ?? declaration.forEach);
     unit.names.take(addressOfDeclaration(declaration), ...namesFor(declaration, many));

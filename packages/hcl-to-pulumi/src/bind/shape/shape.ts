@@ -34,14 +34,14 @@ export interface AnyShape extends Base {
   readonly opaque?: boolean | undefined;
 }
 
-/** `mixed` is for a value that is of one flavor or another, as the variables decide. */
+/** The variables can decide the flavor. A `sequence` is a list or a tuple, and what is `mixed` can be a set too. */
 export interface ArrayShape extends Base {
   readonly kind: "array";
-  readonly flavor: "list" | "set" | "tuple" | "mixed";
+  readonly flavor: "list" | "set" | "tuple" | "sequence" | "mixed";
   readonly element: Shape;
   /** Each element, where their number is fixed. */
   readonly items?: readonly Shape[] | undefined;
-  /** It holds the instances of a block whose `count` is 1 or 0. */
+  /** It has one element or none, as the instances of a block whose `count` is 1 or 0 have. */
   readonly atMostOne?: boolean | undefined;
 }
 
@@ -63,6 +63,8 @@ export interface Instance {
   member(receiver: Code, name: string, scope: Scope): Code | undefined;
   /** `whole` gives null for a null. */
   readonly takesNull?: boolean;
+  /** It is a resource of a generated class, so `tf.attributesOfEach` takes a collection of them. */
+  readonly isResource?: boolean;
   /** It as data, under Terraform's names. */
   whole(receiver: Code, scope: Scope): Code;
 }
@@ -115,6 +117,16 @@ export const isContainer = (shape: Shape): shape is ArrayShape | RecordShape =>
   shape.kind === "array" || shape.kind === "record";
 export const isInteger = (shape: Shape): boolean =>
   shape.kind === "number" && shape.integer === true && !shape.nullable;
+
+/** Whether the source declares it as `any`, which makes it TypeScript's `any`. */
+export const isDynamic = (shape: Shape): boolean => shape.kind === "any" && !shape.opaque;
+
+/** Whether it is an array whose keys are its positions. */
+export const isSequence = (shape: Shape): boolean =>
+  shape.kind === "array" && shape.flavor !== "set" && shape.flavor !== "mixed";
+
+export const hasAtMostOne = (shape: Shape): boolean =>
+  shape.kind === "array" && (shape.atMostOne === true || (shape.items !== undefined && shape.items.length <= 1));
 
 /** Plain, and surely not null. */
 export const isSolid = (shape: Shape): boolean => shape.timing === "now" && !shape.nullable;
@@ -190,9 +202,10 @@ export function join(a: Shape, b: Shape): Shape {
   if (a.kind === "instance" && b.kind === "instance" && same(a.instance.type, b.instance.type))
     return { ...a, ...base };
   if (a.kind === "array" && b.kind === "array") {
-    const flavor = a.flavor === b.flavor ? a.flavor : "mixed";
+    const flavor = a.flavor === b.flavor ? a.flavor : isSequence(a) && isSequence(b) ? "sequence" : "mixed";
     const paired = a.items && a.items.length === b.items?.length && a.items.map((item, i) => join(item, b.items![i]!));
-    return { ...(paired ? tupleOf(paired) : arrayOf(flavor, join(a.element, b.element))), flavor, ...base };
+    if (paired) return { ...tupleOf(paired), flavor, ...base };
+    return { ...arrayOf(flavor, join(a.element, b.element)), atMostOne: hasAtMostOne(a) && hasAtMostOne(b), ...base };
   }
   if (a.kind === "record" && b.kind === "record") {
     const flavor = a.flavor === b.flavor ? a.flavor : "mixed";
