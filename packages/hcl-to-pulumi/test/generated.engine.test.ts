@@ -169,6 +169,9 @@ const CHOSEN = [
   '[length(regexall("\\u00e9", "e${var.accent}")), "${var.word}${var.accent}" == "Alph\\u00e1", "-${var.accent}"]',
   '[md5(join("", [var.word, var.accent])), md5("%{for x in [var.word, var.accent]}${x}%{endfor}")]',
   // Types that a plain value does not carry.
+  'lookup(tomap({ for x in var.none : x => x }), "k", var.small)',
+  'lookup(tomap({ for x in var.words : "${x}${length(x)}" => x if x == "a" }), "k", var.small)',
+  "[flatten([var.loose.nothing]), flatten([var.loose.list, var.loose]), flatten([var.loose.a, [var.names]])]",
   "coalescelist(var.unset, var.words)",
   'concat(split("-", var.word), range(var.small))',
   // A branch that is not taken marks the result, wherever its secret comes from.

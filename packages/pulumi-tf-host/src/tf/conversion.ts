@@ -69,10 +69,7 @@ export function typed(js: unknown, type: Type): unknown {
 }
 
 /** Runs one member of a conditional's arm. In the arm that is not taken, one that fails stands for any value of `type`. */
-type Part = <T>(member: () => T, type?: Type) => T;
-
-/** A value, or a function that gives one. */
-export type Lazy = ((part: Part) => unknown) | NonNullable<unknown> | null | undefined;
+export type Part = <T>(member: () => T, type?: Type) => T;
 
 const tolerantly: Part = (member, type) => attempt(member, () => unknown(type));
 
@@ -105,10 +102,13 @@ export function cond(condition: unknown, whenTrue: unknown, whenFalse: unknown, 
   });
 }
 
-/** `left && right` or `left || right`. A side that decides the result does so even if the other fails. */
+/**
+ * `left && right` or `left || right`, where each side is a value or a function that gives one. A side that decides the
+ * result does so even if the other fails.
+ */
 export const logical =
   (operator: "&&" | "||") =>
-  (left: Lazy, right: Lazy): std.Dynamic => {
+  (left: unknown, right: unknown): std.Dynamic => {
     const decides = (side: std.Primitive): boolean => (std.tobool(side) === true) === (operator === "||");
     // The function stands for the left side's result, and fails again when that is asked for.
     const first = attempt(

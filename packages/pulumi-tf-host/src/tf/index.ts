@@ -14,7 +14,7 @@ import { timeouts } from "../program/official.ts";
 import { projectDir } from "../project-dir.ts";
 import { assert, check, ensure, guard } from "./assertions.ts";
 import { attributes, attributesOfEach, partly } from "./attributes.ts";
-import { cond, convert, force, type Lazy, logical, typed } from "./conversion.ts";
+import { cond, convert, force, logical, type Part as PartRunner, typed } from "./conversion.ts";
 import {
   addressesIn,
   after,
@@ -98,11 +98,7 @@ const lifted = {
   tomap: structure.toCollection("map"),
   lookup: structure.lookup,
   zipmap: structure.zipmap,
-} as unknown as Omit<Signatures, "element" | "flatten" | "keys" | "length"> & {
-  flatten: <T = std.Dynamic>(list: unknown) => T[];
-  keys: Shallow<string[]>;
-  length: Shallow<number>;
-};
+} as unknown as Omit<Signatures, "element" | "keys" | "length"> & { keys: Shallow<string[]>; length: Shallow<number> };
 
 function firstThatWorks(first?: unknown, ...rest: unknown[]): std.Dynamic {
   return rest.length === 0
@@ -139,7 +135,7 @@ const language = {
   fail: (reason: string): std.Dynamic => {
     throw new ValueError("type", reason);
   },
-  cond: cond as (condition: unknown, whenTrue: Lazy, whenFalse: Lazy, settings?: { exact: boolean }) => std.Dynamic,
+  cond: cond as Open,
   and: logical("&&"),
   or: logical("||"),
   convert: convert as (value: unknown, type: Type) => std.Dynamic,
@@ -236,10 +232,12 @@ export const tf: typeof lifted & typeof language & typeof program & { readonly M
   Module,
 };
 
-// eslint-disable-next-line @typescript-eslint/no-namespace -- it holds a type only, so that one import serves a program
+// eslint-disable-next-line @typescript-eslint/no-namespace -- it holds types only, so that one import serves a program
 export declare namespace tf {
   /** A value whose type is found out only at run time: Terraform's `any`. */
   type Dynamic = std.Dynamic;
+  /** Runs a member of an arm of `tf.cond` that may fail by itself. */
+  type Part = PartRunner;
 }
 export type { Condition } from "./assertions.ts";
 export type { RemoteState } from "./remote-state.ts";

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { force, type Lazy } from "./conversion.ts";
+import { force } from "./conversion.ts";
 import { attempt, isLate, shallow, standingFor, toOutput } from "./late.ts";
 import type { Resolved } from "./types.ts";
 
@@ -21,7 +21,7 @@ export function issensitive(value: unknown): pulumi.Input<boolean> {
 }
 
 /** The value, as a secret if one of `skipped` is. Terraform marks a choice even for the branch that it does not take. */
-export function secretWith<T>(value: T, ...skipped: Lazy[]): pulumi.Input<Resolved<T>> {
+export function secretWith<T>(value: T, ...skipped: unknown[]): pulumi.Input<Resolved<T>> {
   const others = skipped
     .map((each) =>
       attempt(

@@ -50,7 +50,7 @@ function asType(value: Value, type: Type): Value | undefined {
 
 /** A variable's type in the program. A value that does not fit the implied one is only given to uses that never run. */
 function typeInProgram({ impliedTypes, options }: Compilation, variable: Variable): Type {
-  const implied = impliedTypes.get(variable);
+  const implied = options.inputs?.has(variable.name) ? undefined : impliedTypes.get(variable);
   const values = [variable.default, options.variables.get(variable.name)];
   return implied && values.every((each) => !each || asType(each, implied)) ? implied : variable.type;
 }

@@ -19,6 +19,7 @@ import {
   elementOf,
   holdsInstances,
   isDynamic,
+  isMapOfPrimitives,
   isPrimitive,
   makeOpaque,
   members,
@@ -146,8 +147,8 @@ function prepared(scope: Scope, name: string, args: readonly Code[]): readonly C
 
 /** A map gives the default of `lookup` its own element type. An object does not. */
 function asElementOf({ shape }: Code, fallback: Code): Code {
-  const isTyped = shape.kind === "record" && shape.flavor === "map" && isPrimitive(shape.element);
-  return isTyped && !holdsInstances(fallback.shape) ? passAs(fallback, typeOfShape(shape.element)) : fallback;
+  const converts = isMapOfPrimitives(shape) && !holdsInstances(fallback.shape);
+  return converts ? passAs(fallback, typeOfShape(elementOf(shape))) : fallback;
 }
 
 /** `coalescelist` skips a null list, and refuses a null that has no type. */
@@ -190,8 +191,7 @@ function runtimeCall(name: string, signature: Signature, args: readonly Code[], 
   const isPrecise =
     monomorphic ||
     (isTypedAny && isDynamic(result.shape)) ||
-    (result.precise &&
-      (!isOpen(signature.returns) || /^(keys|flatten)$/.test(name) || args.every((arg) => !arg.vague)));
+    (result.precise && (!isOpen(signature.returns) || name === "keys" || args.every((arg) => !arg.vague)));
   return {
     node: js.call(callee, ...(result.untyped && !spread && UNIFIES.test(name) ? args.map(withTypedNulls) : args)),
     shape: result.strict ? code.shape : result.shape,

@@ -11,6 +11,8 @@ import type { Scope } from "../scope.ts";
 import { holdsInstances } from "../shape/shape.ts";
 import { compileData } from "./expression.ts";
 
+const PART = js.namedType(js.member(js.TF, "Part"));
+
 /** Whether an expression is a string even if it fails. */
 export const isText = (node: Expression): boolean =>
   node.kind === "parentheses" ? isText(node.expression) : node.kind === "template" && !node.passthrough;
@@ -29,7 +31,7 @@ export function armInParts(scope: Scope, arm: Expression, finish: (code: Code) =
   if (members.size === 0) return undefined;
   const run = scope.names.take(`part ${arm.range.start}`, "part");
   const code = finish(compileData({ ...scope, parts: { members, run } }, arm));
-  return uses(code.node, run) ? js.arrow([js.ref(run)], code) : undefined;
+  return uses(code.node, run) ? { ...js.arrow([js.ref(run)], code), parameterTypes: [PART] } : undefined;
 }
 
 /** An expression's code, run through `part` if it is a member of such an arm and can fail. */

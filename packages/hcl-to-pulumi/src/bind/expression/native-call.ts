@@ -13,6 +13,7 @@ import {
   holdsOutputs,
   INTEGER,
   isContainer,
+  isDynamic,
   isInteger,
   isSolid,
   join,
@@ -137,8 +138,12 @@ const natives: Record<string, Native> = {
 
   flatten(_, [list]) {
     const { shape } = list!;
-    if (shape.kind !== "array" || !isSolid(shape) || shape.element.kind !== "array" || !isSolid(shape.element))
-      return undefined;
+    if (shape.kind !== "array" || !isSolid(shape)) return undefined;
+    if (isDynamic(shape.element) && !holdsOutputs(shape)) {
+      const node = js.method(receiver(opened(list!)), "flat", js.builtIn("Infinity"));
+      return { node, shape: arrayOf("tuple", shape.element), total: list!.total };
+    }
+    if (shape.element.kind !== "array" || !isSolid(shape.element)) return undefined;
     const { element } = shape.element;
     if (element.kind === "array" || element.kind === "any") return undefined;
     return { node: js.method(receiver(opened(list!)), "flat"), shape: arrayOf("tuple", element) };

@@ -2,6 +2,7 @@ import { boolType, negate, parseNumber } from "@iac-interop/core-values/internal
 import type { Expression } from "@iac-interop/hcl";
 import type { Binary, Unary } from "@iac-interop/hcl/internal";
 import * as js from "../../tree/build.ts";
+import { isPath } from "../../tree/visit.ts";
 import { type Code, isSafe, pinned } from "../code.ts";
 import { numberCode } from "../constants.ts";
 import type { Scope } from "../scope.ts";
@@ -58,11 +59,14 @@ function arithmetic(operator: keyof typeof ARITHMETIC, a: Code, b: Code, native:
  */
 function logical(scope: Scope, { left, right }: Binary, operator: "&&" | "||"): Code {
   const isTrue = (code: Code): Code =>
-    lift(scope, [code], (plain) =>
-      plain.shape.nullable
-        ? { node: js.binary("===", plain, js.literal(true)), shape: BOOL, total: plain.total }
-        : plain,
-    );
+    lift(scope, [code], (plain) => {
+      if (!plain.shape.nullable) return plain;
+      // TypeScript narrows a name that is compared, and then refuses the same comparison further on.
+      const node = isPath(plain.node)
+        ? js.binary("??", plain, js.literal(false))
+        : js.binary("===", plain, js.literal(true));
+      return { node, shape: BOOL, total: plain.total };
+    });
   const asBool = (inner: Scope, expression: Expression): Code => {
     const code = compileData(inner, expression);
     return code.shape.nullable ? passAs(code, boolType) : need(inner, code, "bool");

@@ -8,8 +8,8 @@ import {
   holdsOutputs,
   INTEGER,
   isContainer,
-  isDynamic,
   isInteger,
+  isMapOfPrimitives,
   isPrimitive,
   isSolid,
   join,
@@ -112,10 +112,7 @@ const rules: Record<string, Rule> = {
   merge: (args, spread) => after(args, merged(args, spread)),
   zipmap: ([keys, values]) =>
     after([holdsOutputs(keys!) ? timed(keys!, "maybe") : keys!, values!], recordOf("mixed", elementOf(values!))),
-  flatten(args) {
-    const { shape } = afterAll(args, arrayOf("tuple", flattened(args[0]!)));
-    return { shape, precise: shape.timing === "now" && isDynamic(elementOf(shape)) };
-  },
+  flatten: (args) => afterAll(args, arrayOf("tuple", flattened(args[0]!))),
   coalescelist: (args) =>
     after(args, arrayOf("sequence", joinAll(args.filter((arg) => arg.kind !== "never").map(elementOf)))),
   coalesce: (args) => afterAll(args, notNull(unified(args))),
@@ -132,7 +129,7 @@ const rules: Record<string, Rule> = {
     const other =
       !fallback || agree(found, fallback)
         ? fallback
-        : map!.kind === "record" && map!.flavor === "map" && isPrimitive(found)
+        : isMapOfPrimitives(map!)
           ? {
               ...found,
               nullable: fallback.nullable,
@@ -205,7 +202,7 @@ const CARRIES = new Map<string, Carrier>([
 ]);
 
 /** Whether a helper's TypeScript signature says more of its result than Terraform's does. */
-export const carriesTypes = (name: string): boolean => CARRIES.has(name) || /^(keys|flatten|nonsensitive)$/.test(name);
+export const carriesTypes = (name: string): boolean => CARRIES.has(name) || /^(keys|nonsensitive)$/.test(name);
 
 export const shapeRules: ReadonlyMap<string, Rule> = new Map(
   Object.entries(rules).map(([name, rule]) => [name, checked(name, rule)]),

@@ -51,6 +51,8 @@ export interface RecordShape extends Base {
   readonly element: Shape;
   /** Each member, where the keys are fixed. */
   readonly fields?: ReadonlyMap<string, Shape> | undefined;
+  /** It is a `map(any)`, whose element type comes from its elements. An empty one has none. */
+  readonly isInferred?: boolean | undefined;
 }
 
 /** An object whose members have other names in the program: a resource, a data source's result, a module's outputs. */
@@ -124,6 +126,10 @@ export const isDynamic = (shape: Shape): boolean => shape.kind === "any" && !sha
 /** Whether it is an array whose keys are its positions. */
 export const isSequence = (shape: Shape): boolean =>
   shape.kind === "array" && shape.flavor !== "set" && shape.flavor !== "mixed";
+
+/** Whether it is a map that has a primitive element type even when it is empty. */
+export const isMapOfPrimitives = (shape: Shape): boolean =>
+  shape.kind === "record" && shape.flavor === "map" && !shape.isInferred && isPrimitive(shape.element);
 
 export const hasAtMostOne = (shape: Shape): boolean =>
   shape.kind === "array" && (shape.atMostOne === true || (shape.items !== undefined && shape.items.length <= 1));
@@ -211,7 +217,8 @@ export function join(a: Shape, b: Shape): Shape {
     const flavor = a.flavor === b.flavor ? a.flavor : "mixed";
     const paired =
       sameKeys(a, b) && new Map([...a.fields!].map(([key, field]) => [key, join(field, b.fields!.get(key)!)]));
-    return { ...(paired ? objectOf(paired) : recordOf(flavor, join(a.element, b.element))), flavor, ...base };
+    if (paired) return { ...objectOf(paired), flavor, ...base };
+    return { ...recordOf(flavor, join(a.element, b.element)), isInferred: a.isInferred || b.isInferred, ...base };
   }
   return {
     kind: "any",

@@ -190,7 +190,10 @@ function layOut(shape: Shape, type: Type, applied: boolean): Shape {
       applied && hasDynamicType(type.element)
         ? unified(parts)
         : joinAll([layOut(NEVER, type.element, applied), ...parts]);
-    result = type.kind === "map" ? recordOf("map", element) : arrayOf(type.kind, element);
+    result =
+      type.kind === "map"
+        ? { ...recordOf("map", element), isInferred: hasDynamicType(type.element) }
+        : arrayOf(type.kind, element);
     if (applied && type.kind === "set") result = lateIf(resolved(result), holdsOutputs(element));
     // A late member can turn a number or bool beside it into a string, so those wait for it.
     else if (applied && hasDynamicType(type.element) && holdsOutputs(element)) result = everywhereLate(result);
