@@ -4,18 +4,18 @@ import { type Block, isCollectionType, stringType, typeEquals } from "@iac-inter
 import { asReference, children, type Expression, type TemplatePart } from "@iac-interop/hcl";
 import { type ConfigBody, inConditions, type Module, referencesIn, type Variable } from "@iac-interop/hcl/internal";
 import type { CompileOptions } from "../program.ts";
-import { providerType } from "./declaration/installed.ts";
+import { schemaOfBlock } from "./declaration/installed.ts";
 import { declarationOf, declarationsOf, referencesOf } from "./declaration/references.ts";
 
 /** Whatever a stack gives for such a variable converts to one of these, or else to nothing that the source could use. */
-const isText = (type: Type): boolean =>
+const isMadeOfStrings = (type: Type): boolean =>
   type.kind === "string" || (isCollectionType(type) && type.element.kind === "string");
 
 /** The type that a node's child at some position is converted to, if the node's value is converted to `type`. */
 function typeOfChild(node: Expression | TemplatePart, position: number, type: Type | undefined): Type | undefined {
   if (node.kind === "template") return node.passthrough ? type : stringType;
   if (node.kind === "parentheses" || node.kind === "interpolation") return type;
-  if (!type || !isText(type)) return undefined;
+  if (!type || !isMadeOfStrings(type)) return undefined;
   if (node.kind === "tuple") return type.kind === "list" || type.kind === "set" ? stringType : undefined;
   if (node.kind === "object") return type.kind === "map" ? stringType : undefined;
   const name = node.kind === "call" && !node.expandFinal ? node.name : undefined;
@@ -40,11 +40,9 @@ function conversionsIn(module: Module, providers: CompileOptions["providers"]): 
     }
   }
 
-  const schemasOf = (name: string) => providers.get(providerType(module, name))?.schemas;
   for (const { value } of [...module.locals.values(), ...module.outputs.values()]) visit(value);
-  for (const { name, body } of module.providers.values()) visitBody(body, schemasOf(name)?.provider.block);
-  for (const { provider, mode, type, body } of module.resources.values())
-    visitBody(body, schemasOf(provider.name)?.[mode === "managed" ? "resources" : "dataSources"].get(type)?.block);
+  for (const block of [...module.providers.values(), ...module.resources.values()])
+    visitBody(block.body, schemaOfBlock(providers, module, block));
   for (const call of module.calls.values())
     for (const { name, value } of call.arguments) visit(value, call.module.variables.get(name)?.type);
   return found;
@@ -66,7 +64,9 @@ export function impliedTypes(root: Module, providers: CompileOptions["providers"
   }
   return new Map(
     [...uses].flatMap(([variable, [type, ...others]]) =>
-      type && isText(type) && others.every((other) => other && typeEquals(other, type)) ? [[variable, type]] : [],
+      type && isMadeOfStrings(type) && others.every((other) => other && typeEquals(other, type))
+        ? [[variable, type]]
+        : [],
     ),
   );
 }

@@ -4,7 +4,7 @@ import { asReference, children, type Configuration, type Expression, type Templa
 import type { ConfigBody, Declaration, Module, Variable } from "@iac-interop/hcl/internal";
 import { isCredential, namesCredential } from "../credentials.ts";
 import type { CompileOptions } from "../program.ts";
-import { providerType } from "./declaration/installed.ts";
+import { schemaOfBlock } from "./declaration/installed.ts";
 import { declarationOf } from "./declaration/references.ts";
 
 export interface Usage {
@@ -81,31 +81,17 @@ function usesIn({ modules }: Configuration, providers: CompileOptions["providers
 
   for (const { value } of modules[0]!.locals.values()) recordHoles(value);
   for (const module of modules) {
-    const schemasOf = (name: string) => providers.get(providerType(module, name))?.schemas;
     const required = (...nodes: (Expression | undefined)[]): void =>
       nodes.forEach((each) => each && visit(module, each, "required"));
     for (const local of module.locals.values()) visit(module, local.value, { passedTo: local });
     for (const { value } of module.outputs.values()) visit(module, value, "taken");
     for (const { validations } of module.variables.values()) required(...validations.map(({ condition }) => condition));
-    for (const { name, body } of module.providers.values())
-      visitBody(module, body, schemasOf(name)?.provider.block, true);
-    for (const {
-      count,
-      forEach,
-      enabled,
-      body,
-      provider,
-      mode,
-      type,
-      provisioners,
-      lifecycle,
-    } of module.resources.values()) {
+    for (const block of module.providers.values())
+      visitBody(module, block.body, schemaOfBlock(providers, module, block), true);
+    for (const resource of module.resources.values()) {
+      const { count, forEach, enabled, body, provisioners, lifecycle } = resource;
       required(count, forEach, enabled, lifecycle.preventDestroyIf);
-      visitBody(
-        module,
-        body,
-        schemasOf(provider.name)?.[mode === "managed" ? "resources" : "dataSources"].get(type)?.block,
-      );
+      visitBody(module, body, schemaOfBlock(providers, module, resource));
       for (const provisioner of provisioners) visitBody(module, provisioner.body, undefined);
       if (module === modules[0] && !count && !forEach && !enabled)
         for (const item of body.items) if (item.kind === "attribute") recordHoles(item.value);

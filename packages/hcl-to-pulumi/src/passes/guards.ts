@@ -3,17 +3,18 @@ import { not } from "../tree/build.ts";
 import type { Expr, Node } from "../tree/nodes.ts";
 import { mapChildren, symbolsIn, uses } from "../tree/visit.ts";
 
-const OPPOSITES: Record<string, string> = { "===": "!==", "!==": "===" };
+const OPPOSITES: Record<string, string> = { "===": "!==", "!==": "===", "<": ">=", ">=": "<", ">": "<=", "<=": ">" };
+
+/** `!test`, as the opposite comparison where there is one. */
+export const opposite = (test: Expr): Expr =>
+  test.kind === "binary" && test.operator in OPPOSITES ? { ...test, operator: OPPOSITES[test.operator]! } : not(test);
 
 /** The expressions that are all true if `test` gives `holds`. */
 export function conjuncts(test: Expr, holds = true): Expr[] {
   if (test.kind === "unary" && test.operator === "!") return conjuncts(test.operand, !holds);
   if (test.kind === "binary" && test.operator === (holds ? "&&" : "||"))
     return [...conjuncts(test.left, holds), ...conjuncts(test.right, holds)];
-  if (holds) return [test];
-  return test.kind === "binary" && test.operator in OPPOSITES
-    ? [{ ...test, operator: OPPOSITES[test.operator]! }]
-    : [not(test)];
+  return [holds ? test : opposite(test)];
 }
 
 /** What becomes known on the way from a node into one of its children. */

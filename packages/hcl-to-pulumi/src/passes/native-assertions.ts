@@ -1,11 +1,10 @@
 // Before: tf.assert(size === null || size > 0, "Give a size.");
 // After:  if (size !== null && size <= 0) { throw new pulumi.RunError("Give a size."); }
-import { binary, method, not, PULUMI } from "../tree/build.ts";
+import { binary, method, PULUMI } from "../tree/build.ts";
 import { constantsIn } from "../tree/declarations.ts";
 import type { Constant, Expr, File, Node, Sym } from "../tree/nodes.ts";
 import { helperArguments, isPath, keyOf, rewrite, some } from "../tree/visit.ts";
-
-const OPPOSITES: Record<string, string> = { "===": "!==", "!==": "===", "<": ">=", ">=": "<", ">": "<=", "<=": ">" };
+import { opposite } from "./guards.ts";
 
 function negated(test: Expr): Expr {
   if (test.kind === "unary" && test.operator === "!") return test.operand;
@@ -13,11 +12,8 @@ function negated(test: Expr): Expr {
     return binary("&&", negated(test.test), negated(test.whenFalse));
   if (test.kind === "conditional" && test.whenFalse.kind === "literal" && test.whenFalse.value === true)
     return binary("&&", test.test, negated(test.whenTrue));
-  if (test.kind !== "binary") return not(test);
-  const { operator, left, right } = test;
-  if (operator === "&&" || operator === "||")
-    return binary(operator === "&&" ? "||" : "&&", negated(left), negated(right));
-  return operator in OPPOSITES ? binary(OPPOSITES[operator]!, left, right) : not(test);
+  if (test.kind !== "binary" || (test.operator !== "&&" && test.operator !== "||")) return opposite(test);
+  return binary(test.operator === "&&" ? "||" : "&&", negated(test.left), negated(test.right));
 }
 
 /** The keys of the values that TypeScript narrows to literals or to null where a test gives `holds`. */

@@ -1,10 +1,23 @@
-import type { Module, Range, Resource } from "@iac-interop/hcl/internal";
-import type { ProgramProvider } from "../../program.ts";
+import type { Block } from "@iac-interop/core-values/internal";
+import type { Module, ProviderConfig, Range, Resource } from "@iac-interop/hcl/internal";
+import type { CompileOptions, ProgramProvider } from "../../program.ts";
 import { refuse, type Scope } from "../scope.ts";
 
 /** The type of the provider that a module calls `name`. */
 export const providerType = (module: Module, name: string): string =>
   module.requiredProviders.get(name)?.source.type ?? name;
+
+/** The schema of a provider's block, a resource or a data source, if an installed provider has one. */
+export function schemaOfBlock(
+  providers: CompileOptions["providers"],
+  module: Module,
+  block: ProviderConfig | Resource,
+): Block | undefined {
+  const { name } = block.kind === "provider" ? block : block.provider;
+  const schemas = providers.get(providerType(module, name))?.schemas;
+  if (block.kind === "provider") return schemas?.provider.block;
+  return schemas?.[block.mode === "managed" ? "resources" : "dataSources"].get(block.type)?.block;
+}
 
 /** Whether a resource of the module in scope runs on our host, and not on a plugin of Pulumi's own. */
 export const isHosted = ({ unit }: Scope, { provider }: Resource): boolean =>

@@ -35,8 +35,9 @@ export function isMarked(scope: Scope, node: Expression | TemplatePart): boolean
   return (node.kind === "interpolation" || node.kind === "if") && children(node).some((each) => isMarked(scope, each));
 }
 
-const holdsSecret = (scope: Scope, node: Expression | TemplatePart): boolean =>
-  scope.unit.mayBeSecret.has(node) || (!isExpression(node) && children(node).some((each) => holdsSecret(scope, each)));
+const mayHoldSecret = (scope: Scope, node: Expression | TemplatePart): boolean =>
+  scope.unit.mayBeSecret.has(node) ||
+  (!isExpression(node) && children(node).some((each) => mayHoldSecret(scope, each)));
 
 const isExpression = (node: Expression | TemplatePart): node is Expression =>
   !["text", "interpolation", "if"].includes(node.kind) && !("body" in node);
@@ -45,7 +46,7 @@ function mayTakeSecret(scope: Scope, node: Expression, code: Code): boolean {
   const { mayBeSecret, module } = scope.unit;
   if (!holdsOutputs(code.shape) && code.shape.kind !== "instance") return false;
   if (node.kind === "call" && node.name === "nonsensitive" && isPrimitive(code.shape)) return false;
-  if (code.secret || code.marked || children(node).some((each) => holdsSecret(scope, each))) return true;
+  if (code.secret || code.marked || children(node).some((each) => mayHoldSecret(scope, each))) return true;
   // A name that a loop binds has an element of something that was bound before it.
   if (node.kind === "identifier" || node.kind === "splatItem") return mayBeSecret.has(scope.declaration);
   const reference = asReference(node);
@@ -86,7 +87,7 @@ export function secretIfSkipped(
   if (branches.some((each) => isMarked(scope, each))) return asSecret(asData(scope, choice));
   const skipped = branches
     .flatMap(markingParts)
-    .filter((each) => holdsSecret(scope, each))
+    .filter((each) => mayHoldSecret(scope, each))
     .map((each) => compile({ ...scope, guard: { late: true } }, each))
     .filter(({ shape }) => shape.timing !== "now");
   if (skipped.length === 0) return choice;
